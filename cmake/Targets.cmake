@@ -1,0 +1,30 @@
+set(QUANTLENS_GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
+
+function(quantlens_configure_source target)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} SYSTEM PUBLIC ${QUANTLENS_GENERATED_DIR})
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                         $<$<BOOL:${QUANTLENS_WERROR}>:-Werror>)
+endfunction()
+
+# quantlens_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...]) makes the target quantlens_NAME.
+function(quantlens_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  add_library(quantlens_${name} STATIC ${ARG_SOURCES})
+  quantlens_configure_source(quantlens_${name})
+  target_link_libraries(quantlens_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+# quantlens_test(NAME SOURCES ... LIBRARIES ... [OWN_MAIN]) makes the GoogleTest program NAME_test.
+function(quantlens_test name)
+  cmake_parse_arguments(ARG "OWN_MAIN" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name}_test ${ARG_SOURCES})
+  # Tests spend far longer compiling than running.
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE ${ARG_LIBRARIES} quantlens_testing GTest::gmock
+                        $<$<NOT:$<BOOL:${ARG_OWN_MAIN}>>:GTest::gtest_main>)
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                        ${PROJECT_BINARY_DIR}/tests/bin)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST TEST_PREFIX ${name}. PROPERTIES
+                       TIMEOUT 120)
+endfunction()

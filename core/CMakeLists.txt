@@ -1,0 +1,4 @@
+# Each folder depends only on those before it.
+add_subdirectory(support)
+add_subdirectory(quant)
+add_subdirectory(snapshot)

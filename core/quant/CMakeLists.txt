@@ -1,0 +1,3 @@
+quantlens_library(quant
+  SOURCES Params.cpp
+  PUBLIC quantlens_support)

@@ -1,0 +1,3 @@
+quantlens_library(snapshot
+  SOURCES Describe.cpp
+  PUBLIC quantlens_quant)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/snapshot/Snapshot.h"
+
+#include <string>
+#include <string_view>
+
+/// The words for a snapshot's parts, shared by the window, the pictures and the command line.
+namespace quantlens::snapshot {
+
+/// "float32", "int8", "hybrid", "other".
+std::string_view nameOf(Precision precision);
+/// "quantize", "dequantize", "pair", "requantize".
+std::string_view nameOf(ChainKind kind);
+/// "1x28x28x3", "scalar" or "unranked".
+std::string describeShape(const Tensor &tensor);
+/// "scale 0.0235, zero point -128" or "32 scales along axis 0".
+std::string describe(const quant::Params &params);
+/// "-1.5 to 6".
+std::string describe(const quant::Range &range);
+
+inline bool isCast(NodeKind kind) {
+  return kind == NodeKind::Quantize || kind == NodeKind::Dequantize || kind == NodeKind::Requantize;
+}
+
+} // namespace quantlens::snapshot

@@ -1,0 +1,59 @@
+#include "core/support/Text.h"
+
+#include "core/support/Error.h"
+
+#include <llvm/Support/JSON.h>
+
+#include <array>
+#include <charconv>
+
+namespace quantlens {
+
+std::string formatShape(std::span<const int64_t> shape) {
+  if (shape.empty())
+    return "scalar";
+  std::string text;
+  for (const int64_t size : shape) {
+    if (!text.empty())
+      text += 'x';
+    text += size < 0 ? "?" : std::to_string(size);
+  }
+  return text;
+}
+
+std::string formatNumber(double value, int digits) {
+  std::array<char, 40> text{};
+  char *end =
+      std::to_chars(text.begin(), text.end(), value, std::chars_format::general, digits).ptr;
+  return {text.data(), end};
+}
+
+std::string formatByteCount(uint64_t bytes) {
+  constexpr std::array units = {"B", "kB", "MB", "GB", "TB"};
+  auto amount = static_cast<double>(bytes);
+  size_t unit = 0;
+  for (; amount >= 999.5 && unit + 1 < units.size(); ++unit)
+    amount /= 1000;
+  return formatNumber(amount, 3) + " " + units[unit];
+}
+
+std::string formatCount(uint64_t count, std::string_view noun) {
+  return formatted("{0:N} {1}{2}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string printable(std::string_view text) {
+  std::string line;
+  line.reserve(text.size());
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (letter == '\n')
+      line += "\\n";
+    else if (code < 0x20 || code == 0x7f)
+      line += formatted("\\x{0:x-2}", static_cast<unsigned>(code));
+    else
+      line += letter;
+  }
+  return llvm::json::isUTF8(line) ? line : llvm::json::fixUTF8(line);
+}
+
+} // namespace quantlens

@@ -1,0 +1,1 @@
+quantlens_test(support SOURCES SupportTest.cpp LIBRARIES quantlens_support)
