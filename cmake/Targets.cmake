@@ -28,3 +28,25 @@ function(quantlens_test name)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST TEST_PREFIX ${name}. PROPERTIES
                        TIMEOUT 120)
 endfunction()
+
+# The folder for the files generated from the current source folder, included by the same path.
+function(quantlens_generated_folder variable)
+  file(RELATIVE_PATH relative ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  file(MAKE_DIRECTORY ${QUANTLENS_GENERATED_DIR}/${relative})
+  set(${variable} ${QUANTLENS_GENERATED_DIR}/${relative} PARENT_SCOPE)
+endfunction()
+
+# quantlens_tablegen(INPUT OUTPUT FLAGS... [DEPENDS ...]) sets QUANTLENS_TABLEGEN_OUTPUT.
+function(quantlens_tablegen input output)
+  cmake_parse_arguments(ARG "" "" "DEPENDS" ${ARGN})
+  quantlens_generated_folder(folder)
+  add_custom_command(
+    OUTPUT ${folder}/${output}
+    COMMAND ${LLVM_TOOLS_BINARY_DIR}/mlir-tblgen ${ARG_UNPARSED_ARGUMENTS} ${input}
+            -I ${PROJECT_SOURCE_DIR} -I ${LLVM_INCLUDE_DIR} --write-if-changed
+            -o ${folder}/${output}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    DEPENDS ${input} ${ARG_DEPENDS}
+    VERBATIM)
+  set(QUANTLENS_TABLEGEN_OUTPUT ${folder}/${output} PARENT_SCOPE)
+endfunction()

@@ -2,3 +2,5 @@
 add_subdirectory(support)
 add_subdirectory(quant)
 add_subdirectory(snapshot)
+add_subdirectory(ir)
+add_subdirectory(formats/tflite)

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace quantlens::quant {
@@ -39,5 +40,9 @@ struct Params {
 
   bool operator==(const Params &) const = default;
 };
+
+/// Why `params` cannot describe a tensor of `shape`; empty if they can. A size of -1 and an absent
+/// shape fit any axis.
+std::string faultIn(const Params &params, const std::optional<std::vector<int64_t>> &shape);
 
 } // namespace quantlens::quant

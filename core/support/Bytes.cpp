@@ -19,6 +19,13 @@ Bytes Bytes::copyOf(std::span<const uint8_t> data) {
   return bytes;
 }
 
+Bytes Bytes::borrow(std::span<const uint8_t> data) {
+  Bytes bytes;
+  bytes.data_ = {std::shared_ptr<uint8_t>(), const_cast<uint8_t *>(data.data())};
+  bytes.size_ = data.size();
+  return bytes;
+}
+
 Bytes Bytes::slice(size_t offset, size_t size) const {
   Bytes part;
   part.data_ = std::shared_ptr<uint8_t>(data_, data_.get() + offset);

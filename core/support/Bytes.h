@@ -17,6 +17,8 @@ public:
   /// Uninitialised and aligned. Fill it through `writable` before sharing it.
   static Bytes allocate(size_t size);
   static Bytes copyOf(std::span<const uint8_t> data);
+  /// Keeps nothing alive: for data whose owner outlives all use of it.
+  static Bytes borrow(std::span<const uint8_t> data);
 
   const uint8_t *data() const { return data_.get(); }
   size_t size() const { return size_; }
@@ -26,6 +28,11 @@ public:
   template <typename T>
   std::span<T> writable() {
     return {reinterpret_cast<T *>(data_.get()), size_ / sizeof(T)};
+  }
+
+  template <typename T>
+  std::span<const T> as() const {
+    return {reinterpret_cast<const T *>(data_.get()), size_ / sizeof(T)};
   }
 
   Bytes slice(size_t offset, size_t size) const;

@@ -1,0 +1,22 @@
+set(generated)
+macro(ir_tablegen input output)
+  quantlens_tablegen(${input} ${output} ${ARGN} DEPENDS Dialects.td Interfaces.td)
+  list(APPEND generated ${QUANTLENS_TABLEGEN_OUTPUT})
+endmacro()
+macro(ir_tablegen_pair input stem kind)
+  ir_tablegen(${input} ${stem}.h.inc -gen-${kind}-decls ${ARGN})
+  ir_tablegen(${input} ${stem}.cpp.inc -gen-${kind}-defs ${ARGN})
+endmacro()
+ir_tablegen_pair(Dialects.td TflDialect dialect -dialect=tfl)
+ir_tablegen_pair(Dialects.td QuantforkDialect dialect -dialect=quantfork)
+ir_tablegen_pair(Dialects.td TfTypeDialect dialect -dialect=tf_type)
+ir_tablegen_pair(Dialects.td Attrs attrdef -attrdefs-dialect=tfl)
+ir_tablegen_pair(Dialects.td Types typedef -typedefs-dialect=tf_type)
+ir_tablegen_pair(Interfaces.td Interfaces op-interface)
+ir_tablegen_pair(Ops.td Ops op)
+
+quantlens_library(ir
+  SOURCES BuiltinOp.cpp Casts.cpp Constants.cpp ContextState.cpp Dialects.cpp OpId.cpp OpTable.cpp
+          OpVersion.cpp Signatures.cpp TensorInfo.cpp TensorTable.cpp Types.cpp
+          ${generated}
+  PUBLIC quantlens_quant MLIRArithDialect MLIRFuncDialect MLIRIR MLIRQuantDialect)

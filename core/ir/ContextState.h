@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/support/Bytes.h"
+
+#include <mlir/IR/BuiltinDialect.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
+
+#include <mutex>
+#include <vector>
+
+namespace quantlens::ir {
+
+/// What all modules of one context share. MLIR lets only a dialect attach state to a context, so
+/// this is a dialect without ops.
+class ContextState : public mlir::Dialect {
+public:
+  explicit ContextState(mlir::MLIRContext *context)
+      : Dialect(getDialectNamespace(), context, mlir::TypeID::get<ContextState>()) {}
+
+  static constexpr llvm::StringLiteral getDialectNamespace() { return "quantlens"; }
+  static ContextState &of(mlir::MLIRContext *context) {
+    return *context->getOrLoadDialect<ContextState>();
+  }
+
+  /// The next op id. A step starts from the value that its parent ended with.
+  uint32_t nextId = 1;
+
+  /// Lets attributes refer to `data` without copying it.
+  mlir::DenseResourceElementsHandle addBlob(Bytes data);
+  /// Empties each blob from `addBlob` that none of the modules uses. Attributes live as long as
+  /// their context, so without this every abandoned step would keep its weights.
+  void releaseBlobsUnusedBy(llvm::ArrayRef<mlir::Operation *> modules);
+
+private:
+  std::mutex mutex_;
+  std::vector<mlir::DenseResourceElementsHandle> blobs_;
+  size_t blobCount_ = 0;
+};
+
+} // namespace quantlens::ir

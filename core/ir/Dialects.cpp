@@ -1,0 +1,143 @@
+#include "core/ir/Dialects.h"
+
+#include "core/ir/BuiltinOp.h"
+#include "core/ir/ContextState.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/TypeSwitch.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Quant/IR/Quant.h>
+#include <mlir/IR/DialectImplementation.h>
+
+#include "core/ir/Interfaces.cpp.inc"
+#include "core/ir/QuantforkDialect.cpp.inc"
+#include "core/ir/TfTypeDialect.cpp.inc"
+#include "core/ir/TflDialect.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "core/ir/Attrs.cpp.inc"
+#define GET_TYPEDEF_CLASSES
+#include "core/ir/Types.cpp.inc"
+#define GET_OP_CLASSES
+#include "core/ir/Ops.cpp.inc"
+
+namespace quantlens::ir {
+using namespace mlir;
+
+void tfl::TflDialect::initialize() {
+  addAttributes<ConstBytesAttr, TensorInfoAttr>();
+  addOperations<QuantizeOp, DequantizeOp, ConstOp, QConstOp, TensorOp, NoValueOp>();
+  BuiltinOp::registerAs(*this, BuiltinOp::getOperationName());
+  for (const OpFacts &facts : opTable()) {
+    const std::string name = facts.opName();
+    if (!getContext()->isOperationRegistered(name))
+      BuiltinOp::registerAs(*this, name);
+    facts_[OperationName(name, getContext())] = &facts;
+  }
+}
+
+void quantfork::QuantforkDialect::initialize() {
+  addOperations<QCastOp, DCastOp, StatsOp>();
+}
+
+void tf_type::TfTypeDialect::initialize() {
+  addTypes<StringType, ResourceType, VariantType>();
+}
+
+Attribute tfl::ConstBytesAttr::parse(AsmParser &parser, Type) {
+  std::string text;
+  std::string bytes;
+  if (parser.parseColon() || parser.parseString(&text))
+    return {};
+  StringRef digits = text;
+  if (!digits.consume_front("0x") || !llvm::tryGetFromHex(digits, bytes)) {
+    parser.emitError(parser.getCurrentLocation(), "expected hexadecimal bytes after \"0x\"");
+    return {};
+  }
+  return get(parser.getContext(), bytes);
+}
+
+void tfl::ConstBytesAttr::print(AsmPrinter &printer) const {
+  printer << " : \"0x" << llvm::toHex(getValue()) << '"';
+}
+
+Attribute tfl::TensorInfoAttr::parse(AsmParser &parser, Type) {
+  uint32_t index = 0;
+  std::string name;
+  DictionaryAttr extras;
+  if (parser.parseLess() || parser.parseInteger(index) || parser.parseComma() ||
+      parser.parseString(&name) ||
+      (succeeded(parser.parseOptionalComma()) && parser.parseAttribute(extras)) ||
+      parser.parseGreater())
+    return {};
+  return get(parser.getContext(), index, name, extras);
+}
+
+void tfl::TensorInfoAttr::print(AsmPrinter &printer) const {
+  printer << '<' << getIndex() << ", ";
+  printer.printString(getName());
+  if (getExtras())
+    printer << ", " << getExtras();
+  printer << '>';
+}
+
+void quantfork::StatsOp::build(OpBuilder &builder, OperationState &state, Value input,
+                               quant::Range range) {
+  const auto type = RankedTensorType::get({2}, builder.getF32Type());
+  const std::array bounds = {static_cast<float>(range.min), static_cast<float>(range.max)};
+  build(builder, state, input.getType(), input, DenseElementsAttr::get(type, ArrayRef(bounds)),
+        nullptr, nullptr);
+}
+
+LogicalResult quantfork::StatsOp::verify() {
+  if (getInput().getType() != getType())
+    return emitOpError("must give its operand's type");
+  const auto bounds = dyn_cast<DenseFPElementsAttr>(getLayerStats());
+  if (!bounds || bounds.size() != 2)
+    return emitOpError("needs two floats, min and max, in layerStats");
+  const auto [min, max] = range();
+  if (!std::isfinite(min) || !std::isfinite(max) || min > max)
+    return emitOpError("needs a finite range with min <= max");
+  return success();
+}
+
+quant::Range quantfork::StatsOp::range() {
+  const auto bounds = getLayerStats().getValues<APFloat>();
+  return {FloatAttr::getValueAsDouble(bounds[0]), FloatAttr::getValueAsDouble(bounds[1])};
+}
+
+void registerDialects(DialectRegistry &registry) {
+  registry
+      .insert<tfl::TflDialect, quantfork::QuantforkDialect, tf_type::TfTypeDialect, ContextState,
+              func::FuncDialect, arith::ArithDialect, mlir::quant::QuantDialect>();
+  // Passes create ops and types of all of these, whichever the input happened to use.
+  registry.addExtension(+[](MLIRContext *context, func::FuncDialect *) {
+    context->loadDialect<tfl::TflDialect, quantfork::QuantforkDialect, tf_type::TfTypeDialect,
+                         ContextState, mlir::quant::QuantDialect>();
+  });
+}
+
+std::unique_ptr<MLIRContext> makeContext() {
+  DialectRegistry registry;
+  registerDialects(registry);
+  auto context = std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
+  context->loadDialect<func::FuncDialect>();
+  context->printOpOnDiagnostic(false);
+  return context;
+}
+
+const OpFacts *factsOf(Operation *op) {
+  const auto *dialect = dyn_cast_if_present<tfl::TflDialect>(op->getDialect());
+  return dialect ? dialect->factsOf(op->getName()) : nullptr;
+}
+
+std::string displayName(Operation *op) {
+  if (const auto code = op->getAttrOfType<StringAttr>(attr::customCode); code && !code.empty())
+    return code.str();
+  if (const OpFacts *facts = factsOf(op))
+    return std::string(facts->builtin);
+  if (const auto code = op->getAttrOfType<IntegerAttr>(attr::builtinCode))
+    return "BUILTIN_" + std::to_string(code.getValue().getSExtValue());
+  return op->getName().getStringRef().str();
+}
+
+} // namespace quantlens::ir
