@@ -3,3 +3,5 @@ include(GoogleTest)
 
 add_subdirectory(testing)
 add_subdirectory(support)
+add_subdirectory(layout)
+add_subdirectory(drawing)

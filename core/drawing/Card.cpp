@@ -1,0 +1,236 @@
+#include "core/drawing/Card.h"
+
+#include "core/drawing/Labels.h"
+#include "core/snapshot/Describe.h"
+#include "core/support/Text.h"
+
+#include <cmath>
+
+namespace quantlens::drawing {
+
+using namespace snapshot;
+
+namespace {
+
+constexpr Font titleFont{12, true};
+constexpr Font pillFont{10, true};
+constexpr Font detailFont{10, false};
+
+constexpr double headerHeight = 26;
+constexpr double pillHeight = 20;
+constexpr double rowHeight = 16;
+constexpr double rowMargin = 3;
+constexpr double captionHeight = 16;
+constexpr double captionIndent = 6;
+constexpr double padding = 10;
+constexpr double wordGap = 7;
+constexpr double radius = 6;
+constexpr double narrowestPill = 96;
+constexpr double widestTitle = 220;
+constexpr double widestDetail = 150;
+constexpr size_t mostRows = 6;
+
+std::string detail(std::string_view text) {
+  return elided(text, detailFont, widestDetail);
+}
+
+/// With the gap that follows it, if there is any text.
+double spaceFor(std::string_view text, Font font = detailFont) {
+  return text.empty() ? 0 : textWidth(text, font) + wordGap;
+}
+
+std::string_view abbreviationOf(NodeKind kind) {
+  switch (kind) {
+  case NodeKind::Quantize: return "Q";
+  case NodeKind::Dequantize: return "DQ";
+  case NodeKind::Requantize: return "RQ";
+  default: return "range";
+  }
+}
+
+bool isHeldInside(const Graph &graph, const Tensor &tensor) {
+  return tensor.producer == none || isDrawnInside(graph, graph.nodes[tensor.producer]);
+}
+
+Card::Row constantRow(const Graph &graph, const Port &port) {
+  const Tensor *tensor = &graph.tensors[port.tensor];
+  const Tensor *narrowest = tensor;
+  Card::Row row{.role = port.role, .value = detail(describeShape(*tensor))};
+  if (row.role.empty())
+    row.role = tensor->constant == none ? "variable" : "const";
+  while (tensor->producer != none) {
+    const Node &cast = graph.nodes[tensor->producer];
+    row.casts = std::string(abbreviationOf(cast.kind)) + (row.casts.empty() ? "" : " ") + row.casts;
+    if (cast.change != Change::None)
+      row.castChange = cast.change;
+    if (cast.inputs.empty() || cast.inputs.front().tensor == none)
+      break;
+    tensor = &graph.tensors[cast.inputs.front().tensor];
+    if (isFloat(narrowest->type) &&
+        (!isFloat(tensor->type) || bitWidthOf(tensor->type) < bitWidthOf(narrowest->type)))
+      narrowest = tensor;
+  }
+  row.casts = detail(row.casts);
+  row.type = nameOf(narrowest->type);
+  row.precision = narrowest->precision;
+  return row;
+}
+
+std::vector<Card::Row> rowsOf(const Snapshot &snapshot, const Graph &graph, const Node &node) {
+  std::vector<Card::Row> rows;
+  for (const Port &port : node.inputs)
+    if (port.tensor != none && isHeldInside(graph, graph.tensors[port.tensor]))
+      rows.push_back(constantRow(graph, port));
+  for (const Index callee : node.callees)
+    rows.push_back({.role = "calls", .value = detail(titleOfGraph(snapshot, callee))});
+  if (rows.size() > mostRows) {
+    const size_t hidden = rows.size() - (mostRows - 1);
+    rows.resize(mostRows - 1);
+    rows.push_back({.role = "and", .value = std::to_string(hidden) + " more"});
+  }
+  return rows;
+}
+
+std::string captionOf(const Graph &graph, const Node &node) {
+  if (node.outputs.size() == 1)
+    return detail(describeShape(graph.tensors[node.outputs.front()]));
+  return node.outputs.empty() ? "" : formatCount(node.outputs.size(), "tensor");
+}
+
+/// What a cast turns its operand into.
+std::string castSummary(const Node &node, const Tensor &result) {
+  if (node.kind == NodeKind::Range)
+    return result.range ? describe(*result.range) : "";
+  std::string summary(nameOf(result.type));
+  if (result.params && !result.params->axis && !result.params->scales.empty())
+    summary += " × " + formatNumber(result.params->scales.front(), 3);
+  return summary;
+}
+
+} // namespace
+
+bool isDrawnInside(const Graph &graph, const Node &node) {
+  return node.castsConstant && !node.outputs.empty() &&
+         !graph.tensors[node.outputs.front()].consumers.empty();
+}
+
+Card::Card(const Snapshot &snapshot, const Graph &graph, const Node &node)
+    : isPill_(isCast(node.kind) || node.kind == NodeKind::Range),
+      isTerminal_(node.kind == NodeKind::Input || node.kind == NodeKind::Output),
+      colour_(colourOf(node.precision)) {
+  if (isPill_) {
+    title_ = abbreviationOf(node.kind);
+    if (!node.outputs.empty()) {
+      const Tensor &result = graph.tensors[node.outputs.front()];
+      subtitle_ = castSummary(node, result);
+      colour_ = colourOf(node.kind == NodeKind::Range ? Precision::Other : result.precision);
+    }
+    return;
+  }
+  title_ = elided(node.type, titleFont, widestTitle);
+  if (isTerminal_)
+    subtitle_ = detail(node.name);
+  else if (!node.activation.empty())
+    subtitle_ = detail("+ " + node.activation);
+  if (node.precision != Precision::Other)
+    type_ = nameOf(node.precision);
+  else if (!node.outputs.empty())
+    type_ = nameOf(graph.tensors[node.outputs.front()].type);
+  rows_ = rowsOf(snapshot, graph, node);
+  caption_ = captionOf(graph, node);
+}
+
+double Card::roleColumnWidth() const {
+  double width = 0;
+  for (const Row &row : rows_)
+    width = std::max(width, spaceFor(row.role));
+  return width;
+}
+
+Size Card::size() const {
+  // Rounded up, so that cards which differ by a digit have one width, and their pieces one layout.
+  const auto padded = [](double width) { return std::ceil((width + 2 * padding) / 16) * 16; };
+  if (isPill_)
+    return {std::max(narrowestPill,
+                     padded(spaceFor(title_, pillFont) + textWidth(subtitle_, detailFont))),
+            pillHeight};
+  double width = spaceFor(title_, titleFont) + spaceFor(subtitle_) + spaceFor(type_) - wordGap;
+  const double roles = roleColumnWidth();
+  for (const Row &row : rows_)
+    width = std::max(width, roles + spaceFor(row.value) + spaceFor(row.casts) +
+                                (row.casts.empty() ? 0 : wordGap) + spaceFor(row.type));
+  const double body = static_cast<double>(rows_.size()) * rowHeight + 2 * rowMargin;
+  return {padded(width), headerHeight + (rows_.empty() ? 0 : body)};
+}
+
+Size Card::footprint() const {
+  const Size card = size();
+  if (caption_.empty())
+    return card;
+  const double captionWidth = std::ceil((captionIndent + textWidth(caption_, detailFont)) / 8) * 8;
+  return {std::max(card.width, 2 * captionWidth), card.height + captionHeight};
+}
+
+void Card::paint(Canvas &canvas, const Rect &rect, bool withText) const {
+  if (isPill_) {
+    paintPill(canvas, rect, withText);
+    return;
+  }
+  const double corner = isTerminal_ ? headerHeight / 2 : radius;
+  const Rect header{rect.left, rect.top, rect.right, rect.top + headerHeight};
+  const Colour headerFill = isTerminal_ ? inkOf(colour_) : tint(colour_, withText ? 0.18 : 0.5);
+  if (rows_.empty()) {
+    canvas.box(rect, {headerFill, colour_, corner, 1.2});
+  } else {
+    canvas.box(rect, {.fill = palette::paper, .radius = corner});
+    canvas.box(header, {.fill = headerFill, .radius = corner});
+    canvas.box({rect.left, header.centre().y, rect.right, header.bottom}, {.fill = headerFill});
+    canvas.box(rect, {std::nullopt, colour_, corner, 1.2});
+  }
+  if (!withText)
+    return;
+
+  const auto ink = [&](Colour colour) { return isTerminal_ ? palette::paper : colour; };
+  const Point start{rect.left + padding, header.centre().y};
+  canvas.label(start, title_, titleFont, ink(palette::text));
+  canvas.label({start.x + spaceFor(title_, titleFont), start.y}, subtitle_, detailFont,
+               ink(palette::text));
+  canvas.label({rect.right - padding, start.y}, type_, detailFont, ink(inkOf(colour_)),
+               Align::Right);
+  double top = header.bottom + rowMargin;
+  for (const Row &row : rows_) {
+    paintRow(canvas, row, {start.x, top, rect.right - padding, top + rowHeight});
+    top += rowHeight;
+  }
+  canvas.label({rect.centre().x + captionIndent, rect.bottom + captionHeight / 2 + 2}, caption_,
+               detailFont, palette::faintText);
+}
+
+void Card::paintPill(Canvas &canvas, const Rect &rect, bool withText) const {
+  canvas.box(rect, {palette::paper, colour_, pillHeight / 2, 1.2});
+  if (!withText)
+    return;
+  const double titleSpace = spaceFor(title_, pillFont);
+  const Point start{rect.centre().x - (titleSpace + textWidth(subtitle_, detailFont)) / 2,
+                    rect.centre().y};
+  canvas.label(start, title_, pillFont, inkOf(colour_));
+  canvas.label({start.x + titleSpace, start.y}, subtitle_, detailFont, palette::text);
+}
+
+void Card::paintRow(Canvas &canvas, const Row &row, const Rect &rect) const {
+  const double y = rect.centre().y;
+  canvas.label({rect.left, y}, row.role, detailFont, palette::faintText);
+  canvas.label({rect.left + roleColumnWidth(), y}, row.value, detailFont, palette::text);
+  canvas.label({rect.right, y}, row.type, detailFont, inkOf(colourOf(row.precision)), Align::Right);
+  if (row.casts.empty())
+    return;
+  const double right = rect.right - spaceFor(row.type) + 2;
+  const Rect mark{right - spaceFor(row.casts), rect.top + 1.5, right, rect.bottom - 1.5};
+  BoxStyle style{.fill = palette::chain, .radius = 4};
+  if (row.castChange != Change::None)
+    style.outline = colourOf(row.castChange);
+  canvas.box(mark, style);
+  canvas.label(mark.centre(), row.casts, {9, false}, palette::text, Align::Centre);
+}
+
+} // namespace quantlens::drawing

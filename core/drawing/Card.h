@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/drawing/Canvas.h"
+#include "core/snapshot/Snapshot.h"
+
+#include <string>
+#include <vector>
+
+namespace quantlens::drawing {
+
+/// What is written on one node, how large that makes it, and how it is drawn.
+class Card {
+public:
+  /// A constant, a variable or a called graph.
+  struct Row {
+    std::string role;
+    std::string value;
+    /// "Q DQ" for a constant that is quantized and dequantized on its way in.
+    std::string casts;
+    snapshot::Change castChange = snapshot::Change::None;
+    /// The narrowest type that the values pass through.
+    std::string type;
+    snapshot::Precision precision = snapshot::Precision::Other;
+  };
+
+  Card(const snapshot::Snapshot &snapshot, const snapshot::Graph &graph,
+       const snapshot::Node &node);
+
+  const std::vector<Row> &rows() const { return rows_; }
+  /// The shape of its results, written beside the edge that leaves it; may be empty.
+  const std::string &caption() const { return caption_; }
+
+  Size size() const;
+  /// With the caption, which hangs below.
+  Size footprint() const;
+
+  void paint(Canvas &canvas, const Rect &rect, bool withText) const;
+
+private:
+  void paintPill(Canvas &canvas, const Rect &rect, bool withText) const;
+  void paintRow(Canvas &canvas, const Row &row, const Rect &rect) const;
+  double roleColumnWidth() const;
+
+  bool isPill_ = false;
+  bool isTerminal_ = false;
+  Colour colour_ = 0;
+  std::string title_;
+  std::string subtitle_;
+  std::string type_;
+  std::vector<Row> rows_;
+  std::string caption_;
+};
+
+/// A cast of a constant is shown in the cards that read it, unless none does.
+bool isDrawnInside(const snapshot::Graph &graph, const snapshot::Node &node);
+
+} // namespace quantlens::drawing

@@ -1,0 +1,18 @@
+#include "core/drawing/Labels.h"
+
+namespace quantlens::drawing {
+
+std::string labelOf(const snapshot::Node &node) {
+  return node.type + " #" + std::to_string(node.id);
+}
+
+std::string titleOfGraph(const snapshot::Snapshot &snapshot, snapshot::Index graph) {
+  if (const std::string &name = snapshot.graphs[graph].name; !name.empty())
+    return name;
+  for (const snapshot::Signature &signature : snapshot.signatures)
+    if (signature.graph == graph && !signature.key.empty())
+      return signature.key;
+  return "graph " + std::to_string(graph);
+}
+
+} // namespace quantlens::drawing

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/snapshot/Snapshot.h"
+
+#include <string>
+
+namespace quantlens::drawing {
+
+/// "CONV_2D #12": short, and unlike a name neither empty nor shared.
+std::string labelOf(const snapshot::Node &node);
+/// A graph's name, else the key of its signature, else "graph 2".
+std::string titleOfGraph(const snapshot::Snapshot &snapshot, snapshot::Index graph);
+
+} // namespace quantlens::drawing

@@ -1,0 +1,130 @@
+#include "core/drawing/Paint.h"
+
+#include "core/drawing/Card.h"
+
+namespace quantlens::drawing {
+
+using namespace snapshot;
+
+namespace {
+
+constexpr double smallestZoomForText = 0.42;
+constexpr double smallestZoomForCards = 0.2;
+constexpr double chainMargin = 6;
+
+class ScenePainter {
+public:
+  ScenePainter(const Scene &scene, const View &view, Canvas &canvas)
+      : scene_(scene), view_(view), canvas_(canvas), items_(scene.itemIndex.within(view.area)),
+        wires_(scene.wireIndex.within(view.area)),
+        selected_(view.selected == none ? none : scene.itemOfNode[view.selected]) {}
+
+  void paint() {
+    if (showsCards())
+      shadeChains();
+    // The selection's wires come last, as they may share a lane with others.
+    for (const bool isSelected : {false, true})
+      for (const int index : wires_)
+        if (const Scene::Wire &wire = scene_.wires[index];
+            isSelected == (wire.from == selected_ || wire.to == selected_))
+          paintWire(wire, isSelected);
+    for (const int index : items_)
+      paintItem(scene_.items[index]);
+    if (selected_ != none)
+      canvas_.box(scene_.items[selected_].rect.grown(atLeastPixels(3.5, 3)),
+                  {std::nullopt, palette::selection, 9, atLeastPixels(2, 2)});
+    if (showsCards())
+      for (const int index : items_)
+        paintChange(scene_.items[index]);
+  }
+
+private:
+  bool showsCards() const { return view_.zoom >= smallestZoomForCards; }
+  bool showsText() const { return view_.zoom >= smallestZoomForText; }
+  double atLeastPixels(double length, double pixels) const {
+    return std::max(length, pixels / view_.zoom);
+  }
+
+  void shadeChains() {
+    const auto shade = [&](const Rect &rect) {
+      canvas_.box(rect.grown(chainMargin), {.fill = palette::chain, .radius = 14});
+    };
+    for (const int index : items_)
+      if (const Scene::Item &item = scene_.items[index];
+          !item.isStub() && scene_.graph->nodes[item.node].chain != none)
+        shade(item.rect);
+    for (const int index : wires_) {
+      const Scene::Wire &wire = scene_.wires[index];
+      if (!wire.isInChain)
+        continue;
+      const Rect both = scene_.items[wire.from].rect.united(scene_.items[wire.to].rect);
+      if (wire.route.size() == 2 && both.height() < 130)
+        shade(both);
+      else
+        canvas_.wire(wire.route, palette::chain, 2 * chainMargin + 2);
+    }
+  }
+
+  void paintWire(const Scene::Wire &wire, bool isSelected) {
+    const Colour colour = colourOf(wire.precision);
+    canvas_.wire(wire.route, colour, isSelected ? atLeastPixels(2.8, 2) : atLeastPixels(1.4, 0.7));
+    if (!showsText())
+      return;
+    const Point tip = wire.route.back();
+    const double half = isSelected ? 5 : 3.8;
+    canvas_.triangle({{tip, {tip.x - half, tip.y - 7}, {tip.x + half, tip.y - 7}}}, colour);
+  }
+
+  void paintItem(const Scene::Item &item) {
+    const Colour colour = colourOf(item.precision);
+    if (!showsCards()) {
+      canvas_.box(item.rect, {.fill = item.isStub() ? tint(colour, 0.3) : colour});
+    } else if (item.isStub()) {
+      canvas_.box(item.rect, {palette::background, tint(colour, 0.45), 2});
+      if (showsText())
+        canvas_.label(item.rect.centre(), item.stubLabel, stubFont, inkOf(colour), Align::Centre);
+    } else {
+      Card(*scene_.snapshot, *scene_.graph, scene_.graph->nodes[item.node])
+          .paint(canvas_, item.rect, showsText());
+    }
+  }
+
+  void paintChange(const Scene::Item &item) {
+    if (item.isStub())
+      return;
+    const auto sign = [&](std::string_view text) { return showsText() ? text : ""; };
+    if (const Change change = scene_.graph->nodes[item.node].change; change != Change::None)
+      paintBadge(canvas_, {item.rect.left, item.rect.top + 1}, sign(signOf(change)),
+                 colourOf(change));
+    if (item.removedCount > 0)
+      paintBadge(canvas_, {item.rect.right - 2, item.rect.top - 1},
+                 sign("−" + std::to_string(item.removedCount)), palette::removed);
+  }
+
+  const Scene &scene_;
+  const View &view_;
+  Canvas &canvas_;
+  std::vector<int> items_;
+  std::vector<int> wires_;
+  int selected_;
+};
+
+} // namespace
+
+void paint(const Scene &scene, const View &view, Canvas &canvas) {
+  ScenePainter(scene, view, canvas).paint();
+}
+
+void paintBadge(Canvas &canvas, Point centre, std::string_view sign, Colour colour) {
+  constexpr Font font{9, true};
+  constexpr double height = 14;
+  const double width = sign.size() > 1 ? textWidth(sign, font) + 6 : height;
+  canvas.box(Rect::around(centre, {width, height}), {colour, palette::paper, height / 2});
+  canvas.label(centre, sign, font, palette::paper, Align::Centre);
+}
+
+std::string_view signOf(Change change) {
+  return change == Change::Added ? "+" : "T";
+}
+
+} // namespace quantlens::drawing

@@ -1,0 +1,36 @@
+#include "core/layout/Grid.h"
+
+#include <unordered_map>
+
+namespace quantlens::layout {
+
+Grid makeGrid(const Plan &plan) {
+  Grid grid;
+  grid.rows.resize(plan.pieceStarts.back());
+  const auto add = [&](Grid::Slot slot) {
+    grid.rows[slot.row].push_back(static_cast<int>(grid.slots.size()));
+    grid.slots.push_back(std::move(slot));
+    return static_cast<int>(grid.slots.size()) - 1;
+  };
+  for (size_t box = 0; box < plan.boxes.size(); ++box)
+    add({.row = plan.rows[box], .width = plan.boxes[box].width});
+
+  std::unordered_map<uint64_t, std::vector<int>> lanes;
+  for (const Edge &edge : plan.edges) {
+    const int skipped = plan.rows[edge.to] - plan.rows[edge.from] - 1;
+    int last = edge.from;
+    if (skipped > 0) {
+      std::vector<int> &lane = lanes[portKey(edge)];
+      while (std::ssize(lane) < skipped) {
+        const int above = lane.empty() ? edge.from : lane.back();
+        lane.push_back(add({.row = grid.slots[above].row + 1, .isLane = true, .above = {above}}));
+      }
+      last = lane[skipped - 1];
+    }
+    grid.slots[edge.to].above.push_back(last);
+    grid.lastSlots.push_back(last);
+  }
+  return grid;
+}
+
+} // namespace quantlens::layout

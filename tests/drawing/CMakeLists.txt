@@ -1,0 +1,1 @@
+quantlens_test(drawing SOURCES DrawingTest.cpp LIBRARIES quantlens_drawing)

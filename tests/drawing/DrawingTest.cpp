@@ -1,0 +1,144 @@
+#include "core/drawing/Card.h"
+#include "core/drawing/Scene.h"
+#include "core/drawing/Svg.h"
+#include "core/support/Text.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace quantlens::drawing {
+namespace {
+
+using namespace snapshot;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class Drawing : public ::testing::Test {
+protected:
+  Index addTensor(ElementType type) {
+    graph.tensors.push_back(
+        {.type = type,
+         .precision = type == ElementType::Int8 ? Precision::Int8 : Precision::Float32,
+         .shape = std::vector<int64_t>{8, 3}});
+    return static_cast<Index>(graph.tensors.size()) - 1;
+  }
+
+  Index addConstant() {
+    const Index tensor = addTensor(ElementType::Float32);
+    return graph.tensors[tensor].constant = tensor;
+  }
+
+  /// Returns its result.
+  Index add(Node node, ElementType resultType = ElementType::Float32) {
+    const auto index = static_cast<Index>(graph.nodes.size());
+    for (const Port &port : node.inputs)
+      graph.tensors[port.tensor].consumers.push_back(index);
+    node.id = index + 1;
+    node.outputs = {addTensor(resultType)};
+    graph.tensors.back().producer = index;
+    graph.nodes.push_back(std::move(node));
+    return graph.nodes.back().outputs.front();
+  }
+
+  Scene scene() {
+    layout::Placer placer;
+    return buildScenes(model, placer).front();
+  }
+
+  std::string svg() const {
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    writeSvg(model, out);
+    return text;
+  }
+
+  Snapshot model{.graphs = std::vector<Graph>(1)};
+  Graph &graph = model.graphs.front();
+};
+
+TEST_F(Drawing, CastsOfAConstantAreMarkedInsideTheCardThatReadsIt) {
+  const Index input = add({.kind = NodeKind::Input, .type = "INPUT"});
+  const Index stored =
+      add({.kind = NodeKind::Quantize, .castsConstant = true, .inputs = {{addConstant()}}},
+          ElementType::Int8);
+  const Index weights =
+      add({.kind = NodeKind::Dequantize, .castsConstant = true, .inputs = {{stored}}});
+  add({.type = "CONV_2D", .inputs = {{input}, {weights, "weights"}}});
+
+  const Scene drawn = scene();
+  EXPECT_EQ(drawn.items.size(), 2U);
+  EXPECT_EQ(drawn.wires.size(), 1U);
+  EXPECT_EQ(drawn.cardOf(1).node, 3);
+  const Card card(model, graph, graph.nodes.back());
+  ASSERT_EQ(card.rows().size(), 1U);
+  const Card::Row &row = card.rows().front();
+  EXPECT_EQ(row.role + "|" + row.value + "|" + row.casts + "|" + row.type, "weights|8x3|Q DQ|int8");
+}
+
+TEST_F(Drawing, StubsNameAndLeadToTheOtherEnd) {
+  const Index first = add({.type = "FIRST"});
+  Index last = first;
+  for (int count = 0; count < 200; ++count)
+    last = add({.type = "RELU", .inputs = {{last}}});
+  add({.type = "LAST", .inputs = {{last}, {first}}});
+
+  const Scene drawn = scene();
+  ASSERT_EQ(drawn.items.size(), 204U);
+  EXPECT_EQ(drawn.items[202].stubLabel, "to LAST #202");
+  EXPECT_EQ(drawn.items[203].stubLabel, "from FIRST #1");
+  EXPECT_EQ(drawn.itemAt(drawn.items[203].rect.centre(), 1)->node, 0);
+}
+
+TEST_F(Drawing, RemovedNodesAreMarkedAtTheirNeighbour) {
+  add({.type = "ADD"});
+  graph.removed = {{.neighbour = 1}, {.neighbour = 1}, {.neighbour = 0}};
+  EXPECT_THAT(svg(), HasSubstr(">−2<"));
+}
+
+TEST_F(Drawing, ModelTextStaysText) {
+  add({.kind = NodeKind::Input, .type = "<b>&", .name = "]]>\uFFFF"});
+  EXPECT_THAT(svg(),
+              AllOf(HasSubstr("&lt;b&gt;&amp;"), HasSubstr("]]&gt;\uFFFD"), Not(HasSubstr("<b>"))));
+}
+
+TEST_F(Drawing, EveryGraphIsInThePictureEvenIfEmpty) {
+  add({.type = "WHILE", .callees = {1}});
+  model.graphs.push_back({.name = "body"});
+  EXPECT_THAT(svg(), AllOf(HasSubstr(">graph 0<"), HasSubstr(">calls<"), HasSubstr(">body<")));
+}
+
+TEST(Elided, FitsAndKeepsCharactersWhole) {
+  const std::string text = "größe/重み/größe/重み/größe/重み";
+  EXPECT_EQ(elided(text, {}, 1000), text);
+  for (int width = 12; width < 200; ++width) {
+    const std::string shorter = elided(text, {}, width);
+    EXPECT_LE(textWidth(shorter, {}), width + 1e-9);
+    EXPECT_EQ(printable(shorter), shorter);
+  }
+}
+
+TEST(BandIndex, FindsWhatAFullSearchFinds) {
+  std::mt19937 random(1);
+  const auto below = [&](unsigned limit) { return static_cast<double>(random() % limit); };
+  const auto randomRect = [&] {
+    return Rect::around({below(1000), below(9000)}, {1 + below(300), 1 + below(2000)});
+  };
+  std::vector<Rect> rects(200);
+  BandIndex index;
+  for (Rect &rect : rects)
+    index.add(rect = randomRect());
+  for (int round = 0; round < 50; ++round) {
+    const Rect area = randomRect();
+    std::vector<int> expected;
+    for (int at = 0; at < std::ssize(rects); ++at)
+      if (rects[at].intersects(area))
+        expected.push_back(at);
+    std::vector<int> found = index.within(area);
+    std::ranges::sort(found);
+    EXPECT_EQ(found, expected);
+  }
+}
+
+} // namespace
+} // namespace quantlens::drawing

@@ -1,0 +1,1 @@
+quantlens_test(layout SOURCES LayoutTest.cpp LIBRARIES quantlens_layout)
