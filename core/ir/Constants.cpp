@@ -86,6 +86,13 @@ std::optional<Bytes> denseBytesOf(Value value) {
   return bytes;
 }
 
+std::optional<FloatConstant> floatConstantOf(Value value) {
+  std::optional<Bytes> data = isFloat32(value.getType()) ? denseBytesOf(value) : std::nullopt;
+  if (!data)
+    return std::nullopt;
+  return FloatConstant{std::move(*data), cast<ShapedType>(value.getType()).getShape()};
+}
+
 ElementsAttr makeBlob(ShapedType type, Bytes data) {
   return DenseResourceElementsAttr::get(
       storageTypeOf(type), ContextState::of(type.getContext()).addBlob(std::move(data)));

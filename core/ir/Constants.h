@@ -1,9 +1,11 @@
 #pragma once
 
+#include "core/quant/Values.h"
 #include "core/support/Bytes.h"
 
 #include <mlir/IR/Builders.h>
-#include <mlir/IR/BuiltinAttributes.h>
+#include <mlir/IR/BuiltinDialect.h>
+#include <mlir/IR/DialectResourceBlobManager.h>
 
 #include <optional>
 
@@ -23,6 +25,15 @@ std::optional<Bytes> bytesOf(mlir::ElementsAttr data);
 std::optional<Bytes> constantBytesOf(mlir::Value value);
 /// Only for a constant that holds exactly one whole element for each position of its shape.
 std::optional<Bytes> denseBytesOf(mlir::Value value);
+
+struct FloatConstant {
+  Bytes data;
+  llvm::ArrayRef<int64_t> shape;
+
+  quant::FloatTensor tensor() const { return {data.as<float>(), shape}; }
+};
+/// Only for a dense float32 constant.
+std::optional<FloatConstant> floatConstantOf(mlir::Value value);
 
 /// Holds `data` by reference.
 mlir::ElementsAttr makeBlob(mlir::ShapedType type, Bytes data);

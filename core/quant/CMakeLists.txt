@@ -1,3 +1,5 @@
 quantlens_library(quant
-  SOURCES Params.cpp
+  SOURCES Bias.cpp Multiplier.cpp Params.cpp Ranges.cpp Values.cpp
   PUBLIC quantlens_support)
+# A fused multiply-add would round differently from one machine to the next.
+target_compile_options(quantlens_quant PRIVATE -ffp-contract=off)

@@ -1,3 +1,3 @@
 quantlens_library(snapshot
-  SOURCES Describe.cpp
+  SOURCES Chains.cpp Changes.cpp Describe.cpp
   PUBLIC quantlens_quant)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/quant/Params.h"
+#include "core/support/Bytes.h"
+
+#include <span>
+
+/// The contents of constants: their ranges, and their values as integers and back.
+namespace quantlens::quant {
+
+/// Row-major values with their shape.
+struct FloatTensor {
+  std::span<const float> values;
+  std::span<const int64_t> shape;
+};
+
+/// The position of the first NaN or infinity.
+std::optional<size_t> firstNonFinite(std::span<const float> values);
+
+/// One range for each channel along `axis`, or one for the whole tensor.
+std::vector<Range> rangesOf(FloatTensor tensor, std::optional<int32_t> axis);
+
+/// The type that fits a constant's contents. Signed, narrow storage makes it symmetric.
+Params paramsForConstant(FloatTensor tensor, Storage storage, std::optional<int32_t> axis);
+
+/// The stored integers, laid out as in a .tflite buffer: 4-bit ones go two to a byte.
+Bytes quantizeValues(FloatTensor tensor, const Params &params);
+
+/// float32 values for what `quantizeValues` gave.
+Bytes dequantizeValues(const Bytes &stored, std::span<const int64_t> shape, const Params &params);
+
+} // namespace quantlens::quant
