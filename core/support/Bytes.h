@@ -13,6 +13,8 @@ public:
   static constexpr size_t alignment = 64;
 
   Bytes() = default;
+  /// For memory with an owner of its own, such as a pool.
+  Bytes(std::shared_ptr<uint8_t> data, size_t size) : data_(std::move(data)), size_(size) {}
 
   /// Uninitialised and aligned. Fill it through `writable` before sharing it.
   static Bytes allocate(size_t size);
