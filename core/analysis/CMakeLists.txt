@@ -1,0 +1,4 @@
+quantlens_library(analysis
+  SOURCES Calibration.cpp
+  PUBLIC quantlens_ir
+  PRIVATE quantlens_exec)

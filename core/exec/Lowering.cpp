@@ -1,0 +1,251 @@
+#include "core/exec/Lowering.h"
+
+#include "core/exec/ConstantData.h"
+#include "core/ir/BuiltinOp.h"
+#include "core/ir/Constants.h"
+#include "core/ir/Signatures.h"
+#include "core/ir/TensorInfo.h"
+#include "core/ir/TensorTable.h"
+
+namespace quantlens::exec {
+using namespace mlir;
+
+namespace {
+
+/// Empty for anything but a list of integers.
+Shape integersIn(Attribute attribute) {
+  if (const auto list = dyn_cast_if_present<DenseI32ArrayAttr>(attribute))
+    return Shape(list.asArrayRef());
+  if (const auto bytes = dyn_cast_if_present<ir::tfl::ConstBytesAttr>(attribute))
+    return Shape(bytes.getValue().bytes());
+  return {};
+}
+
+Options optionsIn(DictionaryAttr dictionary) {
+  Options options;
+  for (const NamedAttribute named : dictionary) {
+    const Attribute value = named.getValue();
+    const auto add = [&](Options::Value plain) {
+      options.add(named.getName().str(), std::move(plain));
+    };
+    if (const auto flag = dyn_cast<BoolAttr>(value))
+      add(int64_t{flag.getValue()});
+    else if (const auto integer = dyn_cast<IntegerAttr>(value))
+      add(integer.getValue().sextOrTrunc(64).getSExtValue());
+    else if (const auto real = dyn_cast<FloatAttr>(value))
+      add(real.getValueAsDouble());
+    else if (const auto text = dyn_cast<StringAttr>(value))
+      add(text.str());
+    else if (const auto reals = dyn_cast<DenseF32ArrayAttr>(value))
+      add(reals.asArrayRef().vec());
+    else if (isa<DenseI32ArrayAttr>(value))
+      add(integersIn(value));
+  }
+  return options;
+}
+
+std::optional<Sparsity> sparsityOf(Value constant) {
+  const auto fields = ir::extraOf<DictionaryAttr>(constant, ir::extra::sparsity);
+  const auto levels = fields ? fields.getAs<ArrayAttr>("dim_metadata") : nullptr;
+  if (!levels)
+    return std::nullopt;
+  Sparsity sparsity{integersIn(fields.get("traversal_order")), integersIn(fields.get("block_map"))};
+  for (const Attribute entry : levels) {
+    const auto level = dyn_cast<DictionaryAttr>(entry);
+    if (!level)
+      continue;
+    const auto listIn = [&](StringRef field) {
+      const auto list = level.getAs<DictionaryAttr>(field);
+      return list ? integersIn(list.get("values")) : Shape();
+    };
+    const Options options = optionsIn(level);
+    sparsity.levels.push_back({options.text("format") != "SPARSE_CSR",
+                               options.integer("dense_size"), listIn("array_segments"),
+                               listIn("array_indices")});
+  }
+  return sparsity;
+}
+
+/// A function's tensors under names that tell them apart.
+class TensorNames {
+public:
+  explicit TensorNames(func::FuncOp function) : table_(function) {
+    if (!function.getBody().hasOneBlock())
+      fail("function @{0} cannot be executed: its body is not one block", function.getName());
+    for (const ir::TensorTable::Entry &entry : table_.entries())
+      ++uses_[entry.name];
+  }
+
+  /// An empty or repeated name is followed by "#" and the tensor's index.
+  std::string operator[](Value value) const {
+    const int index = table_.indexOf(value);
+    const std::string name = index < 0 ? "" : table_.nameOf(value);
+    return name.empty() || uses_.lookup(name) > 1 ? name + "#" + std::to_string(index) : name;
+  }
+
+private:
+  ir::TensorTable table_;
+  llvm::StringMap<int> uses_;
+};
+
+TensorInfo describeTensor(Value value, const std::string &name) {
+  const std::optional<ElementType> type = ir::elementTypeOf(value.getType());
+  if (!type)
+    fail("tensor '{0}' has a type that cannot be executed", printable(name));
+  TensorInfo info{name, heldTypeOf(*type), ir::paramsOf(value)};
+  // Converters write a scale of 0 for plain integers.
+  if (info.params && info.params->scales == std::vector{0.0})
+    info.params.reset();
+  return info;
+}
+
+/// A constant, or a tensor that starts with its initial data or with zeros.
+bool isSource(Operation *op) {
+  return isa_and_present<ir::tfl::TensorOp>(op) ||
+         (op && op->getNumResults() == 1 && ir::constantAttrOf(op->getResult(0)));
+}
+
+Tensor contentsOf(Value source) {
+  const ElementType type = *ir::elementTypeOf(source.getType());
+  // No kernel takes such a type, and that refusal will name the op.
+  if (!isConvertible(heldTypeOf(type)))
+    return {};
+  ElementsAttr data = ir::constantAttrOf(source);
+  if (!data)
+    data = ir::extraOf<ElementsAttr>(source, ir::extra::initialData);
+  if (ir::extraOf(source, ir::extra::externalBuffer))
+    fail("its data lies in another file");
+  if (!data)
+    return Tensor::zeros(heldTypeOf(type), ir::initialShapeOf(source));
+  const std::optional<Bytes> bytes = ir::bytesOf(data);
+  if (!bytes)
+    fail("its data was left out of the file");
+  return decodeConstant(type, ir::initialShapeOf(source), *bytes, sparsityOf(source));
+}
+
+class Lowering {
+public:
+  Lowered take() { return std::move(lowered_); }
+
+  /// The function's position in the program.
+  size_t add(func::FuncOp function) {
+    if (llvm::is_contained(callers_, function) || callers_.size() > deepestCall)
+      fail("function @{0} cannot be executed: it calls itself, or calls nest too deeply",
+           function.getName());
+    std::vector<Function> &functions = lowered_.program.functions;
+    const auto [entry, isNew] = functionIndices_.try_emplace(function, functions.size());
+    const size_t index = entry->second;
+    if (isNew) {
+      functions.emplace_back();
+      callers_.push_back(function);
+      Function body = lowerBody(function);
+      callers_.pop_back();
+      functions[index] = std::move(body);
+    }
+    return index;
+  }
+
+private:
+  static constexpr size_t deepestCall = 100;
+
+  Function lowerBody(func::FuncOp function) {
+    const TensorNames names(function);
+    Function body{idsOf(function.getArguments(), names)};
+    for (Operation &op : function.getBody().front().without_terminator())
+      if (!isSource(&op) && !isa<ir::tfl::NoValueOp>(op))
+        body.ops.push_back(lowerOp(&op, names));
+    body.outputs = idsOf(function.getBody().front().getTerminator()->getOperands(), names);
+    const auto isUnusable = [&](TensorId id) {
+      return id == noTensor ||
+             (isSource(lowered_.values[id].getDefiningOp()) && !lowered_.program.tensors[id].value);
+    };
+    if (llvm::any_of(llvm::concat<TensorId>(body.inputs, body.outputs), isUnusable))
+      fail("function @{0} cannot be executed: an input or output is missing or holds no numbers",
+           function.getName());
+    return body;
+  }
+
+  Op lowerOp(Operation *op, const TensorNames &names) {
+    Op plain{ir::displayName(op)};
+    concerning(ir::describe(op), [&] {
+      plain.inputs = idsOf(op->getOperands(), names);
+      plain.outputs = idsOf(op->getResults(), names);
+    });
+    if (isa<ir::QuantizeLike>(op))
+      plain.name = "QUANTIZE";
+    else if (isa<ir::DequantizeLike>(op))
+      plain.name = "DEQUANTIZE";
+    auto builtin = dyn_cast<ir::tfl::BuiltinOp>(op);
+    if (!builtin)
+      return plain;
+
+    const ir::OpFacts *facts = ir::factsOf(op);
+    plain.isCustom = facts && facts->builtin == "CUSTOM";
+    if (facts && !plain.isCustom)
+      plain.name = facts->builtin;
+    plain.options = optionsIn(builtin.options());
+    for (const NamedAttribute option : builtin.options())
+      if (const auto symbol = dyn_cast<FlatSymbolRefAttr>(option.getValue()))
+        if (const auto callee = symbols_.lookupNearestSymbolFrom<func::FuncOp>(op, symbol))
+          plain.callees.emplace_back(option.getName().str(), add(callee));
+    return plain;
+  }
+
+  std::vector<TensorId> idsOf(ValueRange values, const TensorNames &names) {
+    std::vector<TensorId> ids;
+    for (const Value value : values)
+      ids.push_back(isa<NoneType>(value.getType()) ? noTensor : idOf(value, names));
+    return ids;
+  }
+
+  TensorId idOf(Value value, const TensorNames &names) {
+    const auto [entry, isNew] = ids_.try_emplace(value, lowered_.values.size());
+    if (!isNew)
+      return entry->second;
+    TensorInfo info = describeTensor(value, names[value]);
+    if (isSource(value.getDefiningOp())) {
+      info.value =
+          concerning("constant '" + printable(info.name) + "'", [&] { return contentsOf(value); });
+      info.isVariable = ir::extraOf(value, ir::extra::isVariable) != nullptr;
+    }
+    lowered_.program.tensors.push_back(std::move(info));
+    lowered_.values.push_back(value);
+    return entry->second;
+  }
+
+  Lowered lowered_;
+  DenseMap<Value, TensorId> ids_;
+  DenseMap<Operation *, size_t> functionIndices_;
+  std::vector<func::FuncOp> callers_;
+  SymbolTableCollection symbols_;
+};
+
+} // namespace
+
+Lowered lower(func::FuncOp function) {
+  Lowering lowering;
+  lowering.add(function);
+  return lowering.take();
+}
+
+samples::SampleReader openSamples(func::FuncOp function, const std::filesystem::path &path) {
+  const TensorNames names(function);
+  const std::vector<ir::Signature> signatures =
+      ir::signaturesOf(function->getParentOfType<ModuleOp>());
+
+  std::vector<samples::Input> inputs;
+  for (const BlockArgument argument : function.getArguments()) {
+    const TensorInfo info = describeTensor(argument, names[argument]);
+    samples::Input input{
+        {info.name}, info.type, ir::shapeOf(argument.getType()), info.params.has_value()};
+    for (const ir::Signature &signature : signatures)
+      for (const ir::Signature::Binding &binding : signature.inputs)
+        if (signature.function == function && std::cmp_equal(binding.position, inputs.size()) &&
+            !llvm::is_contained(input.names, binding.name))
+          input.names.push_back(binding.name);
+    inputs.push_back(std::move(input));
+  }
+  return {path, std::move(inputs)};
+}
+
+} // namespace quantlens::exec

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/exec/Program.h"
+#include "core/formats/samples/SampleReader.h"
+
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+
+namespace quantlens::exec {
+
+struct Lowered {
+  /// Its constants point into the module's, so the module must outlive it.
+  Program program;
+  /// What each tensor stands for, by its id.
+  std::vector<mlir::Value> values;
+};
+
+/// `function` and all that it calls. Throws an Error for a broken constant or call; whether the ops
+/// can be executed is for a Plan to say. An empty or repeated tensor name becomes `name#index`.
+Lowered lower(mlir::func::FuncOp function);
+
+/// Binds the samples to the function's arguments, by their names in its signatures or in the file.
+samples::SampleReader openSamples(mlir::func::FuncOp function, const std::filesystem::path &path);
+
+} // namespace quantlens::exec

@@ -1,0 +1,79 @@
+#include "core/exec/SampleRunner.h"
+
+#include "core/exec/Quantization.h"
+
+#include <llvm/Support/Threading.h>
+
+#include <thread>
+
+namespace quantlens::exec {
+
+size_t availableCores() {
+  return llvm::hardware_concurrency().compute_thread_count();
+}
+
+SampleRunner::SampleRunner(const Plan &plan, samples::SampleReader reader, size_t threads)
+    : plan_(plan), reader_(std::move(reader)),
+      workerCount_(plan.isStateful() ? 1 : std::clamp<size_t>(threads, 1, reader_.size())) {}
+
+std::vector<Tensor> SampleRunner::toInputs(std::vector<samples::Array> arrays) const {
+  const Program &program = plan_.program();
+  std::vector<Tensor> inputs;
+  for (const auto [id, array] : llvm::zip_equal(program.functions.front().inputs, arrays)) {
+    const TensorInfo &info = program.tensors[id];
+    Tensor given(array.type, array.shape, std::move(array.data));
+    if (given.type() != info.type && info.params) {
+      Tensor stored = Tensor::allocate(info.type, given.shape());
+      quantize(given, info, stored);
+      given = std::move(stored);
+    }
+    inputs.push_back(std::move(given));
+  }
+  return inputs;
+}
+
+void SampleRunner::run(const Job &job, std::string_view activity,
+                       llvm::function_ref<void(Turn)> take) {
+  // Guards the reader, the job's reporter and everything below.
+  std::mutex mutex;
+  size_t started = 0;
+  size_t finished = 0;
+  size_t failedSample = SIZE_MAX;
+  std::exception_ptr failure;
+
+  const auto work = [&](size_t worker) {
+    size_t sample = 0;
+    std::unique_lock lock(mutex, std::defer_lock);
+    try {
+      Interpreter interpreter(plan_, job);
+      for (lock.lock(); !failure && started < sampleCount();) {
+        sample = started++;
+        std::vector<samples::Array> arrays = reader_.next();
+        lock.unlock();
+        concerning(formatted("sample {0}", sample),
+                   [&] { take({worker, sample, interpreter, toInputs(std::move(arrays))}); });
+        lock.lock();
+        job.report(activity, ++finished, sampleCount());
+      }
+    } catch (...) {
+      if (!lock)
+        lock.lock();
+      if (sample < failedSample) {
+        failedSample = sample;
+        failure = std::current_exception();
+      }
+    }
+  };
+
+  job.report(activity, 0, sampleCount());
+  {
+    std::vector<std::jthread> helpers;
+    for (size_t worker = 1; worker < workerCount_; ++worker)
+      helpers.emplace_back(work, worker);
+    work(0);
+  }
+  if (failure)
+    std::rethrow_exception(failure);
+}
+
+} // namespace quantlens::exec

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/exec/Interpreter.h"
+#include "core/formats/samples/SampleReader.h"
+
+namespace quantlens::exec {
+
+/// The cores that this process may use.
+size_t availableCores();
+
+/// Runs a plan on each sample. Every sample runs on one thread from start to end, so no result
+/// depends on the number of threads; a stateful plan takes its samples in order on a single one.
+class SampleRunner {
+public:
+  struct Turn {
+    /// Below `workerCount()`. A worker has one turn at a time.
+    size_t worker;
+    size_t sample;
+    Interpreter &interpreter;
+    std::vector<Tensor> inputs;
+  };
+
+  SampleRunner(const Plan &plan, samples::SampleReader reader, size_t threads = availableCores());
+
+  size_t sampleCount() const { return reader_.size(); }
+  size_t workerCount() const { return workerCount_; }
+
+  /// Gives each sample a turn; call it once. Of several failures, that of the earliest sample is
+  /// thrown, and an Error from `take` gets the sample's number.
+  void run(const Job &job, std::string_view activity, llvm::function_ref<void(Turn)> take);
+
+private:
+  std::vector<Tensor> toInputs(std::vector<samples::Array> arrays) const;
+
+  const Plan &plan_;
+  samples::SampleReader reader_;
+  size_t workerCount_;
+};
+
+} // namespace quantlens::exec

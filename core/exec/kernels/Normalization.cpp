@@ -1,0 +1,78 @@
+#include "core/exec/kernels/Common.h"
+#include "core/exec/kernels/Families.h"
+
+#include <cmath>
+
+namespace quantlens::exec {
+namespace {
+
+using Row = std::span<const float>;
+
+/// Makes the result by `normalize(row, output)` for each row along the last axis.
+void forEachRow(Call &call, llvm::function_ref<void(Row, float *)> normalize) {
+  const Tensor &input = call.input();
+  requireRankAtLeast(input.shape(), 1, "its input");
+  float *output = call.allocate(input.shape()).writable();
+  const int64_t length = input.shape().back();
+  for (int64_t first = 0; first < input.count(); first += length)
+    normalize(input.values().subspan(first, length), output + first);
+}
+
+float sumOfSquares(Row row) {
+  float sum = 0;
+  simd::addProduct(row.data(), row.data(), &sum, 1, std::ssize(row));
+  return sum;
+}
+
+void softmax(Call &call) {
+  const float beta = call.options().real("beta");
+  forEachRow(call, [&](Row row, float *output) { simd::softmax(row, beta, output); });
+}
+
+void logSoftmax(Call &call) {
+  forEachRow(call, [](Row row, float *output) {
+    const float peak = simd::extentOf(row).max;
+    std::ranges::transform(row, output, [&](float x) { return x - peak; });
+    simd::map(simd::Unary::Exp, output, output, std::ssize(row));
+    const float logSum = std::log(simd::sumOf({output, row.size()}));
+    std::ranges::transform(row, output, [&](float x) { return x - peak - logSum; });
+  });
+}
+
+void l2Normalization(Call &call) {
+  forEachRow(call, [](Row row, float *output) {
+    constexpr float smallestNorm = 1e-6F;
+    const float norm = std::max(std::sqrt(sumOfSquares(row)), smallestNorm);
+    std::ranges::transform(row, output, [&](float x) { return x / norm; });
+  });
+}
+
+void localResponseNormalization(Call &call) {
+  const Options &options = call.options();
+  const int64_t radius = std::clamp<int64_t>(options.integer("radius"), 0, maxElementCount);
+  const float bias = options.real("bias");
+  const float alpha = options.real("alpha");
+  const float beta = options.real("beta");
+  forEachRow(call, [&](Row row, float *output) {
+    for (int64_t channel = 0; channel < std::ssize(row); ++channel) {
+      const int64_t first = std::max<int64_t>(0, channel - radius);
+      const int64_t end = std::min<int64_t>(std::ssize(row), channel + radius + 1);
+      const float energy = sumOfSquares(row.subspan(first, end - first));
+      output[channel] = row[channel] * std::pow(bias + alpha * energy, -beta);
+    }
+  });
+}
+
+} // namespace
+
+std::span<const Kernel> normalizationKernels() {
+  static constexpr Kernel kernels[] = {
+      {"L2_NORMALIZATION", "f -> f", l2Normalization},
+      {"LOCAL_RESPONSE_NORMALIZATION", "f -> f", localResponseNormalization},
+      {"LOG_SOFTMAX", "f -> f", logSoftmax},
+      {"SOFTMAX", "f -> f", softmax},
+  };
+  return kernels;
+}
+
+} // namespace quantlens::exec
