@@ -80,12 +80,20 @@ void tfl::TensorInfoAttr::print(AsmPrinter &printer) const {
   printer << '>';
 }
 
+static DenseElementsAttr boundsAttr(MLIRContext *context, quant::Range range) {
+  const std::array bounds = {static_cast<float>(range.min), static_cast<float>(range.max)};
+  return DenseElementsAttr::get(RankedTensorType::get({2}, Float32Type::get(context)),
+                                ArrayRef(bounds));
+}
+
 void quantfork::StatsOp::build(OpBuilder &builder, OperationState &state, Value input,
                                quant::Range range) {
-  const auto type = RankedTensorType::get({2}, builder.getF32Type());
-  const std::array bounds = {static_cast<float>(range.min), static_cast<float>(range.max)};
-  build(builder, state, input.getType(), input, DenseElementsAttr::get(type, ArrayRef(bounds)),
-        nullptr, nullptr);
+  build(builder, state, input.getType(), input, boundsAttr(builder.getContext(), range), nullptr,
+        nullptr);
+}
+
+void quantfork::StatsOp::setRange(quant::Range range) {
+  setLayerStatsAttr(boundsAttr(getContext(), range));
 }
 
 LogicalResult quantfork::StatsOp::verify() {

@@ -69,5 +69,8 @@ def Quantfork_StatsOp : Op<Quantfork_Dialect, "stats", [Pure]> {
   let results = (outs AnyTensor:$output);
   let builders = [OpBuilder<(ins "mlir::Value":$input, "::quantlens::quant::Range":$range)>];
   let hasVerifier = 1;
-  let extraClassDeclaration = [{ ::quantlens::quant::Range range(); }];
+  let extraClassDeclaration = [{
+    ::quantlens::quant::Range range();
+    void setRange(::quantlens::quant::Range range);
+  }];
 }

@@ -1,0 +1,6 @@
+add_subdirectory(tflite)
+
+quantlens_library(formats
+  SOURCES ModelFile.cpp mlir/MlirText.cpp
+  PUBLIC quantlens_tflite
+  PRIVATE MLIRParser)

@@ -1,0 +1,43 @@
+#include "core/formats/ModelFile.h"
+
+#include "core/formats/mlir/MlirText.h"
+#include "core/formats/tflite/Export.h"
+#include "core/formats/tflite/Import.h"
+#include "core/support/Error.h"
+#include "core/support/File.h"
+
+namespace quantlens::formats {
+
+mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
+                                            mlir::MLIRContext *context) {
+  const Bytes file = readFile(path);
+  return concerning(path.string(), [&] {
+    if (file.empty())
+      fail("the file is empty");
+    if (tflite::isTflite(file))
+      return tflite::importModel(file, context);
+    if (lowerCaseExtension(path) != ".mlir")
+      fail("this is not a model that QuantLens reads: it lacks the .tflite identifier TFL3, and "
+           "its name does not end in .mlir");
+    return mlir_text::importModel(file, context);
+  });
+}
+
+Format outputFormatOf(const std::filesystem::path &path) {
+  const std::string extension = lowerCaseExtension(path);
+  if (extension == ".tflite")
+    return Format::Tflite;
+  if (extension != ".mlir")
+    fail("{0}: the name must end in .tflite or .mlir, which chooses the format", path.string());
+  return Format::Mlir;
+}
+
+void writeModel(mlir::ModuleOp module, const std::filesystem::path &path) {
+  const auto write =
+      outputFormatOf(path) == Format::Tflite ? tflite::exportModel : mlir_text::exportModel;
+  writeFileAtomically(path, [&](llvm::raw_ostream &out) {
+    concerning(path.string(), [&] { write(module, out); });
+  });
+}
+
+} // namespace quantlens::formats

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/OwningOpRef.h>
+
+#include <filesystem>
+
+/// Picks the format for a file. Every Error from here names the file.
+namespace quantlens::formats {
+
+enum class Format { Tflite, Mlir };
+
+/// A .tflite is known by its contents, MLIR by its extension.
+mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
+                                            mlir::MLIRContext *context);
+
+/// By the extension. Throws an Error for one that we do not write.
+Format outputFormatOf(const std::filesystem::path &path);
+
+/// Atomic: on any failure `path` stays as it was.
+void writeModel(mlir::ModuleOp module, const std::filesystem::path &path);
+
+} // namespace quantlens::formats

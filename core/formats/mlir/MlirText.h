@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/support/Bytes.h"
+
+#include <llvm/Support/raw_ostream.h>
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/OwningOpRef.h>
+
+namespace quantlens::mlir_text {
+
+/// Parses and verifies. Throws an Error with the line and column of the first fault.
+mlir::OwningOpRef<mlir::ModuleOp> importModel(const Bytes &file, mlir::MLIRContext *context);
+
+/// Holds all names and data, so that a .tflite made from it equals one made from `module`.
+void exportModel(mlir::ModuleOp module, llvm::raw_ostream &out);
+
+} // namespace quantlens::mlir_text

@@ -1,0 +1,3 @@
+quantlens_library(propagation
+  SOURCES GraphDriver.cpp InsertCasts.cpp StateStore.cpp
+  PUBLIC quantlens_ir)

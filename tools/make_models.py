@@ -1,0 +1,74 @@
+#!/usr/bin/env python3
+"""Writes full-size float benchmark models (seeded random weights) with TensorFlow.
+
+usage: make_models.py OUT_DIR [NAME ...]
+
+Each NAME gives NAME.tflite and NAME.calib.npz (key "x", first axis = sample).
+The weights are untrained: use these for speed and structure, never for accuracy.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+import keras
+import numpy as np
+import tensorflow as tf
+
+SAMPLES = 100
+
+
+def encoder(layers: int, width: int, tokens: int) -> keras.Model:
+    x = inputs = keras.Input((tokens, width), batch_size=1)
+    for _ in range(layers):
+        h = keras.layers.LayerNormalization()(x)
+        x = x + keras.layers.MultiHeadAttention(4, width // 4)(h, h)
+        h = keras.layers.Dense(4 * width, activation="gelu")(keras.layers.LayerNormalization()(x))
+        x = x + keras.layers.Dense(width)(h)
+    return keras.Model(inputs, x)
+
+
+def application(name: str, side: int = 224):
+    return lambda: getattr(keras.applications, name)(weights=None, input_shape=(side, side, 3))
+
+
+MODELS = {
+    "mobilenet_v2": application("MobileNetV2"),
+    "mobilenet_v3": application("MobileNetV3Large"),
+    "resnet50": application("ResNet50"),
+    "efficientnet_b0": application("EfficientNetB0"),
+    "nasnet_mobile": application("NASNetMobile"),
+    "encoder_6": lambda: encoder(6, 256, 128),
+    "encoder_48": lambda: encoder(48, 32, 16),
+}
+
+
+def write(name: str, out: Path) -> None:
+    keras.utils.set_random_seed(0)
+    model = MODELS[name]()
+    shape = (1, *model.input_shape[1:])
+    rng = np.random.default_rng(0)
+    samples = rng.uniform(-1, 1, (SAMPLES, *shape[1:])).astype(np.float32)
+    # Untrained batch norms let activations vanish; fit their statistics to one batch.
+    norms = [l for l in model.layers if isinstance(l, keras.layers.BatchNormalization)]
+    for layer in norms:
+        layer.momentum = 0.0
+    if norms:
+        model(samples[:4], training=True)
+    for weight in model.weights:
+        if weight.name in ("bias", "beta"):
+            weight.assign(rng.normal(0, 0.05, weight.shape).astype(np.float32))
+    graph = tf.function(model).get_concrete_function(tf.TensorSpec(shape, tf.float32))
+    converter = tf.lite.TFLiteConverter.from_concrete_functions([graph])
+    (out / f"{name}.tflite").write_bytes(converter.convert())
+    np.savez(out / f"{name}.calib.npz", x=samples)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__ + "\nnames: " + " ".join(MODELS))
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    for model_name in sys.argv[2:] or MODELS:
+        write(model_name, folder)
