@@ -12,6 +12,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)
+add_subdirectory(app)
 if(QUANTLENS_TESTS)
   enable_testing()
   add_subdirectory(tests)

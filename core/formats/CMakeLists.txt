@@ -1,3 +1,4 @@
+add_subdirectory(samples)
 add_subdirectory(tflite)
 
 quantlens_library(formats

@@ -149,11 +149,4 @@ Bytes dequantizeValues(const Bytes &stored, std::span<const int64_t> shape, cons
   return result;
 }
 
-Bytes widenHalves(const Bytes &halves) {
-  Bytes result = Bytes::allocate(halves.size() * 2);
-  std::ranges::transform(halves.as<_Float16>(), result.writable<float>().begin(),
-                         [](_Float16 half) { return static_cast<float>(half); });
-  return result;
-}
-
 } // namespace quantlens::quant

@@ -29,7 +29,4 @@ Bytes quantizeValues(FloatTensor tensor, const Params &params);
 /// float32 values for what `quantizeValues` gave.
 Bytes dequantizeValues(const Bytes &stored, std::span<const int64_t> shape, const Params &params);
 
-/// float32 values for float16 ones.
-Bytes widenHalves(const Bytes &halves);
-
 } // namespace quantlens::quant

@@ -23,6 +23,11 @@ struct PassDescription {
 /// Every pass that Session::runPasses accepts, ours first.
 const std::vector<PassDescription> &passCatalog();
 
+using OptionValues = std::vector<std::pair<std::string, std::string>>;
+/// The pipeline text that runs `pass` with these options, quoted as needed. Empty ones are left
+/// out.
+std::string pipelineFor(const std::string &pass, const OptionValues &options);
+
 /// The pipeline text that runs `pass` with `values`, one for each of its options, quoted as needed.
 std::string pipelineFor(const PassDescription &pass, const std::vector<std::string> &values);
 

@@ -54,4 +54,7 @@ private:
   std::unique_ptr<Impl> impl_;
 };
 
+/// Throws now what `exportModel` would throw for the file's name, before any long work.
+void checkExportName(const std::filesystem::path &path);
+
 } // namespace quantlens::session

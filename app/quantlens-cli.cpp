@@ -1,0 +1,94 @@
+#include "app/cli/Commands.h"
+#include "core/support/Text.h"
+
+#include <CLI/CLI.hpp>
+#include <llvm/Support/raw_ostream.h>
+
+namespace {
+using namespace quantlens;
+using cli::Arguments;
+
+constexpr int badInput = 2;
+
+class CommandLine {
+public:
+  CommandLine() : app_("Debugs and quantizes TensorFlow Lite models.", "quantlens-cli") {
+    app_.require_subcommand(1);
+    app_.set_version_flag("--version", QUANTLENS_VERSION);
+
+    add("info", "Show signatures, ops, precisions, chains and sizes", cli::info);
+
+    CLI::App *convert = add("convert", "Write the model as .tflite or .mlir", cli::convert);
+    addModelOutput(convert);
+    convert->add_option("--passes", arguments_.passes, "A pass pipeline to run first");
+    addSamples(convert);
+
+    CLI::App *run = add("run", "Run the model on samples and store its outputs", cli::run);
+    addSamples(run)->required();
+    addOutput(run, "The .npz file to write");
+    run->add_flag("--all-tensors", arguments_.allTensors, "Store every op's results");
+
+    CLI::App *quantize = add("quantize", "Calibrate and quantize a float model", cli::quantize);
+    addSamples(quantize);
+    addModelOutput(quantize);
+    quantize->add_option("--mode", "The kind of quantization")
+        ->check(CLI::IsMember({"int8"}))
+        ->default_str("int8");
+    quantize->add_option("--io", arguments_.io, "The type of the inputs and outputs")
+        ->check(CLI::IsMember(cli::ioTypes))
+        ->capture_default_str();
+    quantize->add_flag("--per-tensor", arguments_.perTensor, "One scale for each weight tensor");
+
+    addOutput(add("render", "Draw the graph", cli::render), "The .svg file to write");
+  }
+
+  int execute(int argc, char **argv) {
+    try {
+      app_.parse(argc, argv);
+      return 0;
+    } catch (const CLI::Success &done) {
+      return app_.exit(done);
+    }
+  }
+
+private:
+  CLI::App *add(const char *name, const char *summary, void (*command)(const Arguments &)) {
+    CLI::App *parser = app_.add_subcommand(name, summary);
+    parser->add_option("MODEL", arguments_.model, "A .tflite or .mlir file")->required();
+    parser->add_flag("--json", arguments_.json, "Print one JSON object");
+    return parser->callback([this, command] { command(arguments_); });
+  }
+
+  CLI::Option *addSamples(CLI::App *parser) {
+    parser->add_option("--signature", arguments_.signature, "The signature that the samples feed");
+    return parser->add_option("--data", arguments_.data, "Samples: .npy, .npz or a folder of .npy");
+  }
+
+  void addOutput(CLI::App *parser, const char *summary) {
+    parser->add_option("-o,--output", arguments_.output, summary)->required();
+  }
+
+  void addModelOutput(CLI::App *parser) {
+    addOutput(parser, "The .tflite or .mlir file to write");
+    parser->add_flag("--accept-losses", arguments_.acceptLosses,
+                     "Write even if the model has fields that are newer than QuantLens");
+  }
+
+  CLI::App app_;
+  Arguments arguments_;
+};
+
+} // namespace
+
+int main(int argc, char **argv) {
+  try {
+    return CommandLine().execute(argc, argv);
+  } catch (const std::bad_alloc &) {
+    llvm::errs() << "quantlens-cli: out of memory\n";
+  } catch (const CLI::ParseError &error) {
+    llvm::errs() << "quantlens-cli: " << printable(error.what()) << " (see --help)\n";
+  } catch (const std::exception &error) {
+    llvm::errs() << "quantlens-cli: " << printable(error.what()) << '\n';
+  }
+  return badInput;
+}

@@ -1,0 +1,51 @@
+#include "core/passes/PassSupport.h"
+
+#include "core/ir/Constants.h"
+#include "core/ir/OpId.h"
+#include "core/ir/TensorInfo.h"
+#include "core/support/Error.h"
+
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
+
+namespace quantlens::passes {
+using namespace mlir;
+
+LogicalResult runGuarded(Operation *op, function_ref<void()> work) {
+  try {
+    Environment::of(op->getContext()).job.throwIfCancelled();
+    work();
+    return success();
+  } catch (const Cancelled &) {
+    return failure();
+  } catch (const std::exception &error) {
+    return emitError(op->getLoc()) << error.what();
+  }
+}
+
+void applyPatterns(func::FuncOp function, RewritePatternSet patterns) {
+  GreedyRewriteConfig config;
+  config.enableFolding(false).enableConstantCSE(false).setUseTopDownTraversal(true);
+  config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);
+  if (failed(applyPatternsGreedily(function, std::move(patterns), config)))
+    fail("the rewrites of @{0} did not come to an end", function.getName());
+}
+
+void updateFunctionType(func::FuncOp function) {
+  Block &body = function.front();
+  function.setType(FunctionType::get(function.getContext(), body.getArgumentTypes(),
+                                     body.getTerminator()->getOperandTypes()));
+}
+
+Value deriveConstant(OpBuilder &builder, Value source, Type type, ElementsAttr data) {
+  const OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointAfterValue(source);
+  Operation *constant = ir::createConstant(builder, ir::derivedFrom(source.getLoc()), type, data);
+  // The extras describe the old data, so only the name and the place in the file carry over.
+  if (const ir::tfl::TensorInfoAttr info = ir::infoOf(source))
+    constant->setAttr(ir::attr::tensors,
+                      builder.getArrayAttr(ir::tfl::TensorInfoAttr::get(
+                          builder.getContext(), info.getIndex(), info.getName(), nullptr)));
+  return constant->getResult(0);
+}
+
+} // namespace quantlens::passes

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/passes/Passes.h"
+
+#include <mlir/IR/PatternMatch.h>
+
+namespace quantlens::passes {
+
+/// Runs `work` and turns an Error into a diagnostic at `op`: MLIR is built without exceptions, so
+/// none may leave a pass. A cancelled job fails in silence; whoever cancelled it knows.
+llvm::LogicalResult runGuarded(mlir::Operation *op, llvm::function_ref<void()> work);
+
+/// Applies the patterns until none matches, and erases dead ops. Nothing else changes: constants
+/// are neither merged nor folded, as they have names and ids.
+void applyPatterns(mlir::func::FuncOp function, mlir::RewritePatternSet patterns);
+
+/// Makes the function's type say what its arguments and its return now have.
+void updateFunctionType(mlir::func::FuncOp function);
+
+/// Puts a constant of `type` with `data` beside the constant `source`, under the same name.
+mlir::Value deriveConstant(mlir::OpBuilder &builder, mlir::Value source, mlir::Type type,
+                           mlir::ElementsAttr data);
+
+} // namespace quantlens::passes

@@ -1,0 +1,35 @@
+#include "core/passes/Passes.h"
+
+#include <mlir/Pass/PassRegistry.h>
+#include <mlir/Transforms/Passes.h>
+
+#include <mutex>
+
+namespace quantlens::passes {
+
+using Factory = std::unique_ptr<mlir::Pass> (*)();
+
+static const std::initializer_list<Factory> factories = {
+    createCalibratePass,         createPrepareQuantizePass,
+    createQuantizePass,          createPostQuantizePass,
+    createRemoveQdqPass,         createUnsignedIoPass,
+    createFoldConstantPairsPass, mlir::createCanonicalizerPass,
+    mlir::createCSEPass,         [] { return mlir::createSymbolDCEPass(); },
+};
+
+void registerPasses() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    for (const Factory create : factories)
+      mlir::registerPass(create);
+  });
+}
+
+std::vector<llvm::StringRef> passNames() {
+  std::vector<llvm::StringRef> names;
+  for (const Factory create : factories)
+    names.push_back(create()->getArgument());
+  return names;
+}
+
+} // namespace quantlens::passes

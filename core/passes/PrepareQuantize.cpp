@@ -1,0 +1,230 @@
+#include "core/ir/Casts.h"
+#include "core/ir/Constants.h"
+#include "core/ir/TensorInfo.h"
+#include "core/passes/PassSupport.h"
+#include "core/passes/Quantizable.h"
+#include "core/passes/RedundantRanges.h"
+#include "core/propagation/GraphDriver.h"
+#include "core/quant/Ranges.h"
+#include "core/support/Elements.h"
+#include "core/support/Error.h"
+#include "core/support/Text.h"
+
+#include <map>
+
+namespace quantlens::passes {
+using namespace mlir;
+using ir::CastSpelling;
+using ir::quantfork::StatsOp;
+
+#define GEN_PASS_DEF_PREPAREQUANTIZEPASS
+#include "core/passes/Passes.h.inc"
+
+namespace {
+
+quant::Range parseRange(StringRef text) {
+  const auto [minText, maxText] = text.split('|');
+  quant::Range range;
+  if (minText.trim().getAsDouble(range.min) || maxText.trim().getAsDouble(range.max) ||
+      !std::isfinite(range.max - range.min) || range.min > range.max)
+    fail("input-ranges: '{0}' is not a range such as -1|1", printable(text));
+  return range;
+}
+
+/// Half-precision weights are only a way to store float ones.
+void widenHalfConstants(func::FuncOp function) {
+  for (auto dequantize : llvm::make_early_inc_range(function.getOps<ir::DequantizeLike>())) {
+    const Value source = dequantize.input();
+    const std::optional<Bytes> halves = ir::elementTypeOf(source.getType()) == ElementType::Float16
+                                            ? ir::denseBytesOf(source)
+                                            : std::nullopt;
+    if (!halves || !ir::isFloat32(dequantize.output().getType()))
+      continue;
+    OpBuilder builder(dequantize);
+    const auto type = cast<ShapedType>(source.getType()).clone(builder.getF32Type());
+    dequantize.output().replaceAllUsesWith(
+        deriveConstant(builder, source, type,
+                       ir::makeConstantAttr(type, convertElements(ElementType::Float16, *halves,
+                                                                  ElementType::Float32))));
+    dequantize.erase();
+    if (isOpTriviallyDead(source.getDefiningOp()))
+      source.getDefiningOp()->erase();
+  }
+}
+
+void keepOpsWithNonFiniteConstantsFloat(func::FuncOp function, int bits) {
+  for (Operation &op : function.getOps()) {
+    if (!constraintsIfQuantizable(&op, bits))
+      continue;
+    for (const Value operand : op.getOperands()) {
+      const std::optional<ir::FloatConstant> constant = ir::floatConstantOf(operand);
+      const std::span<const float> values =
+          constant ? constant->tensor().values : std::span<float>();
+      if (const std::optional<size_t> index = quant::firstNonFinite(values)) {
+        keepFloat(&op,
+                  formatted("element {0} of its constant '{1}' is {2}", *index,
+                            printable(ir::sourceNameOf(operand)), formatNumber(values[*index])));
+        break;
+      }
+    }
+  }
+}
+
+/// One warning for each kind of op and reason, however many ops share it.
+void warnAboutFloatOps(func::FuncOp function, int bits) {
+  std::map<std::pair<std::string, std::string>, std::vector<Operation *>> groups;
+  for (Operation &op : function.getOps())
+    if (isFloatOperator(&op) && !op.hasAttr(ir::attr::quantTrait))
+      if (std::string reason = whyNotQuantizable(&op, bits); !reason.empty())
+        groups[{ir::displayName(&op), std::move(reason)}].push_back(&op);
+  for (const auto &[key, ops] : groups)
+    emitWarning(ops.front()->getLoc())
+        << ir::describe(ops.front()) << " stays float"
+        << (ops.size() > 1 ? formatted(", like {0} more", ops.size() - 1) : "") << ": "
+        << key.second;
+}
+
+/// Only between float values: where an integer op reads the type, it is not ours to change.
+void makePairsSigned(func::FuncOp function) {
+  for (auto quantize : function.getOps<ir::QuantizeLike>()) {
+    const ir::QuantizedType type = ir::quantizedTypeOf(quantize.output().getType());
+    if (type && !type.isSigned() && ir::isFloat32(quantize.input().getType()) &&
+        llvm::all_of(quantize->getUsers(), llvm::IsaPred<ir::DequantizeLike>))
+      ir::retype(
+          quantize.output(),
+          ir::quantizedTypeOf(quant::withSignedness(ir::paramsOf(type), true), type.getContext()));
+  }
+}
+
+/// Otherwise the op that gives the value would have a float user, and so stay float.
+void returnThroughPairs(func::FuncOp function) {
+  for (OpOperand &output : function.front().getTerminator()->getOpOperands()) {
+    if (!output.get().hasNUses(2))
+      continue;
+    for (Operation *user : llvm::to_vector(output.get().getUsers()))
+      if (isa<ir::QuantizeLike>(user) && user->hasOneUse() &&
+          isa<ir::DequantizeLike>(*user->user_begin()))
+        output.set(user->user_begin()->getResult(0));
+  }
+}
+
+void warnAboutSuspectGraphs(func::FuncOp function) {
+  for (Operation &op : function.getOps()) {
+    const ir::OpFacts *facts = ir::factsOf(&op);
+    if (auto quantize = dyn_cast<ir::QuantizeLike>(op)) {
+      const Value source = ir::dequantizedFrom(quantize.input());
+      if (source && source.getDefiningOp<ir::QuantizeLike>() &&
+          source.getType() != quantize.output().getType())
+        emitWarning(op.getLoc())
+            << ir::describe(&op)
+            << " quantizes a value again, at another scale: it is rounded twice";
+    } else if (facts && facts->builtin == "CONCATENATION" && op.getNumResults() == 1 &&
+               ir::isFloat32(op.getResult(0).getType()) && !ir::soleQuantizerOf(op.getResult(0))) {
+      emitWarning(op.getLoc()) << ir::describe(&op)
+                               << " has no range of its own: it takes one input's, which may clip "
+                                  "the others";
+    }
+  }
+}
+
+struct PrepareQuantize : impl::PrepareQuantizePassBase<PrepareQuantize> {
+  using PrepareQuantizePassBase::PrepareQuantizePassBase;
+
+  void runOnOperation() override {
+    if (!getOperation().isExternal() &&
+        failed(runGuarded(getOperation(), [&] { prepare(getOperation()); })))
+      signalPassFailure();
+  }
+
+  Value createPair(OpBuilder &builder, Location origin, Value value, quant::Params params) {
+    if (legacyFloatScale)
+      params = quant::withFloatScales(params);
+    const Value quantized = ir::createQuantize(builder, CastSpelling::Tfl, origin, value,
+                                               ir::quantizedTypeOf(params, &getContext()));
+    return ir::createDequantize(builder, CastSpelling::Tfl, origin, quantized);
+  }
+
+  void applyInputRanges(func::FuncOp function) {
+    if (allowlist.empty() ? function.getName() != "main"
+                          : !llvm::is_contained(allowlist, function.getName()))
+      return;
+    if (!inputRanges.empty() && inputRanges.size() != function.getNumArguments())
+      fail("input-ranges has {0}, but @{1} has {2}", formatCount(inputRanges.size(), "range"),
+           printable(function.getName()), formatCount(function.getNumArguments(), "input"));
+    OpBuilder builder = OpBuilder::atBlockBegin(&function.front());
+    for (BlockArgument input : function.getArguments()) {
+      if (!ir::isFloat32(input.getType()) ||
+          llvm::all_of(input.getUsers(), llvm::IsaPred<ir::QuantizeLike, StatsOp>))
+        continue;
+      if (inputRanges.empty()) {
+        emitWarning(input.getLoc())
+            << "input " << input.getArgNumber() << " has no range: calibrate, or give input-ranges";
+        continue;
+      }
+      const Value real =
+          createPair(builder, input.getLoc(), input,
+                     quant::paramsForCalibratedRange(parseRange(inputRanges[input.getArgNumber()]),
+                                                     activationBits, quantizeSigned));
+      Operation *quantize = ir::dequantizedFrom(real).getDefiningOp();
+      quantize->removeAttr(ir::attr::isVolatile);
+      input.replaceAllUsesExcept(real, quantize);
+    }
+  }
+
+  void turnRangesIntoPairs(func::FuncOp function) {
+    for (StatsOp stats : llvm::make_early_inc_range(function.getOps<StatsOp>())) {
+      const quant::Range range = quant::stretchedToZero(stats.range());
+      if (range.max - range.min < quant::collapsedWidth)
+        emitWarning(stats.getInput().getLoc())
+            << "tensor '" << printable(ir::sourceNameOf(stats))
+            << "' was zero on every sample; anything else that it holds later will be lost";
+      OpBuilder builder(stats);
+      stats.replaceAllUsesWith(
+          ir::isFloat32(stats.getType())
+              ? createPair(builder, stats.getInput().getLoc(), stats.getInput(),
+                           quant::paramsForCalibratedRange(range, activationBits, quantizeSigned))
+              : stats.getInput());
+      stats.erase();
+    }
+  }
+
+  void prepare(func::FuncOp function) {
+    const int bits = activationBits;
+    if (bits != 8 && !(bits == 16 && quantizeSigned))
+      fail("activation-number-of-bits must be 8, or 16 with quantize-signed; it is {0}", bits);
+    if (!postTraining)
+      applyInputRanges(function);
+    // With no range to start from, weights alone would be rounded, and for nothing.
+    if (llvm::none_of(function.getOps(), [](Operation &op) {
+          return isa<StatsOp, ir::QuantizeLike>(op) ||
+                 (isa<ir::DequantizeLike>(op) && ir::dequantizedFrom(op.getResult(0)));
+        }))
+      return;
+
+    widenHalfConstants(function);
+    keepOpsWithNonFiniteConstantsFloat(function, bits);
+    warnAboutFloatOps(function, bits);
+    if (postTraining)
+      dropRedundantRanges(function, bits);
+    if (quantizeSigned)
+      makePairsSigned(function);
+    turnRangesIntoPairs(function);
+    returnThroughPairs(function);
+    if (!postTraining)
+      warnAboutSuspectGraphs(function);
+
+    propagation::Trace unwanted;
+    propagation::Trace *trace = Environment::of(&getContext()).trace;
+    propagation::propagateOverGraph(
+        function,
+        {.constraintsOf = [&](Operation *op) { return constraintsIfQuantizable(op, bits); },
+         .isSigned = quantizeSigned,
+         .activationBits = bits,
+         .perAxisWeights = !disablePerChannel,
+         .floatScales = legacyFloatScale},
+        trace ? *trace : unwanted);
+  }
+};
+
+} // namespace
+} // namespace quantlens::passes

@@ -1,0 +1,155 @@
+#include "core/passes/Quantizable.h"
+
+#include "core/ir/Constants.h"
+#include "core/ir/TensorInfo.h"
+#include "core/support/Error.h"
+#include "core/support/Text.h"
+
+namespace quantlens::passes {
+using namespace mlir;
+using ir::OpFacts;
+
+namespace {
+
+constexpr llvm::StringLiteral notQuantizable = "not_quantizable";
+
+/// True for a constant, also behind Q and DQ.
+bool isFixed(Value value) {
+  while (isa_and_present<ir::QuantizeLike, ir::DequantizeLike>(value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  return ir::constantAttrOf(value) != nullptr;
+}
+
+std::string whyNotOperand(const OpFacts &facts, unsigned index, Value operand) {
+  if (ir::paramsOf(operand))
+    return "it reads quantized weights with float activations";
+  if (!ir::isFloat32(operand.getType()))
+    return {};
+  if (ir::constantAttrOf(operand) && !ir::denseBytesOf(operand))
+    return formatted("its operand {0} is sparse, elided or of the wrong size", index);
+  if (facts.bias && facts.bias.operand == index && !isFixed(operand))
+    return "its bias is not a constant";
+  const auto shape = ir::shapeOf(operand.getType());
+  if (ir::contains(facts.weights, index) && shape && facts.weightAxis >= std::ssize(*shape))
+    return "its weights have too few dimensions";
+  return {};
+}
+
+using Ports = SmallVector<std::optional<quant::Params>>;
+
+Ports paramsOf(TypeRange types) {
+  Ports ports;
+  for (const Type type : types) {
+    const ir::QuantizedType quantized = ir::quantizedTypeOf(type);
+    ports.push_back(quantized ? std::optional(ir::paramsOf(quantized)) : std::nullopt);
+  }
+  return ports;
+}
+
+std::string whyNotWeights(const OpFacts &facts, const quant::Params &weights) {
+  if (weights.axis && (*weights.axis != facts.weightAxis || !weights.storage.isSigned))
+    return "its weights' scales do not run along its output channels";
+  if (facts.bias && weights.storage.isSigned &&
+      llvm::any_of(weights.zeroPoints, [](int64_t zeroPoint) { return zeroPoint != 0; }))
+    return "its weights have a zero point other than 0";
+  return {};
+}
+
+/// These kernels shift their inputs left and assume that rescaling then shrinks them.
+std::string whyRescaleFails(const OpFacts &facts, const Ports &operands, const Ports &results) {
+  if (operands.size() != 2 || results.size() != 1 || !operands[0] || !operands[1] || !results[0])
+    return {};
+  const double twiceLargest = 2 * std::max(operands[0]->scales[0], operands[1]->scales[0]);
+  double rescale = 0;
+  if (facts.builtin == "ADD" || facts.builtin == "SUB")
+    rescale = std::ldexp(twiceLargest, results[0]->storage.bits == 16 ? -15 : -20);
+  else if (facts.builtin == "SQUARED_DIFFERENCE")
+    rescale = std::ldexp(twiceLargest * twiceLargest, -14);
+  if (rescale < results[0]->scales[0])
+    return {};
+  return formatted("its output's scale of {0} is so far below its inputs' that the runtime would "
+                   "abort",
+                   formatNumber(results[0]->scales[0], 3));
+}
+
+} // namespace
+
+bool isFloatOperator(Operation *op) {
+  return ir::isOperator(op) && !isa<ir::QuantizeLike, ir::DequantizeLike>(op) &&
+         (llvm::any_of(op->getOperandTypes(), ir::isFloat32) ||
+          llvm::any_of(op->getResultTypes(), ir::isFloat32));
+}
+
+std::string whyNotQuantizable(Operation *op, int activationBits) {
+  const OpFacts *facts = ir::factsOf(op);
+  if (!isFloatOperator(op))
+    return "it is not a float op";
+  if (const auto trait = op->getAttrOfType<StringAttr>(ir::attr::quantTrait);
+      trait && trait == notQuantizable)
+    return "it is marked to stay so";
+  const ir::Support support =
+      !facts ? ir::Support::None : (activationBits > 8 ? facts->int16 : facts->int8);
+  if (support == ir::Support::None)
+    return formatted("the runtime has no int{0} kernel for it", activationBits);
+  if (support == ir::Support::Declared)
+    return formatted("QuantLens has no int{0} rules for it that the runtime follows",
+                     activationBits);
+  if (const auto activation = op->getAttrOfType<StringAttr>("fused_activation_function");
+      activation && (activation == "TANH" || activation == "SIGN_BIT"))
+    return formatted("integer kernels ignore its fused {0}", activation.getValue());
+  for (const auto [index, operand] : llvm::enumerate(op->getOperands()))
+    if (std::string reason = whyNotOperand(*facts, index, operand); !reason.empty())
+      return reason;
+  return {};
+}
+
+const OpFacts *constraintsIfQuantizable(Operation *op, int activationBits) {
+  return whyNotQuantizable(op, activationBits).empty() ? ir::factsOf(op) : nullptr;
+}
+
+std::string whyKernelRefuses(const OpFacts &facts, TypeRange operandTypes, TypeRange resultTypes) {
+  const Ports operands = paramsOf(operandTypes);
+  const Ports results = paramsOf(resultTypes);
+  SmallVector<const quant::Params *> activations;
+  SmallVector<const quant::Params *> shared;
+  for (const auto [index, params] : llvm::enumerate(operands)) {
+    if (!params || (facts.bias && facts.bias.operand == index))
+      continue;
+    if (ir::contains(facts.sameScale.operands, index))
+      shared.push_back(&*params);
+    if (!ir::contains(facts.weights, index) || facts.sameScale)
+      activations.push_back(&*params);
+    else if (std::string reason = whyNotWeights(facts, *params); !reason.empty())
+      return reason;
+  }
+  for (const auto [index, params] : llvm::enumerate(results)) {
+    if (params)
+      activations.push_back(&*params);
+    if (params && ir::contains(facts.sameScale.results, index))
+      shared.push_back(&*params);
+  }
+
+  for (const quant::Params *params : activations) {
+    const quant::Storage &first = activations.front()->storage;
+    if (params->axis)
+      return "only weights can have a scale for each channel";
+    if (params->storage.bits != first.bits || params->storage.isSigned != first.isSigned)
+      return "its inputs and outputs differ in storage type";
+    if (first.bits != 8 && first.bits != 16)
+      return formatted("no kernel takes {0}-bit activations", first.bits);
+  }
+  for (const quant::Params *params : shared) {
+    const bool rescales = facts.builtin == "CONCATENATION" && !params->storage.isSigned;
+    if (!rescales && (params->scales != shared.front()->scales ||
+                      params->zeroPoints != shared.front()->zeroPoints))
+      return "its inputs and outputs need one scale and zero point, but have several";
+  }
+  return whyRescaleFails(facts, operands, results);
+}
+
+void keepFloat(Operation *op, const std::string &reason) {
+  emitWarning(op->getLoc()) << ir::describe(op) << " stays float: " << reason;
+  op->setAttr(ir::attr::quantTrait, StringAttr::get(op->getContext(), notQuantizable));
+}
+
+} // namespace quantlens::passes

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/ir/Dialects.h"
+#include "core/ir/Types.h"
+
+#include <string>
+
+/// Which ops may become integer ops. Each reason completes "... stays float: ".
+namespace quantlens::passes {
+
+/// An operator, other than a cast, that reads or gives float32 values.
+bool isFloatOperator(mlir::Operation *op);
+
+/// Empty if the runtime has a kernel for the op with activations of that many bits.
+std::string whyNotQuantizable(mlir::Operation *op, int activationBits);
+
+/// The op's row if `whyNotQuantizable` has no objection, else null.
+const ir::OpFacts *constraintsIfQuantizable(mlir::Operation *op, int activationBits);
+
+/// Empty unless the kernel would refuse, abort on or miscompute these types.
+std::string whyKernelRefuses(const ir::OpFacts &facts, mlir::TypeRange operands,
+                             mlir::TypeRange results);
+
+/// Warns that the op stays float and marks it, so that no later pass tries or warns again.
+void keepFloat(mlir::Operation *op, const std::string &reason);
+
+} // namespace quantlens::passes

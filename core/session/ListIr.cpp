@@ -1,0 +1,153 @@
+#include "core/session/ListIr.h"
+
+#include "core/ir/Constants.h"
+#include "core/ir/OpId.h"
+#include "core/ir/Signatures.h"
+#include "core/ir/TensorInfo.h"
+#include "core/support/Error.h"
+#include "core/support/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <mlir/IR/AsmState.h>
+
+namespace quantlens::session {
+using namespace mlir;
+
+namespace {
+
+struct Label {
+  snapshot::NodeId node = 0;
+  std::string name;
+};
+
+/// Names values by id and strips what only the file format cares about.
+DenseMap<Operation *, Label> prepareForPrinting(func::FuncOp function) {
+  auto namedById = [](Location location) {
+    return NameLoc::get(
+        StringAttr::get(location.getContext(), "v" + Twine(ir::idOf(location).self)));
+  };
+  DenseMap<Operation *, Label> labels;
+  for (Operation &op : function.getOps()) {
+    const bool isNode = ir::isOperator(&op) || isa<ir::quantfork::StatsOp, func::ReturnOp>(op);
+    const ir::tfl::TensorInfoAttr info = op.getNumResults() ? ir::infoOf(op.getResult(0)) : nullptr;
+    labels[&op] = {isNode ? ir::idOf(op.getLoc()).self : 0, info ? printable(info.getName()) : ""};
+    op.setLoc(namedById(op.getLoc()));
+    for (const StringRef name : {ir::attr::tensors, ir::attr::version, ir::attr::optionsTable})
+      op.removeDiscardableAttr(name);
+  }
+  for (BlockArgument input : function.getArguments())
+    input.setLoc(namedById(input.getLoc()));
+  function.removeArgAttrsAttr();
+  function.removeResAttrsAttr();
+  function->removeAttr(ir::attr::name);
+  return labels;
+}
+
+IrListing linesOf(ModuleOp module, const Job &job) {
+  IrListing lines;
+  for (func::FuncOp original : ir::subgraphsOf(module)) {
+    job.report("Printing the IR");
+    const OwningOpRef<func::FuncOp> function = original.clone();
+    const DenseMap<Operation *, Label> labels = prepareForPrinting(*function);
+    constexpr int64_t mostElements = 16;
+    AsmState::LocationMap places;
+    AsmState state(*function,
+                   OpPrintingFlags()
+                       .assumeVerified()
+                       .useLocalScope()
+                       .printNameLocAsPrefix()
+                       .elideLargeElementsAttrs(mostElements)
+                       .elideLargeResourceString(0),
+                   &places);
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    function.get()->print(stream, state);
+
+    const size_t first = lines.size();
+    for (const StringRef line : llvm::split(StringRef(text).rtrim(), '\n'))
+      lines.push_back({line.str()});
+    for (const auto &[op, label] : labels) {
+      IrLine &line = lines.at(first + places.lookup(op).first - 1);
+      line.node = label.node;
+      if (!label.name.empty())
+        line.text += "  // " + label.name;
+    }
+  }
+  return lines;
+}
+
+/// The pairs of equal lines to keep: the longest run that is in order on both sides. Ids make
+/// nearly all lines unique, so pairing each with its first free twin loses nothing.
+std::vector<std::pair<size_t, size_t>> commonLines(const IrListing &before,
+                                                   const IrListing &after) {
+  DenseMap<StringRef, SmallVector<size_t, 1>> twins;
+  for (size_t index = before.size(); index-- > 0;)
+    twins[before[index].text].push_back(index);
+  struct Match {
+    size_t before;
+    size_t after;
+    ptrdiff_t previous;
+  };
+  std::vector<Match> matches;
+  std::vector<ptrdiff_t> runEnds;
+  for (size_t index = 0; index < after.size(); ++index) {
+    const auto found = twins.find(after[index].text);
+    if (found == twins.end() || found->second.empty())
+      continue;
+    const size_t twin = found->second.pop_back_val();
+    const auto place =
+        llvm::partition_point(runEnds, [&](ptrdiff_t end) { return matches[end].before < twin; });
+    matches.push_back({twin, index, place == runEnds.begin() ? -1 : *(place - 1)});
+    (place == runEnds.end() ? runEnds.emplace_back() : *place) = std::ssize(matches) - 1;
+  }
+  std::vector<std::pair<size_t, size_t>> pairs;
+  for (ptrdiff_t at = runEnds.empty() ? -1 : runEnds.back(); at >= 0; at = matches[at].previous)
+    pairs.emplace_back(matches[at].before, matches[at].after);
+  std::ranges::reverse(pairs);
+  return pairs;
+}
+
+IrListing merged(IrListing before, IrListing after) {
+  std::vector<std::pair<size_t, size_t>> common = commonLines(before, after);
+  common.emplace_back(before.size(), after.size());
+  IrListing lines;
+  size_t oldIndex = 0;
+  size_t newIndex = 0;
+  for (const auto &[oldEnd, newEnd] : common) {
+    for (; oldIndex < oldEnd; ++oldIndex)
+      lines.emplace_back(std::move(before[oldIndex])).kind = IrLine::Kind::Removed;
+    for (; newIndex < newEnd; ++newIndex)
+      lines.emplace_back(std::move(after[newIndex])).kind = IrLine::Kind::Added;
+    if (newIndex < after.size())
+      lines.push_back(std::move(after[newIndex++]));
+    ++oldIndex;
+  }
+  return lines;
+}
+
+/// Cuts what stands between each `open` and the next `close` down to its start.
+void abbreviate(std::string &line, StringRef open, char close) {
+  constexpr size_t longest = 48;
+  for (size_t start = line.find(open); start != std::string::npos; start = line.find(open, start)) {
+    start += open.size();
+    const size_t end = line.find(close, start);
+    if (end != std::string::npos && end - start > longest &&
+        llvm::isASCII(StringRef(line).substr(start, longest + 1)))
+      line.replace(start + longest, end - start - longest, "…");
+  }
+}
+
+} // namespace
+
+IrListing listIr(ModuleOp before, ModuleOp after, const Job &job) {
+  IrListing lines = linesOf(after, job);
+  if (before)
+    lines = merged(linesOf(before, job), std::move(lines));
+  for (IrLine &line : lines) {
+    abbreviate(line.text, ", {", '}');
+    abbreviate(line.text, "\"0x", '"');
+  }
+  return lines;
+}
+
+} // namespace quantlens::session

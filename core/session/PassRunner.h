@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/propagation/Trace.h"
+#include "core/session/State.h"
+#include "core/support/Job.h"
+
+#include <mlir/IR/BuiltinOps.h>
+
+namespace quantlens::session {
+
+struct PassOutcome {
+  /// The names of the passes, in order.
+  std::vector<std::string> passes;
+  std::vector<Warning> warnings;
+  propagation::Trace trace;
+};
+
+/// Runs a textual pipeline on `module`, with or without "builtin.module(...)" and "func.func(...)"
+/// around its passes. Throws an Error with the first fault, and leaves `module` half changed then.
+PassOutcome runPipeline(mlir::ModuleOp module, llvm::StringRef pipeline,
+                        const std::filesystem::path &samples, const Job &job);
+
+} // namespace quantlens::session

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/session/Recipe.h"
+
+#include <string>
+#include <vector>
+
+namespace quantlens::session {
+
+/// One planned step of the quantization pipeline.
+struct Stage {
+  std::string title;
+  /// A pipeline that runs this pass, with whatever options, counts as this stage.
+  std::string pass;
+  std::string pipeline;
+};
+
+std::vector<Stage> stagesFor(const Recipe &recipe);
+
+} // namespace quantlens::session
