@@ -1,5 +1,7 @@
 #include "core/layout/Pieces.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -12,50 +14,80 @@ constexpr int largestPiece = 112;
 constexpr int longestRelevantEdge = 2 * largestPiece;
 
 /// A topological order in which neighbours stand close together, which a file's own order does not
-/// promise: each box follows its sources, the deepest first, and a dead end follows at once.
-std::vector<int> readingOrder(const Diagram &diagram) {
-  const int count = static_cast<int>(diagram.boxes.size());
-  std::vector<std::vector<int>> sources(count);
-  std::vector<std::vector<int>> targets(count);
-  for (const Edge &edge : diagram.edges) {
-    sources[edge.to].push_back(edge.from);
-    targets[edge.from].push_back(edge.to);
-  }
-  std::vector<int> depth(count);
-  const auto deepestFirst = [&](int box) { return std::pair(-depth[box], box); };
-  std::vector<int> ends;
-  for (int box = 0; box < count; ++box) {
-    std::ranges::sort(sources[box], {}, deepestFirst);
-    depth[box] = sources[box].empty() ? 0 : depth[sources[box].front()] + 1;
-    if (targets[box].empty())
-      ends.push_back(box);
-  }
-  std::ranges::sort(ends, {}, deepestFirst);
-
-  std::vector<int> order;
-  std::vector<bool> isListed(count);
-  const auto list = [&](int box) {
-    if (!isListed[box])
-      order.push_back(box);
-    isListed[box] = true;
-  };
-  std::vector<size_t> sourcesSeen(count);
-  std::vector<int> stack(ends.rbegin(), ends.rend());
-  while (!stack.empty()) {
-    const int box = stack.back();
-    if (sourcesSeen[box] < sources[box].size()) {
-      if (const int source = sources[box][sourcesSeen[box]++]; !isListed[source])
-        stack.push_back(source);
-      continue;
+/// promise. On the trunk, which leads to the deepest end, each box follows its sources, the
+/// deepest first. A side branch follows as soon as it can.
+class ReadingOrder {
+public:
+  explicit ReadingOrder(const Diagram &diagram) : boxes_(diagram.boxes.size()) {
+    for (const Edge &edge : diagram.edges) {
+      boxes_[edge.to].sources.push_back(edge.from);
+      boxes_[edge.from].targets.push_back(edge.to);
     }
-    stack.pop_back();
-    list(box);
-    for (const int target : targets[box])
-      if (targets[target].empty() && sources[target].size() == 1)
-        list(target);
+    const std::vector<int> ends = sortByDepth();
+    boxes_[ends.front()].isOnTrunk = true;
+    for (int box = ends.front(); box >= 0; --box)
+      for (const int source : boxes_[box].sources)
+        boxes_[source].isOnTrunk |= boxes_[box].isOnTrunk;
+    for (const int end : ends)
+      listAfterSources(end);
   }
-  return order;
-}
+
+  std::vector<int> take() { return std::move(order_); }
+
+private:
+  struct Box {
+    std::vector<int> sources;
+    std::vector<int> targets;
+    int depth = 0;
+    size_t sourcesVisited = 0;
+    size_t sourcesListed = 0;
+    bool isOnTrunk = false;
+    bool isListed = false;
+  };
+
+  /// Sorts each box's sources, and returns the boxes without targets, the deepest first.
+  std::vector<int> sortByDepth() {
+    const auto deepestFirst = [&](int box) { return std::pair(-boxes_[box].depth, box); };
+    std::vector<int> ends;
+    for (int index = 0; index < std::ssize(boxes_); ++index) {
+      Box &box = boxes_[index];
+      std::ranges::sort(box.sources, {}, deepestFirst);
+      box.depth = box.sources.empty() ? 0 : boxes_[box.sources.front()].depth + 1;
+      if (box.targets.empty())
+        ends.push_back(index);
+    }
+    std::ranges::sort(ends, {}, deepestFirst);
+    return ends;
+  }
+
+  void listAfterSources(int end) {
+    for (std::vector<int> path{end}; !path.empty();) {
+      Box &box = boxes_[path.back()];
+      if (box.isListed)
+        path.pop_back();
+      else if (box.sourcesVisited < box.sources.size())
+        path.push_back(box.sources[box.sourcesVisited++]);
+      else
+        listWithSideBranches(path.back());
+    }
+  }
+
+  void listWithSideBranches(int first) {
+    for (std::vector<int> ready{first}; !ready.empty();) {
+      order_.push_back(ready.back());
+      ready.pop_back();
+      Box &box = boxes_[order_.back()];
+      box.isListed = true;
+      for (const int index : llvm::reverse(box.targets))
+        if (Box &target = boxes_[index];
+            ++target.sourcesListed == target.sources.size() && !target.isOnTrunk)
+          ready.push_back(index);
+    }
+  }
+
+  std::vector<Box> boxes_;
+  std::vector<int> order_;
+};
 
 /// For each position in `order`, the number of edges that a cut just before it would sever.
 std::vector<int> cutCosts(const Diagram &diagram, const std::vector<int> &order) {
@@ -76,7 +108,7 @@ std::vector<int> cutCosts(const Diagram &diagram, const std::vector<int> &order)
 } // namespace
 
 std::vector<int> cutIntoPieces(const Diagram &diagram) {
-  const std::vector<int> order = readingOrder(diagram);
+  const std::vector<int> order = ReadingOrder(diagram).take();
   const std::vector<int> costs = cutCosts(diagram, order);
   const int count = static_cast<int>(order.size());
   std::vector<int> pieces(count);
