@@ -13,6 +13,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(core)
 add_subdirectory(app)
+add_subdirectory(ui)
 if(QUANTLENS_TESTS)
   enable_testing()
   add_subdirectory(tests)

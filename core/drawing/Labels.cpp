@@ -6,6 +6,14 @@ std::string labelOf(const snapshot::Node &node) {
   return node.type + " #" + std::to_string(node.id);
 }
 
+std::string_view wordFor(snapshot::Change change) {
+  return change == snapshot::Change::Added ? "added" : "retyped";
+}
+
+std::string_view signOf(snapshot::Change change) {
+  return change == snapshot::Change::Added ? "+" : "T";
+}
+
 std::string titleOfGraph(const snapshot::Snapshot &snapshot, snapshot::Index graph) {
   if (const std::string &name = snapshot.graphs[graph].name; !name.empty())
     return name;

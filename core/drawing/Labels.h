@@ -8,6 +8,10 @@ namespace quantlens::drawing {
 
 /// "CONV_2D #12": short, and unlike a name neither empty nor shared.
 std::string labelOf(const snapshot::Node &node);
+/// "added" or "retyped".
+std::string_view wordFor(snapshot::Change change);
+/// The letter on its badge.
+std::string_view signOf(snapshot::Change change);
 /// A graph's name, else the key of its signature, else "graph 2".
 std::string titleOfGraph(const snapshot::Snapshot &snapshot, snapshot::Index graph);
 

@@ -1,5 +1,6 @@
 #include "core/drawing/Legend.h"
 
+#include "core/drawing/Labels.h"
 #include "core/drawing/Paint.h"
 #include "core/snapshot/Describe.h"
 
@@ -32,9 +33,9 @@ Legend::Legend(const Snapshot &snapshot) {
   if (totals.chains > 0)
     entries_.push_back({"chain", palette::chain});
   if (totals.added > 0)
-    entries_.push_back({"added", palette::added, signOf(Change::Added)});
+    entries_.push_back({wordFor(Change::Added), palette::added, signOf(Change::Added)});
   if (totals.retyped > 0)
-    entries_.push_back({"retyped", palette::retyped, signOf(Change::Retyped)});
+    entries_.push_back({wordFor(Change::Retyped), palette::retyped, signOf(Change::Retyped)});
   if (totals.removed > 0)
     entries_.push_back({"removed", palette::removed, "−"});
 }

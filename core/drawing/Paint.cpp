@@ -1,6 +1,7 @@
 #include "core/drawing/Paint.h"
 
 #include "core/drawing/Card.h"
+#include "core/drawing/Labels.h"
 
 namespace quantlens::drawing {
 
@@ -121,10 +122,6 @@ void paintBadge(Canvas &canvas, Point centre, std::string_view sign, Colour colo
   const double width = sign.size() > 1 ? textWidth(sign, font) + 6 : height;
   canvas.box(Rect::around(centre, {width, height}), {colour, palette::paper, height / 2});
   canvas.label(centre, sign, font, palette::paper, Align::Centre);
-}
-
-std::string_view signOf(Change change) {
-  return change == Change::Added ? "+" : "T";
 }
 
 } // namespace quantlens::drawing

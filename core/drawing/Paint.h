@@ -17,6 +17,5 @@ void paint(const Scene &scene, const View &view, Canvas &canvas);
 
 /// The mark of an added ("+"), retyped ("T") or removed ("−2") node.
 void paintBadge(Canvas &canvas, Point centre, std::string_view sign, Colour colour);
-std::string_view signOf(snapshot::Change change);
 
 } // namespace quantlens::drawing

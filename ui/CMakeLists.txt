@@ -1,0 +1,24 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
+find_package(CLI11 REQUIRED)
+
+quantlens_library(ui
+  SOURCES
+    ActivityBar.cpp Backend.cpp Commands.cpp JobQueue.cpp MainWindow.cpp MessageBar.cpp
+    PassDialog.cpp Picture.cpp SearchBox.cpp StartPage.cpp Style.cpp Workbench.cpp
+    graph/Camera.cpp graph/GraphPane.cpp graph/GraphView.cpp graph/Minimap.cpp
+    graph/PainterCanvas.cpp
+    models/IrModel.cpp models/NodeTable.cpp models/StepModel.cpp models/StepTables.cpp
+    panels/Inspector.cpp panels/InspectorPage.cpp panels/PipelinePanel.cpp panels/StepDelegate.cpp
+    panels/PageWriter.cpp panels/TablePanel.cpp panels/TableTabs.cpp
+  PUBLIC quantlens_drawing quantlens_session Qt6::Widgets)
+target_compile_definitions(quantlens_ui PUBLIC QT_NO_KEYWORDS)
+set_target_properties(quantlens_ui PROPERTIES AUTOMOC ON)
+
+set(resource_dir ${PROJECT_SOURCE_DIR}/resources)
+file(GLOB resources CONFIGURE_DEPENDS ${resource_dir}/icons/*.svg ${resource_dir}/*.qss
+     ${resource_dir}/samples/*.tflite ${resource_dir}/samples/*.npz)
+qt_add_resources(quantlens_ui resources PREFIX / BASE ${resource_dir} FILES ${resources})
+
+add_executable(quantlens ${PROJECT_SOURCE_DIR}/app/quantlens.cpp)
+quantlens_configure_source(quantlens)
+target_link_libraries(quantlens PRIVATE quantlens_ui CLI11::CLI11)

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <QObject>
+#include <QTemporaryDir>
+
+#include <functional>
+#include <optional>
+
+class QAction;
+class QFileDialog;
+
+namespace quantlens::ui {
+
+class Workbench;
+
+struct BuiltInSample {
+  const char *file;
+  const char *title;
+  const char *summary;
+};
+
+inline constexpr std::array<BuiltInSample, 2> builtInSamples = {{
+    {"digits_cnn.tflite", "Digit classifier", "A small CNN that quantizes well."},
+    {"digits_detector.tflite", "Digit detector", "Its detector-style head suffers at int8."},
+}};
+
+/// What the user can ask for, with the dialogs that complete a request before the workbench gets
+/// it.
+class Commands : public QObject {
+public:
+  struct Actions {
+    QAction *open;
+    QAction *samples;
+    QAction *back;
+    QAction *step;
+    QAction *run;
+    QAction *runPass;
+    QAction *exportModel;
+    QAction *cancel;
+  };
+
+  Commands(Workbench &workbench, QWidget *window);
+
+  const Actions &actions() const { return actions_; }
+
+  /// With its samples.
+  void openBuiltIn(const BuiltInSample &sample);
+  /// Takes each file for a model or for samples by its extension.
+  void openFiles(const QStringList &paths);
+  /// Asks for samples first if the way there needs them.
+  void goTo(size_t step);
+
+private:
+  QAction *addAction(const char *name, const QString &text, const QString &hint,
+                     const QString &shortcut, std::function<void()> perform);
+  void updateActions();
+  QFileDialog *fileDialog(const QString &title, const QStringList &filters,
+                          std::function<void(const QString &)> onChosen);
+  void askForModel();
+  void askForSamples(const std::function<void()> &then);
+  void withSamples(const std::function<void()> &then);
+  void askForPass();
+  void askForExportPath();
+  void exportWithConsent(const QString &path);
+
+  Workbench &workbench_;
+  QWidget *window_;
+  Actions actions_{};
+  QString folder_;
+  /// The session reads files, so built-in samples are copied here.
+  std::optional<QTemporaryDir> unpacked_;
+};
+
+} // namespace quantlens::ui

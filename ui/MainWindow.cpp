@@ -1,0 +1,168 @@
+#include "ui/MainWindow.h"
+
+#include "core/support/Text.h"
+#include "ui/ActivityBar.h"
+#include "ui/MessageBar.h"
+#include "ui/SearchBox.h"
+#include "ui/StartPage.h"
+#include "ui/Strings.h"
+#include "ui/Style.h"
+#include "ui/graph/GraphPane.h"
+#include "ui/graph/GraphView.h"
+#include "ui/panels/Inspector.h"
+#include "ui/panels/PipelinePanel.h"
+#include "ui/panels/TableTabs.h"
+
+#include <QBoxLayout>
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QLabel>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QStatusBar>
+#include <QToolBar>
+
+namespace quantlens::ui {
+namespace {
+
+QStringList localFilesOf(const QDropEvent &event) {
+  QStringList paths;
+  for (const QUrl &url : event.mimeData()->urls())
+    if (url.isLocalFile())
+      paths.append(url.toLocalFile());
+  return paths;
+}
+
+} // namespace
+
+MainWindow::MainWindow()
+    : commands_(workbench_, this), startPage_(new StartPage(commands_)),
+      graph_(new GraphPane(workbench_)), search_(new SearchBox(workbench_)),
+      summary_(plainLabel({}, "faint")) {
+  setWindowTitle("QuantLens");
+  setAcceptDrops(true);
+  auto *centre = new QWidget;
+  auto *layout = new QVBoxLayout(centre);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(startPage_, 1);
+  layout->addWidget(graph_, 1);
+  // Below the graph, so that nothing moves when a message comes or goes.
+  layout->addWidget(new MessageBar(workbench_));
+  setCentralWidget(centre);
+  graph_->hide();
+
+  addDocks();
+  addToolBar();
+  addMenus();
+  summary_->setMinimumSize(1, 26);
+  summary_->setIndent(8);
+  statusBar()->setSizeGripEnabled(false);
+  statusBar()->addWidget(summary_, 1);
+  statusBar()->addPermanentWidget(new ActivityBar(workbench_, commands_.actions().cancel));
+  connect(&workbench_, &Workbench::documentChanged, this, &MainWindow::showDocument);
+}
+
+MainWindow::~MainWindow() {
+  // The panels refer to the workbench, which as a member would otherwise go before them.
+  qDeleteAll(docks_);
+  delete search_;
+  delete centralWidget();
+}
+
+void MainWindow::showFirstMatch(const QString &text) {
+  graph_->view().showFirstView();
+  search_->search(text);
+}
+
+void MainWindow::addDocks() {
+  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+  const auto add = [&](const QString &title, QWidget *panel, Qt::DockWidgetArea area) {
+    auto *dock = new QDockWidget(title, this);
+    dock->setObjectName(title);
+    dock->setWidget(panel);
+    // The tabs are their own title.
+    dock->setTitleBarWidget(
+        area == Qt::BottomDockWidgetArea ? new QWidget : plainLabel(title.toUpper(), "dockTitle"));
+    dock->setFeatures(QDockWidget::DockWidgetClosable);
+    addDockWidget(area, dock);
+    dock->hide();
+    dock->toggleViewAction()->setEnabled(false);
+    docks_.append(dock);
+  };
+  add("Pipeline", new PipelinePanel(workbench_, commands_), Qt::LeftDockWidgetArea);
+  add("Inspector", new Inspector(workbench_), Qt::RightDockWidgetArea);
+  add("Tables", new TableTabs(workbench_), Qt::BottomDockWidgetArea);
+}
+
+void MainWindow::addToolBar() {
+  const Commands::Actions &actions = commands_.actions();
+  QToolBar *bar = QMainWindow::addToolBar("Toolbar");
+  bar->setMovable(false);
+  bar->toggleViewAction()->setVisible(false);
+  bar->setIconSize({20, 20});
+  bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  bar->addActions({actions.open, actions.samples});
+  bar->addSeparator();
+  bar->addActions({actions.back, actions.step, actions.run});
+  bar->addSeparator();
+  bar->addAction(actions.exportModel);
+  bar->addWidget(search_);
+}
+
+void MainWindow::addMenus() {
+  const Commands::Actions &actions = commands_.actions();
+  QMenu *file = menuBar()->addMenu("&File");
+  file->addAction(actions.open);
+  QMenu *builtIn = file->addMenu("Open a &built-in sample");
+  for (const BuiltInSample &sample : builtInSamples)
+    builtIn->addAction(sample.title, this, [this, &sample] { commands_.openBuiltIn(sample); });
+  file->addActions({actions.samples, actions.exportModel});
+  file->addSeparator();
+  file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+
+  menuBar()
+      ->addMenu("&Pipeline")
+      ->addActions({actions.back, actions.step, actions.run, actions.runPass, actions.cancel});
+
+  QMenu *view = menuBar()->addMenu("&View");
+  view->addAction(icon("search"), "&Find", QKeySequence::Find, search_, &SearchBox::activate);
+  view->addActions(graph_->actions());
+  view->addSeparator();
+  for (const QDockWidget *dock : docks_)
+    view->addAction(dock->toggleViewAction());
+}
+
+void MainWindow::showDocument(const Document *previous) {
+  if (!previous) {
+    startPage_->hide();
+    graph_->show();
+    for (QDockWidget *dock : docks_) {
+      dock->show();
+      dock->toggleViewAction()->setEnabled(true);
+    }
+    resizeDocks(docks_.first(2), {250, std::clamp(width() * 22 / 100, 300, 380)}, Qt::Horizontal);
+    resizeDocks(docks_.last(1), {height() * 22 / 100}, Qt::Vertical);
+    graph_->view().setFocus();
+  }
+  const session::State &state = workbench_.document()->state;
+  const snapshot::Totals &totals = state.snapshot->totals;
+  const QString name = toQt(state.model.filename());
+  setWindowTitle(name + " – QuantLens");
+  summary_->setText(QStringList{name, toQt(state.steps[state.current].title),
+                                toQt(formatCount(totals.ops, "op")),
+                                toQt(formatByteCount(totals.constantBytes)) + " of constants"}
+                        .join("  ·  "));
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent *event) {
+  if (!localFilesOf(*event).isEmpty())
+    event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent *event) {
+  commands_.openFiles(localFilesOf(*event));
+}
+
+} // namespace quantlens::ui

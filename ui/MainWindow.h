@@ -1,0 +1,45 @@
+#pragma once
+
+#include "ui/Commands.h"
+#include "ui/Workbench.h"
+
+#include <QMainWindow>
+
+class QLabel;
+
+namespace quantlens::ui {
+
+class GraphPane;
+class SearchBox;
+class StartPage;
+
+/// Arranges the panels around one workbench.
+class MainWindow : public QMainWindow {
+public:
+  MainWindow();
+  ~MainWindow() override;
+
+  Workbench &workbench() { return workbench_; }
+  /// Returns the graph to its first view, then selects the first match of `text`, if there is one.
+  void showFirstMatch(const QString &text);
+
+protected:
+  void dragEnterEvent(QDragEnterEvent *event) override;
+  void dropEvent(QDropEvent *event) override;
+
+private:
+  void addDocks();
+  void addToolBar();
+  void addMenus();
+  void showDocument(const Document *previous);
+
+  Workbench workbench_;
+  Commands commands_;
+  StartPage *startPage_;
+  GraphPane *graph_;
+  SearchBox *search_;
+  QLabel *summary_;
+  QList<QDockWidget *> docks_;
+};
+
+} // namespace quantlens::ui

@@ -1,0 +1,38 @@
+#include "ui/Picture.h"
+
+namespace quantlens::ui {
+
+using namespace snapshot;
+
+Picture::Picture(std::shared_ptr<const Snapshot> snapshot, layout::Placer &placer, const Job &job)
+    : snapshot_(std::move(snapshot)), scenes_(drawing::buildScenes(*snapshot_, placer, job)),
+      legend_(*snapshot_) {
+  for (Index graph = 0; graph < std::ssize(snapshot_->graphs); ++graph) {
+    const std::vector<Node> &nodes = snapshot_->graphs[graph].nodes;
+    for (Index node = 0; node < std::ssize(nodes); ++node) {
+      locations_[nodes[node].id] = {graph, node};
+      if (nodes[node].origin != 0)
+        derivedFrom_.try_emplace(nodes[node].origin, nodes[node].id);
+    }
+  }
+}
+
+std::optional<Location> Picture::locate(NodeId id) const {
+  const auto found = locations_.find(id);
+  return found == locations_.end() ? std::nullopt : std::optional(found->second);
+}
+
+const Node *Picture::find(NodeId id) const {
+  const std::optional<Location> at = locate(id);
+  return at ? &snapshot_->graphs[at->graph].nodes[at->node] : nullptr;
+}
+
+NodeId Picture::counterpartOf(const Node &other) const {
+  if (locations_.contains(other.id))
+    return other.id;
+  if (const auto found = derivedFrom_.find(other.id); found != derivedFrom_.end())
+    return found->second;
+  return locations_.contains(other.origin) ? other.origin : 0;
+}
+
+} // namespace quantlens::ui

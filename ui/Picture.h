@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/drawing/Legend.h"
+#include "core/drawing/Scene.h"
+
+#include <memory>
+#include <optional>
+#include <unordered_map>
+
+namespace quantlens::ui {
+
+struct Location {
+  snapshot::Index graph = snapshot::none;
+  snapshot::Index node = snapshot::none;
+};
+
+/// A snapshot with all that is slow to derive from it. Built on the worker, then immutable.
+class Picture {
+public:
+  Picture(std::shared_ptr<const snapshot::Snapshot> snapshot, layout::Placer &placer,
+          const Job &job);
+
+  const snapshot::Snapshot &snapshot() const { return *snapshot_; }
+  const drawing::Scene &scene(snapshot::Index graph) const { return scenes_[graph]; }
+  const drawing::Legend &legend() const { return legend_; }
+
+  std::optional<Location> locate(snapshot::NodeId id) const;
+  /// Null if there is none.
+  const snapshot::Node *find(snapshot::NodeId id) const;
+  /// What stands here for a node of another step: the node itself, one derived from it, or the one
+  /// that it was derived from. 0 if there is none.
+  snapshot::NodeId counterpartOf(const snapshot::Node &other) const;
+
+private:
+  std::shared_ptr<const snapshot::Snapshot> snapshot_;
+  std::vector<drawing::Scene> scenes_;
+  drawing::Legend legend_;
+  std::unordered_map<snapshot::NodeId, Location> locations_;
+  std::unordered_map<snapshot::NodeId, snapshot::NodeId> derivedFrom_;
+};
+
+} // namespace quantlens::ui

@@ -1,0 +1,88 @@
+#include "ui/SearchBox.h"
+
+#include "core/drawing/Labels.h"
+#include "ui/Style.h"
+#include "ui/Workbench.h"
+
+#include <QBoxLayout>
+#include <QGuiApplication>
+#include <QLabel>
+#include <QLineEdit>
+
+#include <llvm/ADT/StringRef.h>
+
+namespace quantlens::ui {
+
+SearchBox::SearchBox(Workbench &workbench)
+    : workbench_(workbench), edit_(new QLineEdit), count_(plainLabel({}, "faint")) {
+  edit_->setObjectName("search");
+  edit_->setPlaceholderText("Find an op or a name");
+  edit_->setToolTip("Ctrl+F. Enter goes to the next match, Shift+Enter to the previous.");
+  edit_->setClearButtonEnabled(true);
+  edit_->addAction(icon("search"), QLineEdit::LeadingPosition);
+  edit_->setFixedWidth(260);
+  auto *layout = new QHBoxLayout(this);
+  layout->setContentsMargins(0, 0, 4, 0);
+  layout->addStretch();
+  layout->addWidget(count_);
+  layout->addWidget(edit_);
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  edit_->setEnabled(false);
+
+  connect(edit_, &QLineEdit::textEdited, this, &SearchBox::search);
+  connect(edit_, &QLineEdit::returnPressed, this, [this] {
+    advance(QGuiApplication::keyboardModifiers().testFlag(Qt::ShiftModifier) ? -1 : 1);
+  });
+  connect(&workbench, &Workbench::selectionChanged, this, &SearchBox::showCount);
+  connect(&workbench, &Workbench::documentChanged, this, [this] {
+    edit_->setEnabled(true);
+    findMatches();
+  });
+}
+
+void SearchBox::search(const QString &text) {
+  if (edit_->text() != text)
+    edit_->setText(text);
+  findMatches();
+  if (!matches_.empty())
+    workbench_.select(matches_.front());
+}
+
+void SearchBox::activate() {
+  edit_->setFocus();
+  edit_->selectAll();
+}
+
+void SearchBox::findMatches() {
+  matches_.clear();
+  const std::string wanted = edit_->text().trimmed().toStdString();
+  const auto holdsIt = [&](llvm::StringRef text) { return text.contains_insensitive(wanted); };
+  if (!wanted.empty() && workbench_.document())
+    for (const snapshot::Graph &graph : workbench_.document()->picture->snapshot().graphs)
+      for (const snapshot::Node &node : graph.nodes)
+        // By name, a cast of a constant would only repeat the card that holds it.
+        if (holdsIt(drawing::labelOf(node)) || (!node.castsConstant && holdsIt(node.name)))
+          matches_.push_back(node.id);
+  showCount();
+}
+
+void SearchBox::advance(int by) {
+  const auto count = std::ssize(matches_);
+  if (count == 0)
+    return;
+  const auto at = std::ranges::find(matches_, workbench_.selection()) - matches_.begin();
+  workbench_.select(matches_[at == count ? 0 : (at + by + count) % count]);
+}
+
+void SearchBox::showCount() {
+  const auto count = std::ssize(matches_);
+  const auto at = std::ranges::find(matches_, workbench_.selection()) - matches_.begin();
+  if (edit_->text().trimmed().isEmpty())
+    count_->clear();
+  else if (at == count)
+    count_->setText(QString("%1 found").arg(count));
+  else
+    count_->setText(QString("%1 of %2").arg(at + 1).arg(count));
+}
+
+} // namespace quantlens::ui

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/snapshot/Snapshot.h"
+
+#include <QWidget>
+
+class QLabel;
+class QLineEdit;
+
+namespace quantlens::ui {
+
+class Workbench;
+
+/// Selects, one after the other, the nodes whose type, id or name holds the typed text.
+class SearchBox : public QWidget {
+public:
+  explicit SearchBox(Workbench &workbench);
+
+  /// Types `text`, which selects its first match.
+  void search(const QString &text);
+  /// Takes the keyboard.
+  void activate();
+
+private:
+  void findMatches();
+  void advance(int by);
+  void showCount();
+
+  Workbench &workbench_;
+  QLineEdit *edit_;
+  QLabel *count_;
+  std::vector<snapshot::NodeId> matches_;
+};
+
+} // namespace quantlens::ui

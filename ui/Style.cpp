@@ -1,0 +1,53 @@
+#include "ui/Style.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QIcon>
+#include <QLabel>
+#include <QPalette>
+
+namespace quantlens::ui {
+
+void applyStyle() {
+  using namespace drawing;
+  QApplication::setStyle("Fusion");
+  const QColor accent = toQColor(colourOf(snapshot::Precision::Float32));
+  QPalette colours(QColor(0xf3f5f8), toQColor(palette::paper));
+  colours.setColor(QPalette::Highlight, accent);
+  colours.setColor(QPalette::HighlightedText, toQColor(palette::paper));
+  colours.setColor(QPalette::Link, accent);
+  colours.setColor(QPalette::PlaceholderText, toQColor(palette::faintText));
+  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
+    colours.setColor(role, toQColor(palette::text));
+    colours.setColor(QPalette::Disabled, role, toQColor(tint(palette::faintText, 0.6)));
+  }
+  QApplication::setPalette(colours);
+
+  QFile sheet(":/light.qss");
+  if (sheet.open(QFile::ReadOnly))
+    qApp->setStyleSheet(sheet.readAll());
+  QApplication::setWindowIcon(icon("quantlens"));
+}
+
+void silencePlatformNotes() {
+  static const QtMessageHandler print = qInstallMessageHandler(
+      [](QtMsgType type, const QMessageLogContext &context, const QString &message) {
+        if (!message.startsWith("This plugin does not support") &&
+            !message.contains("XDG_RUNTIME_DIR not set"))
+          print(type, context, message);
+      });
+}
+
+QIcon icon(const QString &name) {
+  return QIcon(":/icons/" + name + ".svg");
+}
+
+QLabel *plainLabel(const QString &text, const char *role) {
+  auto *label = new QLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setText(text);
+  label->setProperty("role", role);
+  return label;
+}
+
+} // namespace quantlens::ui

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "ui/Backend.h"
+#include "ui/JobQueue.h"
+
+#include <QObject>
+#include <QString>
+
+#include <atomic>
+
+namespace quantlens::ui {
+
+/// The window's one link to the model: panels read the document and the selection here, ask for
+/// changes here, and hear of them here.
+///
+/// Requests return at once and run on the worker in order. Only the newest one's result is laid
+/// out and shown. A failure drops the requests that wait behind it.
+class Workbench : public QObject {
+  Q_OBJECT
+public:
+  ~Workbench() override;
+
+  /// Null until a model is open.
+  const std::shared_ptr<const Document> &document() const { return document_; }
+  bool isBusy() const { return finished_ != newest_; }
+  /// 0 if nothing is selected; else a node of the document.
+  snapshot::NodeId selection() const { return selection_; }
+  void select(snapshot::NodeId node);
+
+  using Request = std::function<void(const Job &)>;
+  /// Runs `request` on the worker. `activity` is shown until it reports one of its own.
+  void submit(const char *activity, Request request);
+
+  /// Cancels all earlier requests. `samples` may be empty.
+  void open(const std::filesystem::path &model, const std::filesystem::path &samples = {});
+  void setSamples(const std::filesystem::path &samples);
+  void setRecipe(const session::Recipe &recipe);
+  /// These two do nothing at the ends of the pipeline.
+  void step();
+  void back();
+  /// Runs the steps on the way that have not run yet.
+  void goTo(size_t step);
+  void run();
+  void runPasses(const std::string &pipeline);
+  void exportModel(const std::filesystem::path &path, bool acceptLosses);
+  /// Answered by `listingReady`, unless the document changes first.
+  void requestListing();
+  /// Stops all requests; the step that is shown stays.
+  void cancel();
+
+Q_SIGNALS:
+  /// `previous` may be null. The selection has already moved to the new document.
+  void documentChanged(const quantlens::ui::Document *previous);
+  /// Also when the same node is chosen again, so that views can reveal it.
+  void selectionChanged();
+  void busyChanged(bool isBusy);
+  /// `total` is 0 where the amount of work is unknown.
+  void progressed(const QString &activity, size_t done, size_t total);
+  void failed(const QString &message);
+  void exported(const QString &path);
+  void listingReady(const std::shared_ptr<const quantlens::session::IrListing> &listing);
+
+private:
+  void finish(int ticket, std::shared_ptr<const Document> document);
+  void show(std::shared_ptr<const Document> document);
+  // These run on the worker.
+  void serve(int ticket, const Request &request, const std::stop_source &stop);
+  bool attempt(const std::function<void()> &work, const std::stop_source &stop);
+  Job jobFor(const std::stop_source &stop);
+  void onUiThread(std::function<void()> call);
+
+  std::shared_ptr<const Document> document_;
+  snapshot::NodeId selection_ = 0;
+  /// Shared by all requests that a Cancel or a failure would stop together.
+  std::stop_source stop_;
+  std::stop_source closing_;
+  std::atomic<int> newest_ = 0;
+  int finished_ = 0;
+  std::atomic<std::chrono::steady_clock::time_point> lastProgress_;
+  Backend backend_;
+  /// Last, so that its thread has ended before anything that it uses is destroyed.
+  JobQueue queue_;
+};
+
+} // namespace quantlens::ui

@@ -1,0 +1,111 @@
+#include "ui/graph/GraphPane.h"
+
+#include "core/drawing/Labels.h"
+#include "ui/Strings.h"
+#include "ui/Style.h"
+#include "ui/Workbench.h"
+#include "ui/graph/GraphView.h"
+#include "ui/graph/Minimap.h"
+#include "ui/graph/PainterCanvas.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QPainter>
+#include <QToolButton>
+
+namespace quantlens::ui {
+namespace {
+
+class LegendStrip : public QWidget {
+public:
+  explicit LegendStrip(Workbench &workbench) : workbench_(workbench) {
+    setAccessibleName("Legend");
+    connect(&workbench, &Workbench::documentChanged, this, qOverload<>(&QWidget::update));
+  }
+
+protected:
+  void paintEvent(QPaintEvent *) override {
+    if (!workbench_.document())
+      return;
+    const drawing::Legend &legend = workbench_.document()->picture->legend();
+    QPainter painter(this);
+    const double scale = std::clamp(width() / std::max(1.0, legend.width()), 0.7, 1.0);
+    painter.translate(0, height() / 2.0);
+    painter.scale(scale, scale);
+    PainterCanvas canvas(painter);
+    legend.paint(canvas, {0, -drawing::Legend::height / 2});
+  }
+
+private:
+  const Workbench &workbench_;
+};
+
+} // namespace
+
+GraphPane::GraphPane(Workbench &workbench)
+    : view_(new GraphView(workbench)), chooser_(new QComboBox) {
+  chooser_->setObjectName("graphChooser");
+  chooser_->setAccessibleName("Subgraph");
+  chooser_->setToolTip("The subgraph to show");
+  chooser_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  chooser_->setMaximumWidth(240);
+  auto *bar = new QFrame;
+  bar->setObjectName("graphBar");
+  auto *controls = new QHBoxLayout(bar);
+  controls->setContentsMargins(10, 3, 6, 3);
+  controls->setSpacing(0);
+  controls->addWidget(chooser_);
+  controls->addSpacing(6);
+  controls->addWidget(new LegendStrip(workbench), 1);
+  addZoomControls(*controls);
+
+  auto *layout = new QGridLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(bar, 0, 0, 1, 2);
+  layout->addWidget(view_, 1, 0);
+  layout->addWidget(new Minimap(*view_), 1, 1);
+  layout->setRowStretch(1, 1);
+
+  connect(view_, &GraphView::sceneChanged, this, &GraphPane::listGraphs);
+  connect(chooser_, &QComboBox::activated, view_, &GraphView::showGraph);
+}
+
+void GraphPane::addZoomControls(QBoxLayout &bar) {
+  const auto add = [&](const char *name, const QString &text, const QList<QKeySequence> &keys,
+                       auto perform) {
+    auto *action = new QAction(icon(name), text, this);
+    action->setShortcuts(keys);
+    action->setToolTip(text + " (" + keys.front().toString() + ")");
+    connect(action, &QAction::triggered, this, perform);
+    addAction(action);
+    auto *button = new QToolButton;
+    button->setDefaultAction(action);
+    bar.addWidget(button);
+  };
+  constexpr double factor = 1.25;
+  QLabel *zoom = plainLabel({}, "faint");
+  zoom->setAlignment(Qt::AlignCenter);
+  zoom->setFixedWidth(44);
+  add("zoom-out", "Zoom out", {{"Ctrl+-"}, {"-"}}, [this] { view_->zoomBy(1 / factor); });
+  bar.addWidget(zoom);
+  add("zoom-in", "Zoom in", {{"Ctrl++"}, {"Ctrl+="}, {"+"}, {"="}},
+      [this] { view_->zoomBy(factor); });
+  add("fit", "Fit the graph", {{"Ctrl+0"}}, [this] { view_->fit(); });
+  connect(view_, &GraphView::cameraMoved, this, [this, zoom] {
+    zoom->setText(QString("%1%").arg(qRound(100 * view_->camera().zoom())));
+  });
+}
+
+void GraphPane::listGraphs() {
+  chooser_->clear();
+  if (const drawing::Scene *scene = view_->scene())
+    for (snapshot::Index graph = 0; graph < std::ssize(scene->snapshot->graphs); ++graph)
+      chooser_->addItem(toQt(drawing::titleOfGraph(*scene->snapshot, graph)));
+  chooser_->setCurrentIndex(view_->graphIndex());
+  chooser_->setVisible(chooser_->count() > 1);
+}
+
+} // namespace quantlens::ui

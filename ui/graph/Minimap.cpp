@@ -1,0 +1,95 @@
+#include "ui/graph/Minimap.h"
+
+#include "ui/Style.h"
+#include "ui/graph/GraphView.h"
+#include "ui/graph/PainterCanvas.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+
+namespace quantlens::ui {
+
+using namespace drawing;
+
+Minimap::Minimap(GraphView &view) : view_(view) {
+  setObjectName("minimap");
+  setAccessibleName("Minimap");
+  setFixedWidth(84);
+  setCursor(Qt::PointingHandCursor);
+  connect(&view, &GraphView::cameraMoved, this, qOverload<>(&QWidget::update));
+  connect(&view, &GraphView::sceneChanged, this, [this] {
+    overview_ = {};
+    update();
+  });
+}
+
+QTransform Minimap::sceneToMap() const {
+  constexpr double margin = 10;
+  constexpr double largestScale = 0.16;
+  const Rect &bounds = view_.scene()->bounds;
+  const auto scale = [&](int room, double length) {
+    return std::min(largestScale, (room - 2 * margin) / std::max(1.0, length));
+  };
+  return QTransform::fromTranslate(width() / 2.0, margin)
+      .scale(scale(width(), bounds.width()), scale(height(), bounds.height()))
+      .translate(-bounds.centre().x, -bounds.top);
+}
+
+void Minimap::drawOverview() {
+  overview_ = QPixmap(size() * devicePixelRatio());
+  overview_.setDevicePixelRatio(devicePixelRatio());
+  overview_.fill(toQColor(palette::paper));
+  QPainter painter(&overview_);
+  painter.fillRect(0, 0, 1, height(), toQColor(tint(palette::faintText, 0.2)));
+  const QTransform transform = sceneToMap();
+  for (const Scene::Item &item : view_.scene()->items) {
+    if (item.isStub())
+      continue;
+    QRect spot = transform.mapRect(toQt(item.rect)).toRect();
+    spot.setSize(spot.size().expandedTo({2, 1}));
+    painter.fillRect(spot, toQColor(tint(colourOf(item.precision), 0.7)));
+  }
+}
+
+void Minimap::paintEvent(QPaintEvent *) {
+  if (!view_.scene())
+    return;
+  if (overview_.size() != size() * devicePixelRatio())
+    drawOverview();
+  QPainter painter(this);
+  painter.drawPixmap(0, 0, overview_);
+  QRect inSight = sceneToMap().mapRect(toQt(view_.camera().visibleArea())).toRect();
+  inSight = inSight.adjusted(-2, -2, 2, 2) & rect().adjusted(2, 1, -2, -2);
+  QColor colour = toQColor(palette::selection);
+  colour.setAlpha(130);
+  painter.setPen(colour);
+  colour.setAlpha(14);
+  painter.setBrush(colour);
+  painter.drawRect(inSight);
+}
+
+void Minimap::mousePressEvent(QMouseEvent *event) {
+  mouseMoveEvent(event);
+}
+
+void Minimap::mouseMoveEvent(QMouseEvent *event) {
+  const Scene *scene = view_.scene();
+  if (!scene)
+    return;
+  // The transform's determinant can be too small for QTransform::inverted.
+  const QTransform map = sceneToMap();
+  Point target{(event->position().x() - map.dx()) / map.m11(),
+               (event->position().y() - map.dy()) / map.m22()};
+  // One pixel here can be a screenful there, so aim for the cards at that height.
+  const Rect sight = view_.camera().visibleArea();
+  std::optional<Rect> cards;
+  for (const int index : scene->itemIndex.within(Rect::around(
+           {scene->bounds.centre().x, target.y}, {scene->bounds.width(), sight.height()})))
+    cards = cards.value_or(scene->items[index].rect).united(scene->items[index].rect);
+  if (cards)
+    target.x = cards->width() < sight.width() ? cards->centre().x
+                                              : std::clamp(target.x, cards->left, cards->right);
+  view_.centreOn(target);
+}
+
+} // namespace quantlens::ui

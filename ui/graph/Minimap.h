@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QPixmap>
+#include <QWidget>
+
+namespace quantlens::ui {
+
+class GraphView;
+
+/// A strip beside the view that shows the whole graph and the part in sight, and moves the view.
+/// Each axis has its own scale, so that a graph thousands of times taller than wide still fills it.
+class Minimap : public QWidget {
+public:
+  explicit Minimap(GraphView &view);
+
+protected:
+  void paintEvent(QPaintEvent *event) override;
+  void mousePressEvent(QMouseEvent *event) override;
+  void mouseMoveEvent(QMouseEvent *event) override;
+
+private:
+  QTransform sceneToMap() const;
+  void drawOverview();
+
+  GraphView &view_;
+  /// Null when it is out of date.
+  QPixmap overview_;
+};
+
+} // namespace quantlens::ui

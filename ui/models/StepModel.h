@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/session/State.h"
+
+#include <QAbstractListModel>
+
+namespace quantlens::ui {
+
+/// The steps of the pipeline, by title.
+class StepModel : public QAbstractListModel {
+public:
+  void setState(const session::State &state);
+  const session::Step &stepAt(int row) const { return steps_[row]; }
+  int currentRow() const { return current_; }
+
+  int rowCount(const QModelIndex &parent = {}) const override;
+  QVariant data(const QModelIndex &index, int role) const override;
+
+private:
+  std::vector<session::Step> steps_;
+  int current_ = 0;
+};
+
+} // namespace quantlens::ui

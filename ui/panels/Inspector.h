@@ -1,0 +1,22 @@
+#pragma once
+
+#include <QTextBrowser>
+
+namespace quantlens::ui {
+
+class Workbench;
+
+/// All that is known of the selected node, or of the model while nothing is selected.
+class Inspector : public QTextBrowser {
+public:
+  explicit Inspector(Workbench &workbench);
+
+private:
+  void follow(const QUrl &link);
+  void refresh(bool keepPlace);
+
+  Workbench &workbench_;
+  bool showsAll_ = false;
+};
+
+} // namespace quantlens::ui

@@ -1,0 +1,86 @@
+#include "ui/panels/PageWriter.h"
+
+#include "core/support/Error.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace quantlens::ui {
+
+Markup::Markup(std::string_view plain) {
+  llvm::raw_string_ostream out(html_);
+  llvm::printHTMLEscaped(plain, out);
+}
+
+Markup Markup::lineBreak() {
+  Markup markup;
+  markup.html_ = "<br>";
+  return markup;
+}
+
+Markup Markup::wrapped(const std::string &tag, const std::string &attributes) const {
+  Markup markup;
+  if (!html_.empty())
+    markup.html_ = formatted("<{0} {1}>{2}</{0}>", tag, attributes, html_);
+  return markup;
+}
+
+Markup Markup::bold() const {
+  return wrapped("b", "");
+}
+
+Markup Markup::coloured(drawing::Colour colour) const {
+  return wrapped("span", formatted("style='color:#{0:x-6}'", colour));
+}
+
+Markup Markup::linkedTo(const std::string &target) const {
+  return wrapped("a", "style='text-decoration:none' href='" + Markup(target).html_ + "'");
+}
+
+Markup &Markup::operator+=(const Markup &more) {
+  html_ += more.html_;
+  return *this;
+}
+
+void PageWriter::title(const Markup &text, const Markup &note) {
+  block("margin:0; font-size:large", text.bold() + " " + note);
+}
+
+void PageWriter::heading(std::string_view text) {
+  block("margin:18px 0 0 0; font-size:small", Markup(llvm::StringRef(text).upper()).bold().faint());
+}
+
+void PageWriter::subheading(const Markup &text) {
+  block("margin:9px 0 2px 0", text);
+}
+
+void PageWriter::paragraph(const Markup &text) {
+  if (!text.html().empty())
+    block("margin:2px 0 2px 0", text);
+}
+
+void PageWriter::row(const Markup &name, const Markup &value) {
+  if (value.html().empty())
+    return;
+  if (!std::exchange(isInTable_, true))
+    html_ += "<table width='100%' cellspacing='0' style='margin-top:2px'>";
+  html_ += formatted("<tr><td width='40%' style='padding:1px 6px 1px 0'>{0}</td>"
+                     "<td width='60%' style='padding:1px 0'>{1}</td></tr>",
+                     name.faint().html(), value.html());
+}
+
+std::string PageWriter::finish() {
+  endTable();
+  return std::move(html_);
+}
+
+void PageWriter::block(const char *style, const Markup &text) {
+  endTable();
+  html_ += formatted("<p style='{0}'>{1}</p>", style, text.html());
+}
+
+void PageWriter::endTable() {
+  if (std::exchange(isInTable_, false))
+    html_ += "</table>";
+}
+
+} // namespace quantlens::ui

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QWidget>
+
+class QBoxLayout;
+class QCheckBox;
+class QComboBox;
+class QFormLayout;
+class QLabel;
+class QListView;
+
+namespace quantlens::ui {
+
+class Commands;
+class StepModel;
+class Workbench;
+
+/// The steps, and what they are run with: the samples and the recipe.
+class PipelinePanel : public QWidget {
+public:
+  PipelinePanel(Workbench &workbench, Commands &commands);
+
+private:
+  void addSteps(QBoxLayout &layout, Commands &commands);
+  void addRecipe(QBoxLayout &layout);
+  void showDocument();
+  void submitRecipe();
+
+  Workbench &workbench_;
+  StepModel *model_;
+  QListView *steps_;
+  QLabel *samples_;
+  QFormLayout *recipe_;
+  QComboBox *io_;
+  QComboBox *signature_;
+  QCheckBox *perTensor_;
+};
+
+} // namespace quantlens::ui

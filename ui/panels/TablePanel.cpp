@@ -1,0 +1,91 @@
+#include "ui/panels/TablePanel.h"
+
+#include "ui/Workbench.h"
+#include "ui/models/NodeTable.h"
+
+#include <QHeaderView>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QScrollBar>
+
+namespace quantlens::ui {
+
+TablePanel::TablePanel(Workbench &workbench, NodeTable *table, QString emptyText)
+    : workbench_(workbench), table_(*table), emptyText_(std::move(emptyText)) {
+  table->setParent(this);
+  setModel(table);
+  setFrameShape(NoFrame);
+  setShowGrid(false);
+  setWordWrap(false);
+  setTabKeyNavigation(false);
+  setSelectionBehavior(SelectRows);
+  setSelectionMode(SingleSelection);
+  setHorizontalScrollMode(ScrollPerPixel);
+  verticalHeader()->hide();
+  verticalHeader()->setMinimumSectionSize(1);
+  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
+  horizontalHeader()->setStretchLastSection(true);
+  horizontalHeader()->setHighlightSections(false);
+  horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+  horizontalHeader()->setResizeContentsPrecision(60);
+
+  connect(this, &QTableView::clicked, this, &TablePanel::choose);
+  connect(&workbench, &Workbench::selectionChanged, this, &TablePanel::followSelection);
+  connect(table, &NodeTable::modelReset, this, [this] {
+    for (int column = 0; column + 1 < table_.columnCount(); ++column)
+      setColumnWidth(column, std::clamp(sizeHintForColumn(column) + 16, 90, 340));
+    followSelection();
+  });
+}
+
+void TablePanel::choose(const QModelIndex &index) {
+  if (isSyncing_ || !index.isValid())
+    return;
+  const QScopedValueRollback syncing(isSyncing_, true);
+  if (const snapshot::NodeId node = table_.nodeAt(index.row()))
+    workbench_.select(node);
+}
+
+void TablePanel::followSelection() {
+  if (isSyncing_ || !isVisible())
+    return;
+  const QScopedValueRollback syncing(isSyncing_, true);
+  clearSelection();
+  const snapshot::NodeId node = workbench_.selection();
+  for (int row = 0, count = table_.rowCount(); node != 0 && row < count; ++row)
+    if (table_.isAbout(row, node)) {
+      setCurrentIndex(table_.index(row, 0));
+      scrollTo(currentIndex(), EnsureVisible);
+      return;
+    }
+}
+
+void TablePanel::currentChanged(const QModelIndex &current, const QModelIndex &previous) {
+  QTableView::currentChanged(current, previous);
+  // Taking the focus makes the first row current, which is no choice of the user's.
+  if (previous.isValid())
+    choose(current);
+}
+
+void TablePanel::scrollTo(const QModelIndex &index, ScrollHint hint) {
+  // A cell wider than the view would otherwise throw the reader back to its start.
+  const int left = horizontalScrollBar()->value();
+  QTableView::scrollTo(index, hint);
+  horizontalScrollBar()->setValue(left);
+}
+
+void TablePanel::showEvent(QShowEvent *event) {
+  QTableView::showEvent(event);
+  followSelection();
+}
+
+void TablePanel::paintEvent(QPaintEvent *event) {
+  QTableView::paintEvent(event);
+  if (table_.rowCount() > 0)
+    return;
+  QPainter painter(viewport());
+  painter.setPen(palette().placeholderText().color());
+  painter.drawText(viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap, emptyText_);
+}
+
+} // namespace quantlens::ui

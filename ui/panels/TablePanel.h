@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QTableView>
+
+namespace quantlens::ui {
+
+class NodeTable;
+class Workbench;
+
+/// Shows a NodeTable and keeps its current row and the shared selection in step.
+class TablePanel : public QTableView {
+public:
+  /// Takes ownership of `table`. `emptyText` is shown while it has no rows.
+  TablePanel(Workbench &workbench, NodeTable *table, QString emptyText);
+
+protected:
+  void paintEvent(QPaintEvent *event) override;
+  void showEvent(QShowEvent *event) override;
+  void currentChanged(const QModelIndex &current, const QModelIndex &previous) override;
+  void scrollTo(const QModelIndex &index, ScrollHint hint) override;
+
+private:
+  void choose(const QModelIndex &index);
+  void followSelection();
+
+  Workbench &workbench_;
+  NodeTable &table_;
+  QString emptyText_;
+  /// Set while one side passes a change to the other, which must not pass it back.
+  bool isSyncing_ = false;
+};
+
+} // namespace quantlens::ui
