@@ -10,8 +10,6 @@
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
-#include <map>
-
 namespace quantlens::passes {
 using namespace mlir;
 using ir::CastSpelling;
@@ -68,20 +66,6 @@ void keepOpsWithNonFiniteConstantsFloat(func::FuncOp function, int bits) {
       }
     }
   }
-}
-
-/// One warning for each kind of op and reason, however many ops share it.
-void warnAboutFloatOps(func::FuncOp function, int bits) {
-  std::map<std::pair<std::string, std::string>, std::vector<Operation *>> groups;
-  for (Operation &op : function.getOps())
-    if (isFloatOperator(&op) && !op.hasAttr(ir::attr::quantTrait))
-      if (std::string reason = whyNotQuantizable(&op, bits); !reason.empty())
-        groups[{ir::displayName(&op), std::move(reason)}].push_back(&op);
-  for (const auto &[key, ops] : groups)
-    emitWarning(ops.front()->getLoc())
-        << ir::describe(ops.front()) << " stays float"
-        << (ops.size() > 1 ? formatted(", like {0} more", ops.size() - 1) : "") << ": "
-        << key.second;
 }
 
 /// Only between float values: where an integer op reads the type, it is not ours to change.
@@ -203,7 +187,7 @@ struct PrepareQuantize : impl::PrepareQuantizePassBase<PrepareQuantize> {
 
     widenHalfConstants(function);
     keepOpsWithNonFiniteConstantsFloat(function, bits);
-    warnAboutFloatOps(function, bits);
+    warnAboutFloatOps(function, [&](Operation *op) { return whyNotQuantizable(op, bits); });
     if (postTraining)
       dropRedundantRanges(function, bits);
     if (quantizeSigned)

@@ -5,6 +5,8 @@
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
+#include <map>
+
 namespace quantlens::passes {
 using namespace mlir;
 using ir::OpFacts;
@@ -145,6 +147,19 @@ std::string whyKernelRefuses(const OpFacts &facts, TypeRange operandTypes, TypeR
       return "its inputs and outputs need one scale and zero point, but have several";
   }
   return whyRescaleFails(facts, operands, results);
+}
+
+void warnAboutFloatOps(func::FuncOp function, function_ref<std::string(Operation *)> reasonFor) {
+  std::map<std::pair<std::string, std::string>, std::vector<Operation *>> groups;
+  for (Operation &op : function.getOps())
+    if (isFloatOperator(&op) && !op.hasAttr(ir::attr::quantTrait))
+      if (std::string reason = reasonFor(&op); !reason.empty())
+        groups[{ir::displayName(&op), std::move(reason)}].push_back(&op);
+  for (const auto &[key, ops] : groups)
+    emitWarning(ops.front()->getLoc())
+        << ir::describe(ops.front()) << " stays float"
+        << (ops.size() > 1 ? formatted(", like {0} more", ops.size() - 1) : "") << ": "
+        << key.second;
 }
 
 void keepFloat(Operation *op, const std::string &reason) {

@@ -21,6 +21,11 @@ const ir::OpFacts *constraintsIfQuantizable(mlir::Operation *op, int activationB
 std::string whyKernelRefuses(const ir::OpFacts &facts, mlir::TypeRange operands,
                              mlir::TypeRange results);
 
+/// One warning for each kind of float op and reason, however many ops share it. Ops that are marked
+/// to stay float, or whose reason is empty, get none.
+void warnAboutFloatOps(mlir::func::FuncOp function,
+                       llvm::function_ref<std::string(mlir::Operation *)> reasonFor);
+
 /// Warns that the op stays float and marks it, so that no later pass tries or warns again.
 void keepFloat(mlir::Operation *op, const std::string &reason);
 

@@ -15,6 +15,8 @@ using namespace mlir;
 
 namespace {
 
+constexpr llvm::StringLiteral lacksType = "one of its inputs or outputs has no range";
+
 struct Blocklist {
   ArrayRef<std::string> ops;
   ArrayRef<std::string> tensors;
@@ -80,7 +82,7 @@ struct AbsorbCasts : RewritePattern {
       return rewriter.notifyMatchFailure(op, "it is not a float builtin");
     const std::optional<Surroundings> quantized = surroundingsOf(op, *facts);
     if (!quantized)
-      return rewriter.notifyMatchFailure(op, "a float input or output has no quantized type");
+      return rewriter.notifyMatchFailure(op, lacksType);
     if (blocklist.holds(op))
       return rewriter.notifyMatchFailure(op, "it is on a blocklist");
     if (const std::string reason = whyNotQuantizable(op, quantized->activationBits);
@@ -191,10 +193,15 @@ struct Quantize : impl::QuantizePassBase<Quantize> {
     for (const std::string &name : opsBlocklist)
       if (llvm::none_of(ir::opTable(), [&](const auto &op) { return Blocklist::names(name, op); }))
         fail("ops-blocklist: there is no op '{0}'", printable(name));
+    const Blocklist blocklist{*opsBlocklist, *locsBlocklist};
     RewritePatternSet ops(&getContext());
-    ops.add<AbsorbCasts>(&getContext(), Blocklist{*opsBlocklist, *locsBlocklist});
+    ops.add<AbsorbCasts>(&getContext(), blocklist);
     ops.add<SkipDequantize>(&getContext());
     applyPatterns(function, std::move(ops));
+    if (!function.getOps<ir::QuantizeLike>().empty())
+      warnAboutFloatOps(function, [&](Operation *op) -> std::string {
+        return constraintsIfQuantizable(op, 8) && !blocklist.holds(op) ? lacksType.str() : "";
+      });
     // Only now is it known which constants an integer op reads.
     RewritePatternSet constants(&getContext());
     constants.add<StoreQuantizedConstant>(&getContext());

@@ -23,6 +23,7 @@ CORPUS = Path(os.environ["QUANTLENS_CORPUS"])
 TASKS = sorted(path for path in (CORPUS / "tasks").iterdir() if path.is_dir())
 MODELS = sorted((CORPUS / "tflite").glob("*.tflite"))
 OP_NAMES = {code: name for name, code in vars(schema.BuiltinOperator).items() if name.isupper()}
+CASTS = ("QUANTIZE", "DEQUANTIZE")
 
 Resolver = tf.lite.experimental.OpResolverType
 XNNPACK = Resolver.AUTO
@@ -99,3 +100,14 @@ def pack_model(model):
 def op_name(model, op):
     code = model.operatorCodes[op.opcodeIndex]
     return OP_NAMES[max(code.builtinCode, code.deprecatedBuiltinCode)]
+
+
+def float_ops(content):
+    model = parse_model(content)
+    return sorted(
+        op_name(model, op)
+        for graph in model.subgraphs
+        for op in graph.operators
+        if op_name(model, op) not in CASTS
+        and any(graph.tensors[i].type == schema.TensorType.FLOAT32 for i in op.outputs)
+    )

@@ -1,0 +1,122 @@
+"""Our int8 models against TensorFlow's own quantization of the same model and samples."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from harness import (
+    CASTS,
+    OPTIMIZED,
+    ROOT,
+    TASKS,
+    XNNPACK,
+    OracleTest,
+    cli,
+    float_ops,
+    interpreter,
+    op_name,
+    parse_model,
+    sqnr_db,
+)
+
+import tf_peer  # isort: skip
+
+LARGE_MODELS = ["mobilenet_v2", "mobilenet_v3", "efficientnet_b0", "resnet50", "encoder_6"]
+LARGE_FOLDER = Path(os.environ.get("QUANTLENS_LARGE_MODELS", ROOT / "build/large-models"))
+SAMPLES = ROOT / "resources/samples"
+
+
+def cast_count(content):
+    model = parse_model(content)
+    return sum(op_name(model, op) in CASTS for op in model.subgraphs[0].operators)
+
+
+def interface(content):
+    runner = interpreter(content)
+    ports = runner.get_input_details() + runner.get_output_details()
+    described = [(p["name"], list(p["shape"]), list(p["shape_signature"])) for p in ports]
+    return described, runner.get_signature_list()
+
+
+class QuantizeTest(OracleTest):
+    def quantize(self, model, samples, *options):
+        cli("quantize", model, "--data", samples, "-o", self.folder / "int8.tflite", *options)
+        return (self.folder / "int8.tflite").read_bytes()
+
+    def check_against_tensorflow(self, model, calibration, evaluation):
+        original = model.read_bytes()
+        ours = self.quantize(model, calibration)
+        theirs = tf_peer.quantized(original, tf_peer.Data(calibration, original, None))
+        self.assertEqual(float_ops(ours), float_ops(theirs))
+        self.assertLessEqual(cast_count(ours), cast_count(theirs))
+        self.assertEqual(interface(ours), interface(original))
+
+        data = tf_peer.Data(evaluation, original, None)
+        for resolver in (XNNPACK, OPTIMIZED):
+            tf_peer.invoke(interpreter(ours, resolver), data.samples[0])
+        want = tf_peer.real_outputs(original, data)
+        our_db, their_db = (sqnr_db(want, tf_peer.real_outputs(m, data)) for m in (ours, theirs))
+        print(f"{model}: {our_db:.2f} dB, TensorFlow {their_db:.2f} dB", file=sys.stderr)
+        return our_db - their_db
+
+    def test_tasks(self):
+        for task in TASKS:
+            with self.subTest(task.name):
+                files = (task / name for name in ("model.tflite", "calib.npz", "eval.npz"))
+                self.assertGreater(self.check_against_tensorflow(*files), -1)
+
+    def test_large_models(self):
+        missing = [
+            name for name in LARGE_MODELS if not (LARGE_FOLDER / f"{name}.calib.npz").exists()
+        ]
+        if missing:
+            script = ROOT / "tools/make_models.py"
+            subprocess.run([sys.executable, script, LARGE_FOLDER, *missing], check=True)
+        few = self.folder / "few.npz"
+        for name in LARGE_MODELS:
+            with self.subTest(name):
+                np.savez(few, x=np.load(LARGE_FOLDER / f"{name}.calib.npz")["x"][:2])
+                # Their weights are random, so only a gross loss means anything.
+                gain = self.check_against_tensorflow(LARGE_FOLDER / f"{name}.tflite", few, few)
+                self.assertGreater(gain, -3)
+
+    def accuracy(self, content):
+        data = tf_peer.Data(SAMPLES / "digits.npz", content, None)
+        return np.mean(tf_peer.real_outputs(content, data)[:, :10].argmax(1) == data.labels)
+
+    def test_int8_spares_the_healthy_sample_and_damages_the_detector(self):
+        for name, lowest, highest in (("cnn", 0.97, 1), ("detector", 0, 0.5)):
+            model = SAMPLES / f"digits_{name}.tflite"
+            self.assertGreater(self.accuracy(model.read_bytes()), 0.97)
+            quantized = self.accuracy(self.quantize(model, SAMPLES / "digits.npz"))
+            self.assertTrue(lowest <= quantized <= highest, f"{name}: {quantized}")
+
+    def test_integer_interfaces_and_per_tensor_weights(self):
+        model = SAMPLES / "digits_cnn.tflite"
+        for io, extra in (("int8", []), ("uint8", []), ("float", ["--per-tensor"])):
+            with self.subTest(io):
+                content = self.quantize(model, SAMPLES / "digits.npz", "--io", io, *extra)
+                runner = interpreter(content)
+                for port in runner.get_input_details() + runner.get_output_details():
+                    self.assertEqual(np.dtype(port["dtype"]).name, io.replace("float", "float32"))
+                scales = [
+                    t["quantization_parameters"]["scales"] for t in runner.get_tensor_details()
+                ]
+                self.assertEqual(max(map(len, scales)) == 1, bool(extra))
+                self.assertEqual(interface(content), interface(model.read_bytes()))
+                self.assertGreater(self.accuracy(content), 0.97)
+
+    def test_every_step_exports_a_model_that_runs(self):
+        stages = [
+            "calibrate",
+            "tfl-prepare-quantize{quantize-signed=true post-training-quantize=true}",
+            "tfl-quantize",
+        ]
+        step = self.folder / "step.tflite"
+        for count in range(1, len(stages) + 1):
+            with self.subTest(stages[count - 1]):
+                options = ["--data", SAMPLES / "digits.npz", "--passes", ",".join(stages[:count])]
+                cli("convert", SAMPLES / "digits_cnn.tflite", "-o", step, *options)
+                self.assertGreater(self.accuracy(step.read_bytes()), 0.97)

@@ -1,0 +1,1 @@
+quantlens_test(quant SOURCES QuantTest.cpp LIBRARIES quantlens_quant)

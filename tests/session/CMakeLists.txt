@@ -1,0 +1,1 @@
+quantlens_test(session SOURCES SessionTest.cpp LIBRARIES quantlens_session)
