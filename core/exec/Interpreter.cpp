@@ -47,7 +47,6 @@ std::vector<Tensor> Interpreter::invoke(size_t function, std::vector<Tensor> arg
   observe(body.inputs);
 
   for (const Plan::Step &step : plan_.stepsOf(function)) {
-    job_.throwIfCancelled();
     if (!step.isFolded)
       execute(step);
     observe(step.op->outputs);
@@ -63,6 +62,7 @@ std::vector<Tensor> Interpreter::invoke(size_t function, std::vector<Tensor> arg
 }
 
 void Interpreter::execute(const Plan::Step &step) {
+  job_.throwIfCancelled();
   Call call(*this, *step.op, step.cache);
   try {
     step.kernel->run(call);

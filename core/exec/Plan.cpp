@@ -6,9 +6,9 @@
 
 namespace quantlens::exec {
 
-Plan::Plan(Program program) : program_(std::move(program)) {
+Plan::Plan(Program program, const Job &job) : program_(std::move(program)) {
   selectKernels();
-  foldConstants();
+  foldConstants(job);
   for (const auto [function, steps] : llvm::zip_equal(program_.functions, steps_))
     findLastUses(function, steps);
 }
@@ -30,8 +30,8 @@ void Plan::selectKernels() {
   }
 }
 
-void Plan::foldConstants() {
-  Interpreter interpreter(*this);
+void Plan::foldConstants(const Job &job) {
+  Interpreter interpreter(*this, job);
   const auto isKnown = [&](TensorId tensor) { return tensor == noTensor || isConstant(tensor); };
   for (std::deque<Step> &steps : steps_) {
     for (Step &step : steps) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/exec/Kernel.h"
+#include "core/support/Job.h"
 
 #include <deque>
 
@@ -20,7 +21,7 @@ public:
   };
 
   /// Throws an Error that names the first op that cannot be executed.
-  explicit Plan(Program program);
+  explicit Plan(Program program, const Job &job = {});
   Plan(const Plan &) = delete;
 
   /// The results of folded steps are constants in it.
@@ -32,7 +33,7 @@ public:
 
 private:
   void selectKernels();
-  void foldConstants();
+  void foldConstants(const Job &job);
   void findLastUses(const Function &function, std::deque<Step> &steps) const;
 
   Program program_;

@@ -42,7 +42,7 @@ size_t checkSamples(mlir::func::FuncOp function, const std::filesystem::path &sa
 
 void writeOutputs(mlir::func::FuncOp function, const std::filesystem::path &samples,
                   const std::filesystem::path &npz, bool allTensors, const Job &job) {
-  const Plan plan(lower(function).program);
+  const Plan plan(lower(function).program, job);
   SampleRunner runner(plan, openSamples(function, samples));
   const Columns columns(plan.program(), allTensors);
 

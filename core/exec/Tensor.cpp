@@ -5,6 +5,9 @@
 namespace quantlens::exec {
 
 int64_t elementCount(ShapeRef shape) {
+  constexpr size_t highestRank = 31;
+  if (shape.size() > highestRank)
+    fail("a tensor would have {0} axes; it can have {1}", shape.size(), highestRank);
   if (const std::optional<int64_t> count = checkedElementCount(shape))
     return *count;
   if (const int64_t smallest = std::ranges::min(shape); smallest < 0)

@@ -13,8 +13,11 @@ namespace quantlens::exec {
 using Shape = llvm::SmallVector<int64_t, 6>;
 using ShapeRef = llvm::ArrayRef<int64_t>;
 
-/// Throws an Error if no tensor can have that shape.
+/// Both throw an Error if no tensor can have that shape.
 int64_t elementCount(ShapeRef shape);
+inline void requireValid(ShapeRef shape) {
+  elementCount(shape);
+}
 /// The shapes, one after the other.
 Shape joined(std::initializer_list<ShapeRef> parts);
 /// `axis` counted from the front. Throws an Error unless it lies in [-rank, rank).

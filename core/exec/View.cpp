@@ -62,7 +62,7 @@ void copyPlane(const Plane &plane, const T *source, T *target) {
 } // namespace
 
 View View::dense(ShapeRef shape) {
-  elementCount(shape);
+  requireValid(shape);
   View view{Shape(shape), Shape(shape.size())};
   int64_t stride = 1;
   for (size_t axis = shape.size(); axis-- > 0; stride *= shape[axis])
@@ -106,7 +106,7 @@ View View::permuted(ShapeRef order) const {
 }
 
 View View::broadcastTo(ShapeRef target) const {
-  elementCount(target);
+  requireValid(target);
   View view{Shape(target), Shape(target.size()), offset};
   const ptrdiff_t added = std::ssize(target) - std::ssize(shape);
   for (size_t axis = 0; axis < shape.size(); ++axis) {

@@ -38,7 +38,7 @@ struct WindowAxis {
   Taps tapsInside(int64_t position) const {
     Taps inside{0, taps};
     if (const int64_t before = -inputAt(position, 0); before > 0)
-      inside.begin = (before + dilation - 1) / dilation;
+      inside.begin = std::min(taps, (before + dilation - 1) / dilation);
     if (const int64_t beyond = inputAt(position, taps - 1) - (input - 1); beyond > 0)
       inside.end = std::max(inside.begin, taps - (beyond + dilation - 1) / dilation);
     return inside;

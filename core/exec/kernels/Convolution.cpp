@@ -10,13 +10,25 @@ namespace {
        formatShape(weights.shape()), formatShape(input.shape()));
 }
 
-WindowAxis filterAxis(const Options &options, const std::string &letter, int64_t input,
-                      int64_t taps) {
-  return slide(options, input, taps, options.integer("stride_" + letter),
-               options.integer("dilation_" + letter + "_factor", 1));
+/// `letters` names the spatial axes as the options do. In both shapes they follow the first axis.
+std::vector<WindowAxis> filterAxes(const Options &options, std::string_view letters, ShapeRef input,
+                                   ShapeRef filter) {
+  std::vector<WindowAxis> axes;
+  for (const auto [index, letter] : llvm::enumerate(letters))
+    axes.push_back(slide(options, input[index + 1], filter[index + 1],
+                         options.integer(std::string("stride_") + letter),
+                         options.integer(std::string("dilation_") + letter + "_factor", 1)));
+  return axes;
 }
 
-/// `weights` has its output channels first. `letters` names the spatial axes as the options do.
+/// The 3D ops store their filters with the taps first.
+Tensor reorderedFilter(Call &call, ShapeRef order) {
+  const Tensor &weights = call.input(1);
+  requireRank(weights.shape(), order.size(), "its filter");
+  return materialize(call, weights, View::dense(weights.shape()).permuted(order));
+}
+
+/// `weights` has its output channels first and its input channels last.
 void convolve(Call &call, const Tensor &weights, std::string_view letters) {
   const Tensor &input = call.input(0);
   requireRank(input.shape(), letters.size() + 2, "its input");
@@ -28,12 +40,10 @@ void convolve(Call &call, const Tensor &weights, std::string_view letters) {
       shape.outputChannels % shape.groups != 0)
     failOnChannels(input, weights);
 
+  shape.axes = filterAxes(call.options(), letters, input.shape(), weights.shape());
   Shape outputShape{shape.batch};
-  for (const auto [index, letter] : llvm::enumerate(letters)) {
-    shape.axes.push_back(
-        filterAxis(call.options(), {letter}, input.dim(index + 1), weights.dim(index + 1)));
-    outputShape.push_back(shape.axes.back().output);
-  }
+  for (const WindowAxis &axis : shape.axes)
+    outputShape.push_back(axis.output);
   outputShape.push_back(shape.outputChannels);
   applyWeights(call, shape, weights, call.allocate(outputShape));
 }
@@ -43,10 +53,7 @@ void conv2D(Call &call) {
 }
 
 void conv3D(Call &call) {
-  const Tensor &weights = call.input(1);
-  requireRank(weights.shape(), 5, "its filter");
-  convolve(call, materialize(call, weights, View::dense(weights.shape()).permuted({4, 0, 1, 2, 3})),
-           "dhw");
+  convolve(call, reorderedFilter(call, {4, 0, 1, 2, 3}), "dhw");
 }
 
 /// The shapes decide the depth multiplier: converters have written wrong values for the option.
@@ -62,9 +69,11 @@ void depthwiseConv2D(Call &call) {
   const View repeated = View::dense({input.count(), 1});
   input = materialize(call, input, repeated.broadcastTo({input.count(), channels / input.dim(3)}))
               .reshaped(joined({input.shape().drop_back(), {channels}}));
+  const std::vector<WindowAxis> axes =
+      filterAxes(call.options(), "hw", input.shape(), weights.shape());
   slideOverImages(call, simd::Windowed::WeightedSum, input,
-                  {.rows = filterAxis(call.options(), "h", input.dim(1), weights.dim(1)),
-                   .columns = filterAxis(call.options(), "w", input.dim(2), weights.dim(2)),
+                  {.rows = axes[0],
+                   .columns = axes[1],
                    .bounds = activationOf(call.options()),
                    .weights = weights.data(),
                    .bias = biasOf(call.input(2), channels)});
@@ -73,47 +82,56 @@ void depthwiseConv2D(Call &call) {
 /// Narrows views of a transposed convolution's input and output to the positions that `tap` links.
 /// `forward` is the convolution that it is the transpose of.
 void linkByTap(View &input, View &output, size_t axis, const WindowAxis &forward, int64_t tap) {
-  // Where a tap lands as the window moves is itself a window, with stride and dilation swapped.
+  // Where a tap lands as the window moves is itself a window, whose dilation is the stride.
   const WindowAxis landings{.input = forward.input,
                             .taps = input.shape[axis],
                             .dilation = forward.stride,
-                            .padBefore = forward.padBefore};
-  const auto [begin, end] = landings.tapsInside(tap);
+                            .padBefore = -forward.inputAt(0, tap)};
+  const auto [begin, end] = landings.tapsInside(0);
   input = input.sliced(axis, begin, end - begin);
   output = output.sliced(axis, forward.inputAt(begin, tap), end - begin, forward.stride);
 }
 
 /// Each tap is one matrix product, added to the output positions that the tap reaches.
-void transposeConv(Call &call) {
-  const Shape shape = call.input(0).integers(4, "its output shape");
-  const Tensor &weights = call.input(1);
+void convolveTransposed(Call &call, const Tensor &weights, std::string_view letters) {
+  const size_t rank = letters.size() + 2;
+  const Shape shape = call.input(0).integers(rank, "its output shape");
   const Tensor &input = call.input(2);
-  requireRank(input.shape(), 4, "its input");
-  requireRank(weights.shape(), 4, "its filter");
-  const int64_t depth = input.dim(3);
-  const int64_t channels = shape[3];
-  requireShape(weights.shape(), {channels, weights.dim(1), weights.dim(2), depth}, "its filter");
-  requireShape(shape, {input.dim(0), shape[1], shape[2], channels}, "its result");
+  requireRank(input.shape(), rank, "its input");
+  requireRank(weights.shape(), rank, "its filter");
+  const int64_t depth = input.shape().back();
+  const int64_t channels = shape.back();
+  const ShapeRef window = weights.shape().slice(1, letters.size());
+  requireShape(weights.shape(), joined({{channels}, window, {depth}}), "its filter");
+  requireShape(shape, joined({{input.dim(0)}, ShapeRef(shape).drop_front()}), "its result");
   Tensor &output = call.allocate(shape);
-  const WindowAxis rows = filterAxis(call.options(), "h", shape[1], weights.dim(1));
-  const WindowAxis columns = filterAxis(call.options(), "w", shape[2], weights.dim(2));
+  const std::vector<WindowAxis> axes = filterAxes(call.options(), letters, shape, weights.shape());
   fillWithBias(output, biasOf(call.input(3), channels));
 
   const ShapeRef pixels = input.shape().drop_back();
   Tensor products = call.scratch(ElementType::Float32, joined({pixels, {channels}}));
-  const int64_t taps = rows.taps * columns.taps;
+  float *sums = output.writable();
+  const int64_t taps = elementCount(window);
+  const Shape tapStrides = View::dense(window).strides;
   for (int64_t tap = 0; tap < taps; ++tap) {
     dnn::multiply({input.data(), depth}, {weights.data() + tap * depth, taps * depth, true},
                   products.writable(), elementCount(pixels), channels, depth);
     View from = View::dense(products.shape());
     View to = View::dense(shape);
-    linkByTap(from, to, 1, rows, tap / columns.taps);
-    linkByTap(from, to, 2, columns, tap % columns.taps);
-    float *sums = output.writable();
+    for (const auto [index, axis] : llvm::enumerate(axes))
+      linkByTap(from, to, index + 1, axis, tap / tapStrides[index] % axis.taps);
     forEachElement([&](int64_t product, int64_t sum) { sums[sum] += products.data()[product]; },
                    from, to);
   }
-  simd::clamp(activationOf(call.options()), output.data(), output.writable(), output.count());
+  simd::clamp(activationOf(call.options()), sums, sums, output.count());
+}
+
+void transposeConv(Call &call) {
+  convolveTransposed(call, call.input(1), "hw");
+}
+
+void conv3DTranspose(Call &call) {
+  convolveTransposed(call, reorderedFilter(call, {3, 0, 1, 2, 4}), "dhw");
 }
 
 } // namespace
@@ -122,6 +140,7 @@ std::span<const Kernel> convolutionKernels() {
   static constexpr Kernel kernels[] = {
       {"CONV_2D", "f f f? -> f", conv2D},
       {"CONV_3D", "f f f? -> f", conv3D},
+      {"CONV_3D_TRANSPOSE", "i f f f? -> f", conv3DTranspose},
       {"DEPTHWISE_CONV_2D", "f f f? -> f", depthwiseConv2D},
       {"TRANSPOSE_CONV", "i f f f? -> f", transposeConv},
   };

@@ -220,6 +220,46 @@ private:
   StateRows cells_;
 };
 
+/// Each filter remembers its last responses to the input and weighs them over time. A unit is the
+/// sum of `rank` filters.
+class SvdfCell {
+public:
+  SvdfCell(Call &call, int64_t batch)
+      : call_(call), filters_(sizeOf(call.input(2), 0)), memory_(sizeOf(call.input(2), 1)),
+        rank_(call.options().integer("rank")), state_(call, 4, batch, filters_ * memory_) {
+    if (rank_ < 1 || memory_ < 1 || filters_ % rank_ != 0)
+      fail("its time weights of shape {0}x{1} do not fit its rank {2}", filters_, memory_, rank_);
+  }
+
+  int64_t width() const { return filters_ / rank_; }
+
+  Vector step(int64_t sequence, std::span<const float> input) {
+    Vector responses(filters_);
+    addProduct(call_.input(1), input, responses);
+    Vector output = biasOrZeros(call_.input(3), width());
+    for (int64_t filter = 0; filter < filters_; ++filter) {
+      const std::span<float> history = state_[sequence].subspan(filter * memory_, memory_);
+      *std::shift_left(history.begin(), history.end(), 1) = responses[filter];
+      simd::addProduct(call_.input(2).data() + filter * memory_, history.data(),
+                       &output[filter / rank_], 1, memory_);
+    }
+    activate(call_.options(), output);
+    return output;
+  }
+
+private:
+  const Call &call_;
+  int64_t filters_;
+  int64_t memory_;
+  int64_t rank_;
+  StateRows state_;
+};
+
+void svdf(Call &call) {
+  const Sequences sequences(call.input(), /*isTimeMajor=*/true);
+  call.setOutput(sequences.run(call, SvdfCell(call, sequences.batch)));
+}
+
 void rnn(Call &call) {
   const Sequences sequences(call.input(), call.options().flag("time_major"));
   call.setOutput(sequences.run(call, RnnCell(call, 1, sequences.batch)));
@@ -277,6 +317,7 @@ std::span<const Kernel> recurrentKernels() {
        stateful},
       {"LSTM", LSTM_SIGNATURE, lstm<true>, stateful},
       {"RNN", "f f f f f -> f", rnn, stateful},
+      {"SVDF", "f f f f? f -> f", svdf, stateful},
       {"UNIDIRECTIONAL_SEQUENCE_LSTM", LSTM_SIGNATURE, lstm<false>, stateful},
       {"UNIDIRECTIONAL_SEQUENCE_RNN", "f f f f f -> f", rnn, stateful},
   };

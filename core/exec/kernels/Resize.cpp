@@ -8,14 +8,17 @@ namespace {
 
 /// Maps positions along one axis of the output to the input, in float32 as the runtime does.
 struct Sampling {
-  Sampling(const Call &call, size_t axis)
+  Sampling(const Call &call, const Tensor &images, size_t axis)
       : alignsCorners(call.options().flag("align_corners")),
         centre(call.options().flag("half_pixel_centers") ? 0.5F : 0.0F) {
-    requireRank(call.input().shape(), 4, "its input");
-    input = call.input().dim(axis);
+    requireRank(images.shape(), 4, "its input");
+    input = images.dim(axis);
     output = call.input(1).integers(2, "its size")[axis - 1];
-    if (input < 1 || output < 1 || output > maxElementCount)
+    if (input < 1 || output < 1)
       fail("it cannot resize an axis from {0} to {1}", input, output);
+    shape = Shape(images.shape());
+    shape[axis] = output;
+    requireValid(shape);
     const int64_t border = alignsCorners && output > 1 ? 1 : 0;
     scale = static_cast<float>(input - border) / static_cast<float>(output - border);
   }
@@ -30,10 +33,12 @@ struct Sampling {
   int64_t input;
   int64_t output;
   float scale;
+  /// Of the images once this axis is resized.
+  Shape shape;
 };
 
 Tensor nearestAlong(Call &call, const Tensor &images, size_t axis) {
-  const Sampling sampling(call, axis);
+  const Sampling sampling(call, images, axis);
   Shape nearest;
   for (int64_t position = 0; position < sampling.output; ++position) {
     const float source = sampling.scaled(position);
@@ -43,11 +48,9 @@ Tensor nearestAlong(Call &call, const Tensor &images, size_t axis) {
 }
 
 Tensor interpolateAlong(Call &call, const Tensor &images, size_t axis) {
-  const Sampling sampling(call, axis);
+  const Sampling sampling(call, images, axis);
   const AxisSplit split(images.shape(), axis);
-  Shape shape(images.shape());
-  shape[axis] = sampling.output;
-  Tensor resized = call.scratch(ElementType::Float32, shape);
+  Tensor resized = call.scratch(ElementType::Float32, sampling.shape);
   for (int64_t outer = 0; outer < split.outer; ++outer) {
     const float *line = images.data() + outer * split.size * split.inner;
     for (int64_t position = 0; position < sampling.output; ++position) {

@@ -109,6 +109,61 @@ void bucketize(Call &call) {
   call.allocate(input.shape()).setIntegers(buckets);
 }
 
+/// Intersection over union. A box is two opposite corners, each as (y, x).
+float overlapOf(const float *first, const float *second) {
+  float firstArea = 1, secondArea = 1, commonArea = 1;
+  for (const int axis : {0, 1}) {
+    const auto [firstLow, firstHigh] = std::minmax(first[axis], first[axis + 2]);
+    const auto [secondLow, secondHigh] = std::minmax(second[axis], second[axis + 2]);
+    firstArea *= firstHigh - firstLow;
+    secondArea *= secondHigh - secondLow;
+    commonArea *= std::max(0.0F, std::min(firstHigh, secondHigh) - std::max(firstLow, secondLow));
+  }
+  return commonArea > 0 ? commonArea / (firstArea + secondArea - commonArea) : 0;
+}
+
+/// Takes the best box again and again. Each drops those that overlap it too much and, given a
+/// sigma, lowers the others' scores. The results are padded with zeros.
+void nonMaxSuppression(Call &call) {
+  const Tensor &boxes = call.input(0);
+  const Tensor &scores = call.input(1);
+  requireShape(boxes.shape(), {scores.count(), 4}, "its list of boxes");
+  const int64_t capacity = call.input(2).integer("its output size");
+  const auto number = [&](size_t operand) {
+    requireCount(call.input(operand), 1, "a threshold");
+    return *call.input(operand).data();
+  };
+  const float overlapLimit = number(3);
+  const float scoreLimit = number(4);
+  const float sigma = call.input(5) ? number(5) : 0;
+
+  Tensor &indices = call.allocate({capacity});
+  Tensor chosenScores = Tensor::zeros(ElementType::Float32, {capacity});
+  std::vector<float> remaining(scores.values().begin(), scores.values().end());
+  constexpr float dropped = -std::numeric_limits<float>::infinity();
+  Shape chosen;
+  while (std::ssize(chosen) < capacity) {
+    const auto best = std::ranges::max_element(remaining, isBelow<float>);
+    if (best == remaining.end() || !(*best > scoreLimit))
+      break;
+    chosenScores.writable()[chosen.size()] = std::exchange(*best, dropped);
+    chosen.push_back(best - remaining.begin());
+    for (const auto [index, score] : llvm::enumerate(remaining)) {
+      if (!(score > scoreLimit))
+        continue;
+      const float overlap = overlapOf(boxes.data() + 4 * chosen.back(), boxes.data() + 4 * index);
+      const float decay = sigma > 0 ? std::exp(-0.5F / sigma * overlap * overlap) : 1;
+      score = overlap >= overlapLimit ? dropped : score * decay;
+    }
+  }
+
+  call.allocate({}, call.outputCount() - 1).setIntegers({std::ssize(chosen)});
+  chosen.resize(capacity);
+  indices.setIntegers(chosen);
+  if (call.input(5))
+    call.setOutput(chosenScores, 1);
+}
+
 } // namespace
 
 std::span<const Kernel> searchKernels() {
@@ -116,6 +171,8 @@ std::span<const Kernel> searchKernels() {
       {"ARG_MAX", "B i -> i", argExtreme<std::greater<>>},
       {"ARG_MIN", "B i -> i", argExtreme<std::less<>>},
       {"BUCKETIZE", "t -> i", bucketize},
+      {"NON_MAX_SUPPRESSION_V4", "f f i f f -> i i", nonMaxSuppression},
+      {"NON_MAX_SUPPRESSION_V5", "f f i f f f -> i f i", nonMaxSuppression},
       {"TOPK_V2", "N i -> N i", topK},
       {"UNIQUE", "N -> N i", unique},
       {"WHERE", "t -> i", where},

@@ -28,9 +28,9 @@ void applyWeights(Call &call, const dnn::ConvolutionShape &shape, const Tensor &
     return;
 
   // A single pixel reads each weight once, so packing them would only cost time and memory.
-  const bool isOnePixel =
-      input.count() == shape.inputChannels && weights.count() == output.count() * input.count();
-  if (isOnePixel && shape.groups == 1 && output.count() == shape.outputChannels) {
+  const bool isOneMatrix =
+      shape.groups == 1 && weights.count() == shape.outputChannels * shape.inputChannels;
+  if (isOneMatrix && input.count() == shape.inputChannels) {
     fillWithBias(output, bias);
     simd::addProduct(weights.data(), input.data(), output.writable(), output.count(),
                      input.count());

@@ -31,15 +31,15 @@ HWY_INLINE V expm1OfNonPositive(V x) {
                         hn::Sub(expOfNonPositive(x), splat(x, 1)));
 }
 
-/// The normal distribution function, from erfc by Abramowitz and Stegun's formula 7.1.26.
+/// The normal distribution function. Its tail is e^(-x^2 / 2) times a polynomial in t, fitted by
+/// least squares to 3e-7 relative for |x| <= 13.
 template <typename V>
 HWY_INLINE V normalCdf(V x) {
   const V one = splat(x, 1);
-  const V z = hn::Mul(hn::Abs(x), splat(x, 0.70710678F));
-  const V t = hn::Div(one, hn::MulAdd(z, splat(x, 0.3275911F), one));
-  const V series =
-      polynomial(t, 1.061405429F, -1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F, 0.0F);
-  const V tail = hn::Mul(hn::Mul(series, splat(x, 0.5F)), expOfNonPositive(hn::Neg(hn::Mul(z, z))));
+  const V t = hn::Div(one, hn::MulAdd(hn::Abs(x), splat(x, 0.3F), one));
+  const V series = polynomial(t, 0.0362449991F, -0.159623607F, 0.21060863F, -0.057686025F,
+                              0.130729567F, 0.0992395795F, 0.120864925F, 0.11962185F, 0.0F);
+  const V tail = hn::Mul(series, expOfNonPositive(hn::Mul(hn::Mul(x, x), splat(x, -0.5F))));
   return isNegativeThen(x, tail, hn::Sub(one, tail));
 }
 
