@@ -1,0 +1,105 @@
+#include "core/analysis/Calibration.h"
+#include "core/exec/Run.h"
+#include "core/formats/samples/NpyHeader.h"
+#include "core/formats/samples/SampleReader.h"
+#include "core/ir/Signatures.h"
+#include "tests/testing/Testing.h"
+
+#include <mlir/Parser/Parser.h>
+
+#include <cmath>
+
+namespace quantlens::analysis {
+namespace {
+using quant::Range;
+using ::testing::ElementsAre;
+using testing::failsWith;
+
+class Calibration : public ::testing::Test {
+protected:
+  /// `body` computes %y from %x; both are of type !t.
+  void parse(const std::string &body, const std::string &otherFunctions = "") {
+    module = mlir::parseSourceString<mlir::ModuleOp>(
+        "!t = tensor<2xf32>\nfunc.func @main(%x: !t) -> !t {\n" + body + "\nreturn %y : !t }\n" +
+            otherFunctions,
+        context.get());
+    if (!module)
+      throw std::logic_error("the test's IR does not parse");
+    function = ir::entryFunction(*module, "");
+  }
+
+  std::filesystem::path samplesOf(const std::vector<float> &values) {
+    return folder.write(
+        "x.npy", samples::encodeNpyHeader(ElementType::Float32, {std::ssize(values) / 2, 2}) +
+                     std::string(reinterpret_cast<const char *>(values.data()), values.size() * 4));
+  }
+
+  /// In the order of the values in the IR.
+  std::vector<Range> rangesOver(const std::vector<float> &values) {
+    const auto byValue = calibrate(function, samplesOf(values), {});
+    std::vector<Range> ranges;
+    module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
+      auto each = mlir::dyn_cast<mlir::func::FuncOp>(op);
+      for (const mlir::Value value :
+           each ? mlir::ValueRange(each.getArguments()) : op->getResults())
+        if (byValue.contains(value))
+          ranges.push_back(byValue.at(value));
+    });
+    return ranges;
+  }
+
+  testing::ScratchFolder folder;
+  std::unique_ptr<mlir::MLIRContext> context = ir::makeContext();
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  mlir::func::FuncOp function;
+};
+
+TEST_F(Calibration, CoversArgumentsAndFloatResultsButNoConstants) {
+  parse(R"(%c = "tfl.pseudo_const"() <{value = dense<[-1.0, -2.0]> : !t}> : () -> !t
+           %folded = "tfl.neg"(%c) : (!t) -> !t
+           %shape = "tfl.shape"(%x) : (!t) -> tensor<1xi32>
+           %y = "tfl.mul"(%x, %folded) <{fused_activation_function = "RELU"}> : (!t, !t) -> !t)");
+  EXPECT_THAT(rangesOver({1, 2, -3, 4, 5, 0}), ElementsAre(Range{-3, 5}, Range{1, 2}, Range{0, 8}));
+}
+
+TEST_F(Calibration, ReachesOnlyTheBranchesThatAreTaken) {
+  parse(R"(%no = "tfl.pseudo_const"() <{value = dense<false> : tensor<i1>}> : () -> tensor<i1>
+           %y = "tfl.if"(%no, %x) <{then_subgraph_index = @a, else_subgraph_index = @b}>
+               : (tensor<i1>, !t) -> !t)",
+        R"(func.func private @a(%x: !t) -> !t { return %x : !t }
+           func.func private @b(%x: !t) -> !t {
+             %y = "tfl.square"(%x) : (!t) -> !t
+             return %y : !t })");
+  EXPECT_THAT(rangesOver({2, 3}), ElementsAre(Range{2, 3}, Range{4, 9}, Range{2, 3}, Range{4, 9}));
+}
+
+TEST_F(Calibration, KeepsInfinityAndRefusesNaN) {
+  parse(R"(%y = "tfl.log"(%x) : (!t) -> !t)");
+  EXPECT_THAT(rangesOver({0, 1}), ElementsAre(Range{0, 1}, Range{-INFINITY, 0}));
+  EXPECT_THAT([&] { rangesOver({1, 1, 1, -1}); },
+              AllOf(failsWith("sample 1: tensor '"), failsWith("holds NaN")));
+}
+
+TEST_F(Calibration, RefusesAFunctionThatCallsItself) {
+  parse(
+      R"(%y = "tfl.stablehlo_composite"(%x) <{decomposition_subgraph_index = @main}> : (!t) -> !t)");
+  EXPECT_THAT([&] { rangesOver({1, 1}); }, failsWith("it calls itself"));
+}
+
+TEST_F(Calibration, SamplesCanBeCheckedWhereTheModelCannotRun) {
+  parse(R"(%y = "tfl.custom"(%x) <{custom_code = "Mystery"}> : (!t) -> !t)");
+  EXPECT_EQ(exec::checkSamples(function, samplesOf({1, 2, 3, 4})), 2U);
+  EXPECT_THAT([&] { rangesOver({1, 1}); }, AllOf(failsWith("Mystery"), failsWith("a custom op")));
+}
+
+TEST_F(Calibration, ItsOutputStillRunsWithRangesAndCasts) {
+  parse(R"(%s = "quantfork.stats"(%x) <{layerStats = dense<[0.0, 1.0]> : !t}> : (!t) -> !t
+           %q = "quantfork.qcast"(%s) : (!t) -> tensor<2x!quant.uniform<i8:f32, 0.5>>
+           %y = "quantfork.dcast"(%q) : (tensor<2x!quant.uniform<i8:f32, 0.5>>) -> !t)");
+  exec::writeOutputs(function, samplesOf({0.3, 99}), folder / "y.npz", /*allTensors=*/false, {});
+  EXPECT_THAT(samples::SampleReader(folder / "y.npz", {{{"y"}}}).next()[0].data.writable<float>(),
+              ElementsAre(0.5, 63.5));
+}
+
+} // namespace
+} // namespace quantlens::analysis
