@@ -66,9 +66,10 @@ void attachRange(Value value, quant::Range range) {
       stale.erase();
     }
   }
-  if (!std::isfinite(range.min) || !std::isfinite(range.max)) {
+  if (!quant::isBounded(static_cast<float>(range.min)) ||
+      !quant::isBounded(static_cast<float>(range.max))) {
     if (Operation *op = value.getDefiningOp())
-      keepFloat(op, "it gives an infinity, which no range holds");
+      keepFloat(op, "it gives infinite or nearly infinite values, which no range holds");
     return;
   }
   OpBuilder builder(value.getContext());

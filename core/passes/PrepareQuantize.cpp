@@ -20,6 +20,8 @@ using ir::quantfork::StatsOp;
 
 namespace {
 
+constexpr double suspiciousWidth = 1e6;
+
 quant::Range parseRange(StringRef text) {
   const auto [minText, maxText] = text.split('|');
   quant::Range range;
@@ -50,7 +52,7 @@ void widenHalfConstants(func::FuncOp function) {
   }
 }
 
-void keepOpsWithNonFiniteConstantsFloat(func::FuncOp function, int bits) {
+void keepOpsWithUnboundedConstantsFloat(func::FuncOp function, int bits) {
   for (Operation &op : function.getOps()) {
     if (!constraintsIfQuantizable(&op, bits))
       continue;
@@ -58,7 +60,7 @@ void keepOpsWithNonFiniteConstantsFloat(func::FuncOp function, int bits) {
       const std::optional<ir::FloatConstant> constant = ir::floatConstantOf(operand);
       const std::span<const float> values =
           constant ? constant->tensor().values : std::span<float>();
-      if (const std::optional<size_t> index = quant::firstNonFinite(values)) {
+      if (const std::optional<size_t> index = quant::firstUnbounded(values)) {
         keepFloat(&op,
                   formatted("element {0} of its constant '{1}' is {2}", *index,
                             printable(ir::sourceNameOf(operand)), formatNumber(values[*index])));
@@ -162,6 +164,11 @@ struct PrepareQuantize : impl::PrepareQuantizePassBase<PrepareQuantize> {
         emitWarning(stats.getInput().getLoc())
             << "tensor '" << printable(ir::sourceNameOf(stats))
             << "' was zero on every sample; anything else that it holds later will be lost";
+      else if (range.max - range.min >= suspiciousWidth)
+        emitWarning(stats.getInput().getLoc())
+            << "tensor '" << printable(ir::sourceNameOf(stats)) << "' spans "
+            << formatNumber(range.min, 3) << " to " << formatNumber(range.max, 3)
+            << "; if a mask causes that, its ordinary values will all round to zero";
       OpBuilder builder(stats);
       stats.replaceAllUsesWith(
           ir::isFloat32(stats.getType())
@@ -186,7 +193,7 @@ struct PrepareQuantize : impl::PrepareQuantizePassBase<PrepareQuantize> {
       return;
 
     widenHalfConstants(function);
-    keepOpsWithNonFiniteConstantsFloat(function, bits);
+    keepOpsWithUnboundedConstantsFloat(function, bits);
     warnAboutFloatOps(function, [&](Operation *op) { return whyNotQuantizable(op, bits); });
     if (postTraining)
       dropRedundantRanges(function, bits);

@@ -5,35 +5,21 @@
 #include "core/passes/Quantizable.h"
 #include "core/quant/Ranges.h"
 
+#include <llvm/ADT/MapVector.h>
+
 namespace quantlens::passes {
 using namespace mlir;
 using ir::quantfork::StatsOp;
 
 namespace {
 
-struct Producer {
-  bool hasFixedOutput = false;
-  /// The float operands that share the result's type.
-  SmallVector<Value> sameScaleInputs;
-};
-
-Producer producerOf(StatsOp stats, int activationBits) {
-  Operation *op = stats.getInput().getDefiningOp();
-  const ir::OpFacts *facts = op ? constraintsIfQuantizable(op, activationBits) : nullptr;
-  Producer producer;
-  if (!facts)
-    return producer;
-  producer.hasFixedOutput = static_cast<bool>(facts->fixedInt8);
+/// The float operands that share the type of the op's results.
+SmallVector<Value> sameScaleInputsOf(Operation *op, const ir::OpFacts &facts) {
+  SmallVector<Value> inputs;
   for (const auto [index, operand] : llvm::enumerate(op->getOperands()))
-    if (ir::contains(facts->sameScale.operands, index) && ir::isFloat32(operand.getType()))
-      producer.sameScaleInputs.push_back(operand);
-  return producer;
-}
-
-/// Samples pick only some rows of a lookup table, but the type must hold them all.
-void widenToConstant(StatsOp stats, Value input) {
-  if (const std::optional<ir::FloatConstant> table = ir::floatConstantOf(input))
-    stats.setRange(quant::rangesOf(table->tensor(), std::nullopt).front());
+    if (ir::contains(facts.sameScale.operands, index) && ir::isFloat32(operand.getType()))
+      inputs.push_back(operand);
+  return inputs;
 }
 
 bool holds(quant::Range outer, quant::Range inner) {
@@ -41,61 +27,106 @@ bool holds(quant::Range outer, quant::Range inner) {
   return outer.min <= inner.min && inner.max <= outer.max;
 }
 
-/// The range that same-scale users would give to a tensor that has none of its own.
-struct Offer {
-  quant::Range range;
-  /// It comes straight from an op that picks among its inputs, such as MAXIMUM.
-  bool isDirect = false;
+struct Candidate {
+  StatsOp stats;
+  /// Of the op that gives the tensor.
+  SmallVector<Value> sameScaleInputs;
+  bool isRedundant = false;
+  /// The range that same-scale users would give the tensor if it had none of its own.
+  std::optional<quant::Range> offer;
+  /// The offer comes straight from an op that picks among its inputs, such as MAXIMUM.
+  bool isOfferDirect = false;
+};
+
+class RangeDropper {
+public:
+  RangeDropper(func::FuncOp function, int activationBits) {
+    for (const StatsOp stats : function.getOps<StatsOp>())
+      candidates_[stats] = lookForwards(stats, activationBits);
+  }
+
+  void run() {
+    for (Candidate &candidate : llvm::make_second_range(llvm::reverse(candidates_)))
+      lookBackwards(candidate);
+    for (Candidate &candidate : llvm::make_second_range(candidates_))
+      keepIfAnInputWouldWin(candidate);
+    for (Candidate &candidate : llvm::make_second_range(candidates_)) {
+      if (candidate.isRedundant) {
+        candidate.stats.replaceAllUsesWith(candidate.stats.getInput());
+        candidate.stats.erase();
+      }
+    }
+  }
+
+private:
+  Candidate *candidateFor(Value value) {
+    auto *const found = candidates_.find(value.getDefiningOp());
+    return found == candidates_.end() ? nullptr : &found->second;
+  }
+
+  /// Redundant if its type is given by a cast beside it, by the op, or by the op's one input.
+  static Candidate lookForwards(StatsOp stats, int activationBits) {
+    Candidate candidate{stats};
+    candidate.isRedundant = ir::soleQuantizerOf(stats) || ir::dequantizedFrom(stats.getInput());
+    Operation *op = stats.getInput().getDefiningOp();
+    const ir::OpFacts *facts = op ? constraintsIfQuantizable(op, activationBits) : nullptr;
+    if (!facts)
+      return candidate;
+    if (const ir::OpFacts::FixedOutput fixed = facts->fixedInt8) {
+      candidate.isRedundant = true;
+      // Should it have to stay after all, it then gives the fixed type and needs no requantize.
+      if (activationBits == 8)
+        stats.setRange(quant::Params{{}, {fixed.scale}, {fixed.zeroPoint}}.range());
+    }
+    candidate.sameScaleInputs = sameScaleInputsOf(op, *facts);
+    if (candidate.sameScaleInputs.size() != 1)
+      return candidate;
+    const Value input = candidate.sameScaleInputs.front();
+    candidate.isRedundant |= input.getDefiningOp<StatsOp>() || ir::dequantizedFrom(input);
+    // Samples pick only some rows of a lookup table, but the type must hold them all.
+    if (const std::optional<ir::FloatConstant> table = ir::floatConstantOf(input))
+      stats.setRange(quant::rangesOf(table->tensor(), std::nullopt).front());
+    return candidate;
+  }
+
+  /// Inputs take the range of a same-scale result. That may clip them, which does no harm only if
+  /// nothing else reads them and the op would have discarded those values anyway.
+  void lookBackwards(Candidate &candidate) {
+    if (candidate.offer)
+      candidate.isRedundant = holds(*candidate.offer, candidate.stats.range()) ||
+                              (candidate.isOfferDirect && candidate.stats->hasOneUse());
+    else if (candidate.isRedundant)
+      return;
+    const quant::Range range = candidate.isRedundant ? *candidate.offer : candidate.stats.range();
+    for (const Value value : candidate.sameScaleInputs) {
+      if (Candidate *input = candidateFor(value)) {
+        const quant::Range earlier = input->offer.value_or(range);
+        input->offer = {std::max(earlier.min, range.min), std::min(earlier.max, range.max)};
+        input->isOfferDirect = !candidate.isRedundant && candidate.sameScaleInputs.size() > 1;
+      }
+    }
+  }
+
+  /// Propagation prefers a typed input to an untyped result, which would clip the other inputs.
+  void keepIfAnInputWouldWin(Candidate &candidate) {
+    auto isTyped = [&](Value value) {
+      const Candidate *input = candidateFor(value);
+      return input ? !input->isRedundant : ir::dequantizedFrom(value) != nullptr;
+    };
+    if (candidate.isRedundant && candidate.offer && candidate.sameScaleInputs.size() > 1 &&
+        llvm::any_of(candidate.sameScaleInputs, isTyped)) {
+      candidate.isRedundant = false;
+      candidate.stats.setRange(*candidate.offer);
+    }
+  }
+
+  llvm::MapVector<Operation *, Candidate> candidates_;
 };
 
 } // namespace
 
 void dropRedundantRanges(func::FuncOp function, int activationBits) {
-  const auto all = llvm::to_vector(function.getOps<StatsOp>());
-  DenseSet<Operation *> redundant;
-  for (StatsOp stats : all) {
-    const Producer producer = producerOf(stats, activationBits);
-    const Value input =
-        producer.sameScaleInputs.size() == 1 ? producer.sameScaleInputs[0] : nullptr;
-    if (producer.hasFixedOutput || ir::soleQuantizerOf(stats) ||
-        ir::dequantizedFrom(stats.getInput()) ||
-        (input && (input.getDefiningOp<StatsOp>() || ir::dequantizedFrom(input))))
-      redundant.insert(stats);
-    else if (input)
-      widenToConstant(stats, input);
-  }
-
-  // Backwards, inputs take the range of a same-scale result. That may clip them, which does no harm
-  // only if nothing else reads them and the op would have discarded those values anyway.
-  DenseMap<Operation *, Offer> offers;
-  for (StatsOp stats : llvm::reverse(all)) {
-    const Producer producer = producerOf(stats, activationBits);
-    Offer passedOn{stats.range(), producer.sameScaleInputs.size() > 1};
-    if (const auto found = offers.find(stats); found != offers.end()) {
-      const Offer offer = found->second;
-      if (holds(offer.range, stats.range()) || (offer.isDirect && stats->hasOneUse())) {
-        redundant.insert(stats);
-        passedOn = {offer.range, false};
-      } else {
-        redundant.erase(stats);
-      }
-    } else if (redundant.contains(stats)) {
-      continue;
-    }
-    for (const Value input : producer.sameScaleInputs) {
-      if (const auto inputStats = input.getDefiningOp<StatsOp>()) {
-        quant::Range &range = offers.try_emplace(inputStats, passedOn).first->second.range;
-        range = {std::max(range.min, passedOn.range.min), std::min(range.max, passedOn.range.max)};
-      }
-    }
-  }
-
-  for (StatsOp stats : all) {
-    if (redundant.contains(stats)) {
-      stats.replaceAllUsesWith(stats.getInput());
-      stats.erase();
-    }
-  }
+  RangeDropper(function, activationBits).run();
 }
 
 } // namespace quantlens::passes

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -88,15 +87,13 @@ int64_t storedAt(const Bytes &stored, size_t index, const Storage &storage) {
 
 } // namespace
 
-std::optional<size_t> firstNonFinite(std::span<const float> values) {
-  constexpr uint32_t exponent = 0x7f800000;
+std::optional<size_t> firstUnbounded(std::span<const float> values) {
   uint32_t found = 0;
   for (const float value : values)
-    found |= (std::bit_cast<uint32_t>(value) & exponent) == exponent ? 1 : 0;
+    found |= isBounded(value) ? 0 : 1;
   if (!found)
     return std::nullopt;
-  return std::ranges::find_if(values, [](float value) { return !std::isfinite(value); }) -
-         values.begin();
+  return std::ranges::find_if_not(values, isBounded) - values.begin();
 }
 
 std::vector<Range> rangesOf(FloatTensor tensor, std::optional<int32_t> axis) {

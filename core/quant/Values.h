@@ -3,6 +3,7 @@
 #include "core/quant/Params.h"
 #include "core/support/Bytes.h"
 
+#include <cmath>
 #include <span>
 
 /// The contents of constants: their ranges, and their values as integers and back.
@@ -14,8 +15,12 @@ struct FloatTensor {
   std::span<const int64_t> shape;
 };
 
-/// The position of the first NaN or infinity.
-std::optional<size_t> firstNonFinite(std::span<const float> values);
+/// False for NaN, for infinity, and for the huge numbers that converters and kernels put in
+/// infinity's place: a range that holds one has no step left for anything else.
+inline bool isBounded(float value) {
+  return std::abs(value) < 1e30F;
+}
+std::optional<size_t> firstUnbounded(std::span<const float> values);
 
 /// One range for each channel along `axis`, or one for the whole tensor.
 std::vector<Range> rangesOf(FloatTensor tensor, std::optional<int32_t> axis);

@@ -56,6 +56,8 @@ void addElement(StringRef element, PassManager &manager) {
   StringRef cause = StringRef(complaints).split('\n').first;
   if (cause.contains("error: "))
     cause = cause.split("error: ").second;
+  if (cause.empty())
+    cause = "an option has a value that it does not take";
   fail("'{0}' is not a valid pass: {1}", printable(element), printable(cause.trim()));
 }
 

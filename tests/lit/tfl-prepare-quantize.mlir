@@ -77,6 +77,22 @@ func.func @a_shared_input_is_not_clipped(%x: !f) -> (!f, !f) {
   return %0, %2 : !f, !f
 }
 
+// The inner result is wider than its first input, so it must not take that input's type.
+// CHECK-LABEL: @a_typed_input_does_not_clip_its_sibling
+// CHECK: tfl.minimum
+// CHECK-NEXT: tfl.quantize{{.*}}0.011764705882352941:-43>
+// CHECK-NEXT: tfl.dequantize
+// CHECK-NEXT: tfl.minimum
+func.func @a_typed_input_does_not_clip_its_sibling(%x: !f, %y: !f) -> (!f, !f) {
+  %0 = "quantfork.stats"(%x) <{layerStats = #positive}> : (!f) -> !f
+  %1 = "quantfork.stats"(%y) <{layerStats = #small}> : (!f) -> !f
+  %2 = "tfl.minimum"(%0, %1) : (!f, !f) -> !f
+  %3 = "quantfork.stats"(%2) <{layerStats = #small}> : (!f) -> !f
+  %4 = "tfl.minimum"(%3, %1) : (!f, !f) -> !f
+  %5 = "quantfork.stats"(%4) <{layerStats = #small}> : (!f) -> !f
+  return %0, %5 : !f, !f
+}
+
 // Each need gets its own requantize, and equal needs share one.
 !a = tensor<1x2x!quant.uniform<u8:f32, 1.0:128>>
 !c = tensor<2x2x!quant.uniform<i8:f32, 2.0>>

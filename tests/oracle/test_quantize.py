@@ -1,8 +1,6 @@
 """Our int8 models against TensorFlow's own quantization of the same model and samples."""
 
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -21,9 +19,10 @@ from harness import (
     sqnr_db,
 )
 
-import tf_peer  # isort: skip
+# isort: split
+import tf_peer
+from bench_quantize import LARGE_MODELS, make_missing_models
 
-LARGE_MODELS = ["mobilenet_v2", "mobilenet_v3", "efficientnet_b0", "resnet50", "encoder_6"]
 LARGE_FOLDER = Path(os.environ.get("QUANTLENS_LARGE_MODELS", ROOT / "build/large-models"))
 SAMPLES = ROOT / "resources/samples"
 
@@ -58,7 +57,7 @@ class QuantizeTest(OracleTest):
             tf_peer.invoke(interpreter(ours, resolver), data.samples[0])
         want = tf_peer.real_outputs(original, data)
         our_db, their_db = (sqnr_db(want, tf_peer.real_outputs(m, data)) for m in (ours, theirs))
-        print(f"{model}: {our_db:.2f} dB, TensorFlow {their_db:.2f} dB", file=sys.stderr)
+        print(f"{model}: {our_db:.2f} dB, TensorFlow {their_db:.2f} dB")
         return our_db - their_db
 
     def test_tasks(self):
@@ -68,12 +67,7 @@ class QuantizeTest(OracleTest):
                 self.assertGreater(self.check_against_tensorflow(*files), -1)
 
     def test_large_models(self):
-        missing = [
-            name for name in LARGE_MODELS if not (LARGE_FOLDER / f"{name}.calib.npz").exists()
-        ]
-        if missing:
-            script = ROOT / "tools/make_models.py"
-            subprocess.run([sys.executable, script, LARGE_FOLDER, *missing], check=True)
+        make_missing_models(LARGE_FOLDER, LARGE_MODELS)
         few = self.folder / "few.npz"
         for name in LARGE_MODELS:
             with self.subTest(name):

@@ -121,9 +121,10 @@ TEST(Values, ComeBackWithinHalfAStep) {
   }
 }
 
-TEST(Values, NonFiniteOnesAreFound) {
-  EXPECT_EQ(firstNonFinite(std::vector<float>{1, 3e38F}), std::nullopt);
-  EXPECT_EQ(firstNonFinite(std::vector<float>{1, -INFINITY, NAN}), 1);
+TEST(Values, UnboundedOnesAreFound) {
+  EXPECT_EQ(firstUnbounded(std::vector<float>{1, -1e20F}), std::nullopt);
+  EXPECT_EQ(firstUnbounded(std::vector<float>{-3e38F}), 0);
+  EXPECT_EQ(firstUnbounded(std::vector<float>{1, NAN, -INFINITY}), 1);
 }
 
 TEST(Bias, ScaleIsTheProductForEachChannel) {

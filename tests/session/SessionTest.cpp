@@ -91,9 +91,9 @@ TEST_F(SessionTest, BackAndForwardChangeNothing) {
   session.run();
   const std::string quantized = exported();
   session.goTo(0);
-  EXPECT_EQ(exported(), original);
+  EXPECT_TRUE(exported() == original);
   session.run();
-  EXPECT_EQ(exported(), quantized);
+  EXPECT_TRUE(exported() == quantized);
   EXPECT_LT(quantized.size(), original.size());
 }
 
@@ -123,7 +123,7 @@ TEST_F(SessionTest, AFailingPassLeavesEveryStep) {
   EXPECT_THAT([&] { session.runPasses("tfl-quantize{colour=red}"); }, failsWith("colour"));
   EXPECT_EQ(session.state().snapshot, before.snapshot);
   session.run();
-  EXPECT_EQ(exported(), quantized);
+  EXPECT_TRUE(exported() == quantized);
 }
 
 TEST_F(SessionTest, CancelLeavesNoStep) {
@@ -155,15 +155,17 @@ TEST_F(SessionTest, NewChoicesDropOnlyTheStepsThatTheyChange) {
 TEST_F(SessionTest, ExportedRangesStandInForSamples) {
   session.step();
   session.exportModel(folder / "calibrated.tflite");
+  session.setRecipe({.io = IoType::Int8});
   session.run();
   EXPECT_TRUE(Session(detector).state().needsSamples);
   EXPECT_THAT([] { Session(detector).step(); }, failsWith("needs samples"));
 
   Session again(folder / "calibrated.tflite");
   EXPECT_FALSE(again.state().needsSamples);
+  again.setRecipe({.io = IoType::Int8});
   again.run();
   again.exportModel(folder / "again.tflite");
-  EXPECT_EQ(contentsOf(folder / "again.tflite"), exported());
+  EXPECT_TRUE(contentsOf(folder / "again.tflite") == exported());
 }
 
 TEST_F(SessionTest, IrListingHoldsBothStepsAndMarksOnlyRealChanges) {
