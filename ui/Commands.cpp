@@ -17,7 +17,7 @@ Commands::Commands(Workbench &workbench, QWidget *window)
   actions_ = {
       .open = addAction("open", "&Open…", "Open a .tflite or .mlir model", "Ctrl+O",
                         [this] { askForModel(); }),
-      .samples = addAction("samples", "Sa&mples…", "Choose the inputs to calibrate with", "Ctrl+D",
+      .samples = addAction("samples", "Sa&mples…", "Choose the inputs to calibrate with", "Ctrl+Shift+O",
                            [this] { askForSamples([] {}); }),
       .back = addAction("back", "&Back", "Go back one step", "F9", [this] { workbench_.back(); }),
       .step = addAction("step", "&Step", "Take the next step", "F10",
@@ -27,7 +27,7 @@ Commands::Commands(Workbench &workbench, QWidget *window)
       .runPass = addAction("pass", "Run &pass…", "Run any one pass after the current step",
                            "Ctrl+P", [this] { askForPass(); }),
       .exportModel = addAction("export", "&Export…", "Save the current step as .tflite or .mlir",
-                               "Ctrl+E", [this] { askForExportPath(); }),
+                               "Ctrl+Shift+S", [this] { askForExportPath(); }),
       .cancel = addAction("close", "&Cancel", "Stop the work in progress", "Esc",
                           [this] { workbench_.cancel(); }),
   };

@@ -32,7 +32,8 @@ PassDialog::PassDialog(const std::vector<session::PassDescription> &passes, QWid
     list_->addItem(toQt(pass.name));
   list_->setObjectName("passes");
   list_->setAccessibleName("Passes");
-  list_->setFixedWidth(230);
+  list_->setFixedWidth(240);
+  list_->setSpacing(3);
   options_->setWidgetResizable(true);
   options_->setFrameShape(QFrame::NoFrame);
   pipeline_->setTextInteractionFlags(Qt::TextSelectableByMouse);

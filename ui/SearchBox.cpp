@@ -21,10 +21,10 @@ SearchBox::SearchBox(Workbench &workbench)
   edit_->setClearButtonEnabled(true);
   edit_->addAction(icon("search"), QLineEdit::LeadingPosition);
   edit_->setFixedWidth(260);
+  count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   auto *layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 4, 0);
-  layout->addStretch();
-  layout->addWidget(count_);
+  layout->addWidget(count_, 1);
   layout->addWidget(edit_);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   edit_->setEnabled(false);

@@ -26,7 +26,7 @@ constexpr double padding = 10;
 constexpr double wordGap = 7;
 constexpr double radius = 6;
 constexpr double narrowestPill = 96;
-constexpr double widestTitle = 220;
+constexpr double widestTitle = 280;
 constexpr double widestDetail = 150;
 constexpr size_t mostRows = 6;
 
@@ -103,7 +103,7 @@ std::string castSummary(const Node &node, const Tensor &result) {
     return result.range ? describe(*result.range) : "";
   std::string summary(nameOf(result.type));
   if (result.params && !result.params->axis && !result.params->scales.empty())
-    summary += " × " + formatNumber(result.params->scales.front(), 3);
+    summary += ", scale " + formatNumber(result.params->scales.front(), 3);
   return summary;
 }
 
@@ -136,6 +136,8 @@ Card::Card(const Snapshot &snapshot, const Graph &graph, const Node &node)
     type_ = nameOf(node.precision);
   else if (!node.outputs.empty())
     type_ = nameOf(graph.tensors[node.outputs.front()].type);
+  else if (isTerminal_)
+    type_ = nameOf(graph.tensors[node.inputs.front().tensor].type);
   rows_ = rowsOf(snapshot, graph, node);
   caption_ = captionOf(graph, node);
 }
@@ -171,14 +173,18 @@ Size Card::footprint() const {
   return {std::max(card.width, 2 * captionWidth), card.height + captionHeight};
 }
 
-void Card::paint(Canvas &canvas, const Rect &rect, bool withText) const {
+void Card::paint(Canvas &canvas, const Rect &rect, double zoom) const {
+  if (zoom < smallestZoomForText) {
+    paintFromAfar(canvas, rect, zoom);
+    return;
+  }
   if (isPill_) {
-    paintPill(canvas, rect, withText);
+    paintPill(canvas, rect);
     return;
   }
   const double corner = isTerminal_ ? headerHeight / 2 : radius;
   const Rect header{rect.left, rect.top, rect.right, rect.top + headerHeight};
-  const Colour headerFill = isTerminal_ ? inkOf(colour_) : tint(colour_, withText ? 0.18 : 0.5);
+  const Colour headerFill = isTerminal_ ? inkOf(colour_) : tint(colour_, 0.18);
   if (rows_.empty()) {
     canvas.box(rect, {headerFill, colour_, corner, 1.2});
   } else {
@@ -187,8 +193,6 @@ void Card::paint(Canvas &canvas, const Rect &rect, bool withText) const {
     canvas.box({rect.left, header.centre().y, rect.right, header.bottom}, {.fill = headerFill});
     canvas.box(rect, {std::nullopt, colour_, corner, 1.2});
   }
-  if (!withText)
-    return;
 
   const auto ink = [&](Colour colour) { return isTerminal_ ? palette::paper : colour; };
   const Point start{rect.left + padding, header.centre().y};
@@ -206,10 +210,21 @@ void Card::paint(Canvas &canvas, const Rect &rect, bool withText) const {
                detailFont, palette::faintText);
 }
 
-void Card::paintPill(Canvas &canvas, const Rect &rect, bool withText) const {
+void Card::paintFromAfar(Canvas &canvas, const Rect &rect, double zoom) const {
+  constexpr double smallestLegible = 4.5;
+  const double corner = isPill_ || isTerminal_ ? pillHeight / 2 : radius;
+  const Colour fill = isTerminal_ ? inkOf(colour_) : tint(colour_, isPill_ ? 0.1 : 0.3);
+  canvas.box(rect, {fill, colour_, corner, 0.8 / zoom});
+  const double fitting = (rect.width() - padding) / textWidth(title_, {1, false});
+  const Font font{static_cast<int>(std::min({fitting, 0.8 * rect.height(), 22.0})), false};
+  if (font.pixels * zoom >= smallestLegible)
+    canvas.label(rect.centre(), title_, font, isTerminal_ ? palette::paper : palette::text,
+                 Align::Centre);
+}
+
+void Card::paintPill(Canvas &canvas, const Rect &rect) const {
   canvas.box(rect, {palette::paper, colour_, pillHeight / 2, 1.2});
-  if (!withText)
-    return;
+
   const double titleSpace = spaceFor(title_, pillFont);
   const Point start{rect.centre().x - (titleSpace + textWidth(subtitle_, detailFont)) / 2,
                     rect.centre().y};

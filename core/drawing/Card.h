@@ -8,6 +8,8 @@
 
 namespace quantlens::drawing {
 
+inline constexpr double smallestZoomForText = 0.55;
+
 /// What is written on one node, how large that makes it, and how it is drawn.
 class Card {
 public:
@@ -34,10 +36,12 @@ public:
   /// With the caption, which hangs below.
   Size footprint() const;
 
-  void paint(Canvas &canvas, const Rect &rect, bool withText) const;
+  /// Too small for its text, it shows only its title, enlarged, and then not even that.
+  void paint(Canvas &canvas, const Rect &rect, double zoom) const;
 
 private:
-  void paintPill(Canvas &canvas, const Rect &rect, bool withText) const;
+  void paintPill(Canvas &canvas, const Rect &rect) const;
+  void paintFromAfar(Canvas &canvas, const Rect &rect, double zoom) const;
   void paintRow(Canvas &canvas, const Row &row, const Rect &rect) const;
   double roleColumnWidth() const;
 

@@ -9,7 +9,6 @@ using namespace snapshot;
 
 namespace {
 
-constexpr double smallestZoomForText = 0.42;
 constexpr double smallestZoomForCards = 0.2;
 constexpr double chainMargin = 6;
 
@@ -86,20 +85,19 @@ private:
         canvas_.label(item.rect.centre(), item.stubLabel, stubFont, inkOf(colour), Align::Centre);
     } else {
       Card(*scene_.snapshot, *scene_.graph, scene_.graph->nodes[item.node])
-          .paint(canvas_, item.rect, showsText());
+          .paint(canvas_, item.rect, view_.zoom);
     }
   }
 
   void paintChange(const Scene::Item &item) {
     if (item.isStub())
       return;
-    const auto sign = [&](std::string_view text) { return showsText() ? text : ""; };
+
     if (const Change change = scene_.graph->nodes[item.node].change; change != Change::None)
-      paintBadge(canvas_, {item.rect.left, item.rect.top + 1}, sign(signOf(change)),
-                 colourOf(change));
+      paintBadge(canvas_, {item.rect.left, item.rect.top + 1}, signOf(change), colourOf(change));
     if (item.removedCount > 0)
       paintBadge(canvas_, {item.rect.right - 2, item.rect.top - 1},
-                 sign("−" + std::to_string(item.removedCount)), palette::removed);
+                 "−" + std::to_string(item.removedCount), palette::removed);
   }
 
   const Scene &scene_;
@@ -120,8 +118,8 @@ void paintBadge(Canvas &canvas, Point centre, std::string_view sign, Colour colo
   constexpr Font font{9, true};
   constexpr double height = 14;
   const double width = sign.size() > 1 ? textWidth(sign, font) + 6 : height;
-  canvas.box(Rect::around(centre, {width, height}), {colour, palette::paper, height / 2});
-  canvas.label(centre, sign, font, palette::paper, Align::Centre);
+  canvas.box(Rect::around(centre, {width, height}), {tint(colour, 0.12), colour, height / 2});
+  canvas.label(centre, sign, font, colour, Align::Centre);
 }
 
 } // namespace quantlens::drawing

@@ -89,17 +89,19 @@ private:
   std::vector<int> order_;
 };
 
-/// For each position in `order`, the number of edges that a cut just before it would sever.
+/// For each position in `order`, the number of boxes whose edges a cut just before it would sever.
 std::vector<int> cutCosts(const Diagram &diagram, const std::vector<int> &order) {
   std::vector<int> position(order.size());
   for (size_t at = 0; at < order.size(); ++at)
     position[order[at]] = static_cast<int>(at);
+  std::vector<int> lastUse = position;
+  for (const Edge &edge : diagram.edges)
+    if (position[edge.to] - position[edge.from] <= longestRelevantEdge)
+      lastUse[edge.from] = std::max(lastUse[edge.from], position[edge.to]);
   std::vector<int> costs(order.size() + 1);
-  for (const Edge &edge : diagram.edges) {
-    if (position[edge.to] - position[edge.from] > longestRelevantEdge)
-      continue;
-    ++costs[position[edge.from] + 1];
-    --costs[position[edge.to] + 1];
+  for (size_t box = 0; box < order.size(); ++box) {
+    ++costs[position[box] + 1];
+    --costs[lastUse[box] + 1];
   }
   std::partial_sum(costs.begin(), costs.end(), costs.begin());
   return costs;

@@ -1,5 +1,7 @@
 #include "core/layout/Plan.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -14,40 +16,43 @@ constexpr int longestEdge = 72;
 /// Lines that pass one row side by side. This also bounds the work that `dot` is given.
 constexpr int mostLanes = 16;
 
-/// Gives each box the earliest row of its piece that its sources allow, then lets it sink towards
-/// its targets where that shortens more edges than it lengthens. `order` is topological.
+/// Gives each box the earliest row of its piece that its sources allow, which settles the height of
+/// the pieces. Then all sink towards their targets, and all that have sources rise to them again:
+/// an input ends up just above its first use, and the rest as early as can be. `order` is
+/// topological.
 void assignRows(Plan &plan, const std::vector<int> &pieces, const std::vector<int> &order) {
   const size_t count = plan.boxes.size();
+  std::vector<std::vector<int>> sources(count);
   std::vector<std::vector<int>> targets(count);
-  for (const Edge &edge : plan.edges)
+  for (const Edge &edge : plan.edges) {
+    sources[edge.to].push_back(edge.from);
     targets[edge.from].push_back(edge.to);
+  }
 
   std::vector<int> &rows = plan.rows;
   std::vector<int> &starts = plan.pieceStarts;
   rows.assign(count, 0);
   starts.assign(std::ranges::max(pieces) + 2, 0);
-  // Sources that have other targets, or hang from such a one, do not sink along with a box.
-  std::vector<size_t> anchors(count);
   for (const int box : order) {
+    for (const int source : sources[box])
+      if (pieces[source] == pieces[box])
+        rows[box] = std::max(rows[box], rows[source] + 1);
     starts[pieces[box] + 1] = std::max(starts[pieces[box] + 1], rows[box] + 1);
-    for (const int target : targets[box]) {
-      anchors[target] += anchors[box] > 0 || targets[box].size() > 1 ? 1 : 0;
-      if (pieces[target] == pieces[box])
-        rows[target] = std::max(rows[target], rows[box] + 1);
-    }
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (size_t box = 0; box < count; ++box)
-    rows[box] += starts[pieces[box]];
 
-  for (size_t at = count; at-- > 0;) {
-    const int box = order[at];
-    if (targets[box].size() <= anchors[box])
-      continue;
-    int limit = starts[pieces[box] + 1];
+  for (const int box : llvm::reverse(order)) {
+    rows[box] =
+        targets[box].empty() ? starts[pieces[box]] + rows[box] : starts[pieces[box] + 1] - 1;
     for (const int target : targets[box])
-      limit = std::min(limit, rows[target]);
-    rows[box] = limit - 1;
+      rows[box] = std::min(rows[box], rows[target] - 1);
+  }
+  for (const int box : order) {
+    if (sources[box].empty())
+      continue;
+    rows[box] = starts[pieces[box]];
+    for (const int source : sources[box])
+      rows[box] = std::max(rows[box], rows[source] + 1);
   }
 }
 

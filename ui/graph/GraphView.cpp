@@ -1,5 +1,6 @@
 #include "ui/graph/GraphView.h"
 
+#include "core/drawing/Card.h"
 #include "core/drawing/Labels.h"
 #include "core/drawing/Paint.h"
 #include "ui/Strings.h"
@@ -29,8 +30,8 @@ Point toPoint(QPointF point) {
   return {point.x(), point.y()};
 }
 
-/// The nodes whose cards are in or near `area`: ops before casts, which steps add and remove, and
-/// the most central first.
+/// The nodes whose cards are in or near `area`, in the order in which the eye holds on to them: an
+/// input at the top of the graph, then ops before casts, which come and go, the most central first.
 std::vector<Index> landmarks(const Scene &scene, const Rect &area) {
   std::vector<Index> nodes;
   for (const int item : scene.itemIndex.within(area.grown(area.width(), area.height())))
@@ -43,6 +44,15 @@ std::vector<Index> landmarks(const Scene &scene, const Rect &area) {
         std::hypot(card.centre().x - area.centre().x, card.centre().y - area.centre().y));
   });
   return nodes;
+}
+
+/// The x of the highest card that leads somewhere; of several, an input's.
+double entranceOf(const Scene &scene) {
+  const auto first = std::ranges::min_element(scene.wires, {}, [&](const Scene::Wire &wire) {
+    const Scene::Item &item = scene.items[wire.from];
+    return std::pair(item.rect.top, scene.graph->nodes[item.node].kind != NodeKind::Input);
+  });
+  return first == scene.wires.end() ? 0 : first->route.front().x;
 }
 
 Point topOf(const Scene::Item &card) {
@@ -115,9 +125,7 @@ void GraphView::showGraph(Index graph) {
 void GraphView::showFirstView() {
   if (const Scene *shown = scene()) {
     camera_.setBounds(shown->bounds);
-    const auto highest =
-        std::ranges::min_element(shown->items, {}, [](const auto &item) { return item.rect.top; });
-    camera_.showStart(highest == shown->items.end() ? 0 : highest->rect.centre().x);
+    camera_.showStart(entranceOf(*shown));
   }
   afterMove();
   isAtFirstView_ = true;
@@ -161,7 +169,7 @@ void GraphView::revealSelection() {
   // What was clicked stays under the pointer, even at the edge.
   if (grip_ ? area.intersects(card) : area.united(card) == area)
     return;
-  if (camera_.zoom() < 0.5)
+  if (camera_.zoom() < drawing::smallestZoomForText)
     camera_.zoomAt({}, 1);
   const bool fitsSideways = area.left < card.left && card.right < area.right &&
                             camera_.visibleArea().width() == area.width();

@@ -21,7 +21,7 @@ size_t IrModel::longestLine() const {
   size_t longest = 0;
   for (size_t row = 0; row < size(); ++row)
     longest = std::max(longest, (*listing_)[row].text.size());
-  return std::min(longest, longestShown) + 4;
+  return std::min(longest, longestShown) + 8;
 }
 
 int IrModel::firstChangedRow() const {

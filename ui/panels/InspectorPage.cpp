@@ -33,12 +33,13 @@ Markup inColourOf(Precision precision, std::string_view text) {
 }
 
 Markup typeAndShape(const Tensor &tensor) {
-  return inColourOf(tensor.precision, nameOf(tensor.type)) + " " + describeShape(tensor);
+  return inColourOf(tensor.precision, nameOf(tensor.type)) + " [" + describeShape(tensor) + "]";
 }
 
 /// Names of fused ops run to thousands of characters.
-std::string shortened(const std::string &text, bool showAll) {
-  return showAll ? text : drawing::elided(text, {}, 1000);
+Markup shortened(const std::string &text, bool showAll) {
+  const std::string shown = showAll ? text : drawing::elided(text, {}, 600);
+  return shown == text ? Markup(text) : Markup(shown) + " " + Markup("more").linkedTo(showAllLink);
 }
 
 class Page {
@@ -51,10 +52,10 @@ public:
     out_.title(document_.state.model.filename().string(), {});
     out_.paragraph(Markup("Select an op to see its tensors.").faint());
     out_.heading("This step");
-    out_.row("ops", std::to_string(totals.ops));
-    out_.row("chains", std::to_string(totals.chains));
-    out_.row("constants", formatByteCount(totals.constantBytes));
+    out_.row("in all", formatCount(totals.ops, "op"));
     writeOpCounts();
+    out_.row("casts", formatCount(totals.chains, "chain"));
+    out_.row("constants", formatByteCount(totals.constantBytes));
     for (const Signature &signature : model_.signatures)
       writeSignature(signature);
     if (model_.signatures.empty() && !model_.graphs.empty())
@@ -116,7 +117,10 @@ private:
     if (!properties.empty())
       out_.heading(heading);
     list(properties.size(), [&](size_t at) {
-      out_.row(properties[at].name, shortened(properties[at].value, showAll_));
+      // As words, a long name can wrap.
+      std::string name = properties[at].name;
+      std::ranges::replace(name, '_', ' ');
+      out_.row(name, shortened(properties[at].value, showAll_));
     });
   }
 
@@ -132,7 +136,7 @@ private:
 
   void writeTerminal(const Graph &graph, const char *direction, const std::string &name,
                      Index index) {
-    const std::string shown = name.empty() ? "unnamed" : shortened(name, showAll_);
+    const std::string shown = name.empty() ? "unnamed" : name;
     if (index == none) {
       out_.subheading(Markup(direction).faint() + shown + " has no tensor");
       return;
@@ -209,7 +213,7 @@ private:
 
   void writeTensor(const std::string &role, const Tensor &tensor) {
     out_.subheading(Markup(role).bold() + Markup(" · ").faint() + typeAndShape(tensor));
-    out_.paragraph(Markup(shortened(tensor.name, showAll_)).faint());
+    out_.paragraph(shortened(tensor.name, showAll_).faint());
     if (tensor.params)
       writeParams(*tensor.params);
     out_.row("invalid", Markup(tensor.paramsFault).coloured(drawing::palette::removed));

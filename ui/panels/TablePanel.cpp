@@ -7,8 +7,23 @@
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QScrollBar>
+#include <QStyledItemDelegate>
 
 namespace quantlens::ui {
+
+namespace {
+
+/// Padding from a style sheet would discard the colours that a model gives its cells.
+class IndentingDelegate : public QStyledItemDelegate {
+public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  QString displayText(const QVariant &value, const QLocale &) const override {
+    return "\u2002 " + value.toString();
+  }
+};
+
+} // namespace
 
 TablePanel::TablePanel(Workbench &workbench, NodeTable *table, QString emptyText)
     : workbench_(workbench), table_(*table), emptyText_(std::move(emptyText)) {
@@ -16,6 +31,7 @@ TablePanel::TablePanel(Workbench &workbench, NodeTable *table, QString emptyText
   setModel(table);
   setFrameShape(NoFrame);
   setShowGrid(false);
+  setItemDelegate(new IndentingDelegate(this));
   setWordWrap(false);
   setTabKeyNavigation(false);
   setSelectionBehavior(SelectRows);
