@@ -17,8 +17,8 @@ Commands::Commands(Workbench &workbench, QWidget *window)
   actions_ = {
       .open = addAction("open", "&Open…", "Open a .tflite or .mlir model", "Ctrl+O",
                         [this] { askForModel(); }),
-      .samples = addAction("samples", "Sa&mples…", "Choose the inputs to calibrate with", "Ctrl+Shift+O",
-                           [this] { askForSamples([] {}); }),
+      .samples = addAction("samples", "Sa&mples…", "Choose the inputs to calibrate with",
+                           "Ctrl+Shift+O", [this] { askForSamples([] {}); }),
       .back = addAction("back", "&Back", "Go back one step", "F9", [this] { workbench_.back(); }),
       .step = addAction("step", "&Step", "Take the next step", "F10",
                         [this] { withSamples([this] { workbench_.step(); }); }),
@@ -32,6 +32,7 @@ Commands::Commands(Workbench &workbench, QWidget *window)
                           [this] { workbench_.cancel(); }),
   };
   connect(&workbench, &Workbench::documentChanged, this, &Commands::updateActions);
+  connect(&workbench, &Workbench::documentChanged, this, &Commands::followModel);
   connect(&workbench, &Workbench::busyChanged, this, &Commands::updateActions);
   updateActions();
 }
@@ -57,6 +58,14 @@ void Commands::updateActions() {
     action->setEnabled(document &&
                        (isBusy || document->state.current + 1 < document->state.steps.size()));
   actions_.cancel->setEnabled(isBusy);
+}
+
+void Commands::followModel(const Document *previous) {
+  const Document &document = *workbench_.document();
+  const QString folder = QFileInfo(toQt(document.state.model)).absolutePath();
+  const bool isBuiltIn = unpacked_ && folder == unpacked_->path();
+  if (!isBuiltIn && (!previous || previous->opening != document.opening))
+    folder_ = folder;
 }
 
 void Commands::openBuiltIn(const BuiltInSample &sample) {

@@ -12,6 +12,7 @@ class QFileDialog;
 namespace quantlens::ui {
 
 class Workbench;
+struct Document;
 
 struct BuiltInSample {
   const char *file;
@@ -54,6 +55,8 @@ private:
   QAction *addAction(const char *name, const QString &text, const QString &hint,
                      const QString &shortcut, std::function<void()> perform);
   void updateActions();
+  /// File dialogs start in the folder of a newly opened model.
+  void followModel(const Document *previous);
   QFileDialog *fileDialog(const QString &title, const QStringList &filters,
                           std::function<void(const QString &)> onChosen);
   void askForModel();

@@ -143,6 +143,15 @@ const Scene::Item *Scene::itemAt(Point point, double tolerance) const {
   return nullptr;
 }
 
+std::optional<Rect> Scene::cardsBetween(double top, double bottom) const {
+  std::optional<Rect> all;
+  for (const int index : itemIndex.within({bounds.left, top, bounds.right, bottom})) {
+    const Rect rect = items[index].rect.grown(overhang / 2);
+    all = all.value_or(rect).united(rect);
+  }
+  return all;
+}
+
 std::vector<Scene> buildScenes(const Snapshot &snapshot, layout::Placer &placer, const Job &job) {
   std::vector<Scene> scenes;
   scenes.reserve(snapshot.graphs.size());

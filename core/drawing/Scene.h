@@ -40,6 +40,8 @@ struct Scene {
   const Item &cardOf(snapshot::Index node) const { return items[itemOfNode[node]]; }
   /// Null if there is nothing within `tolerance`.
   const Item *itemAt(Point point, double tolerance) const;
+  /// The bounds of all items between two heights, with a margin; nothing if there are none.
+  std::optional<Rect> cardsBetween(double top, double bottom) const;
 
   const snapshot::Snapshot *snapshot = nullptr;
   const snapshot::Graph *graph = nullptr;

@@ -13,7 +13,7 @@ namespace quantlens::layout {
 namespace {
 
 /// How far a tall graph may wander from the middle before its pieces are mirrored to lead back.
-constexpr double toleratedDrift = 800;
+constexpr double toleratedDrift = 400;
 
 /// A lane is straight above all; after that, boxes line up with boxes rather than with lanes.
 int weightOf(const Grid::Slot &from, const Grid::Slot &to) {

@@ -5,7 +5,7 @@
 
 #include <QAbstractItemView>
 #include <QComboBox>
-#include <QLineEdit>
+
 #include <QTabBar>
 #include <QWheelEvent>
 
@@ -139,8 +139,39 @@ TEST_F(Graph, TablesShareTheSelection) {
   EXPECT_EQ(selected().type, "CONV_2D");
 }
 
+TEST_F(Graph, SubgraphsOpenByDoubleClickAndFromTheChooser) {
+  openText(R"(
+    func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+      "tfl.call_once"() <{init_subgraph_index = @setUp}> : () -> ()
+      return %x : tensor<4xf32>
+    }
+    func.func private @setUp() attributes {tfl.name = "<b>set up"} { return })");
+  QTest::mouseDClick(&view, Qt::LeftButton, {}, placeOf(firstOf("CALL_ONCE")));
+  auto &chooser = widget<QComboBox>("graphChooser");
+  EXPECT_EQ(view.graphIndex(), 1);
+  EXPECT_EQ(chooser.currentText().toStdString(), "<b>set up");
+  EXPECT_THAT(inspectorText(), HasSubstr("<b>set up"));
+  settle();
+  QTest::keyClick(&chooser, Qt::Key_Up);
+  EXPECT_EQ(view.graphIndex(), 0);
+}
+
+TEST_F(Graph, AWarningLeadsToItsOp) {
+  openText(R"(
+    func.func @main(%x: tensor<1x8x8x1xf32>) -> tensor<1x8x8x1xf32> {
+      %0 = "tfl.sin"(%x) : (tensor<1x8x8x1xf32>) -> tensor<1x8x8x1xf32>
+      return %0 : tensor<1x8x8x1xf32>
+    })");
+  workbench.setSamples(sample("digits.npz"));
+  workbench.run();
+  settle();
+  ASSERT_EQ(message(), "");
+  clickRow(showTable(3, "Log"), 0);
+  EXPECT_EQ(selected().type, "SIN");
+}
+
 TEST(Markup, ModelTextStaysText) {
-  EXPECT_EQ(Markup("<a href='x'>&").bold().html(), "<b >&lt;a href=&apos;x&apos;&gt;&amp;</b>");
+  EXPECT_EQ(Markup("<a href='x'>&").bold().html(), "<b>&lt;a href=&apos;x&apos;&gt;&amp;</b>");
 }
 
 } // namespace

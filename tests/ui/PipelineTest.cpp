@@ -9,7 +9,9 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QMessageBox>
 #include <QMimeData>
+#include <QPushButton>
 
 #include <latch>
 
@@ -127,6 +129,24 @@ TEST_F(Pipeline, BadFilesAndAFailedExportLeaveTheModelAndStep) {
   clickTool("step");
   EXPECT_EQ(stepTitle(), "prepare-quantize");
   EXPECT_EQ(message(), "");
+}
+
+TEST_F(Pipeline, ALossyExportNeedsConsent) {
+  openText(R"(
+    module attributes {tfl.losses = ["a newer field"]} {
+      func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> { return %x : tensor<4xf32> }
+    })");
+  for (const bool consents : {false, true}) {
+    press(Qt::Key_S, Qt::ControlModifier | Qt::ShiftModifier);
+    chooseFile(scratch / "lossy.tflite");
+    const auto &question = openDialog<QMessageBox>();
+    EXPECT_THAT(question.text().toStdString(), HasSubstr("a newer field"));
+    for (QAbstractButton *button : question.buttons())
+      if (consents == (question.buttonRole(button) == QMessageBox::AcceptRole))
+        QTest::mouseClick(button, Qt::LeftButton);
+    settle();
+    EXPECT_EQ(exists(scratch / "lossy.tflite"), consents) << message();
+  }
 }
 
 TEST_F(Pipeline, APassRunsWithItsOptions) {

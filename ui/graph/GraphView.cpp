@@ -39,8 +39,9 @@ std::vector<Index> landmarks(const Scene &scene, const Rect &area) {
       nodes.push_back(scene.items[item].node);
   std::ranges::sort(nodes, {}, [&](Index node) {
     const Rect &card = scene.cardOf(node).rect;
-    return std::tuple(
-        !card.intersects(area), scene.graph->nodes[node].kind != NodeKind::Op,
+    const NodeKind kind = scene.graph->nodes[node].kind;
+    const bool isEntrance = kind == NodeKind::Input && card.top == scene.bounds.top;
+    return std::tuple(!card.intersects(area), !isEntrance, kind != NodeKind::Op,
         std::hypot(card.centre().x - area.centre().x, card.centre().y - area.centre().y));
   });
   return nodes;
@@ -143,6 +144,18 @@ void GraphView::zoomBy(double factor) {
 
 void GraphView::centreOn(Point point) {
   camera_.pin(point, camera_.screenCentre());
+  afterMove();
+}
+
+void GraphView::scrollBy(double dx, double dy) {
+  camera_.panBy(dx, dy);
+  // A tall graph meanders, and reading straight down would soon show empty canvas.
+  const Rect area = camera_.visibleArea();
+  if (const auto cards = scene() && dx == 0 ? scene()->cardsBetween(area.top, area.bottom) : std::nullopt) {
+    const auto [least, most] = std::minmax({cards->left - area.left, cards->right - area.right});
+    const double astray = std::clamp(0.0, least, most);
+    camera_.panBy(std::clamp(astray * camera_.zoom(), -std::abs(dy) / 2, std::abs(dy) / 2), 0);
+  }
   afterMove();
 }
 
@@ -285,13 +298,13 @@ void GraphView::wheelEvent(QWheelEvent *event) {
   const QPointF notches = QPointF(event->angleDelta()) / QWheelEvent::DefaultDeltasPerStep;
   if (event->modifiers().testFlag(Qt::ControlModifier)) {
     camera_.zoomAt(toPoint(event->position()), camera_.zoom() * std::pow(1.2, notches.y()));
-  } else {
-    QPointF travel = -1.5 * keyStep * notches;
-    if (event->modifiers().testFlag(Qt::ShiftModifier))
-      travel = travel.transposed();
-    camera_.panBy(travel.x(), travel.y());
+    afterMove();
+    return;
   }
-  afterMove();
+  QPointF travel = -1.5 * keyStep * notches;
+  if (event->modifiers().testFlag(Qt::ShiftModifier))
+    travel = travel.transposed();
+  scrollBy(travel.x(), travel.y());
 }
 
 void GraphView::keyPressEvent(QKeyEvent *event) {
@@ -303,23 +316,22 @@ void GraphView::keyPressEvent(QKeyEvent *event) {
   }
   const double page = 0.85 * height();
   switch (key) {
-  case Qt::Key_Left: camera_.panBy(-keyStep, 0); break;
-  case Qt::Key_Right: camera_.panBy(keyStep, 0); break;
-  case Qt::Key_Up: camera_.panBy(0, -keyStep); break;
-  case Qt::Key_Down: camera_.panBy(0, keyStep); break;
-  case Qt::Key_PageUp: camera_.panBy(0, -page); break;
-  case Qt::Key_PageDown: camera_.panBy(0, page); break;
-  case Qt::Key_Home: showFirstView(); return;
+  case Qt::Key_Left: scrollBy(-keyStep, 0); break;
+  case Qt::Key_Right: scrollBy(keyStep, 0); break;
+  case Qt::Key_Up: scrollBy(0, -keyStep); break;
+  case Qt::Key_Down: scrollBy(0, keyStep); break;
+  case Qt::Key_PageUp: scrollBy(0, -page); break;
+  case Qt::Key_PageDown: scrollBy(0, page); break;
+  case Qt::Key_Home: showFirstView(); break;
   case Qt::Key_End:
     if (scene() && !scene()->items.empty())
       centreOn(std::ranges::max_element(scene()->items, {}, [](const auto &item) {
                  return item.rect.bottom;
                })->rect.centre());
-    return;
-  case Qt::Key_Escape: workbench_.select(0); return;
-  default: QWidget::keyPressEvent(event); return;
+ break;
+  case Qt::Key_Escape: workbench_.select(0); break;
+  default: QWidget::keyPressEvent(event);
   }
-  afterMove();
 }
 
 } // namespace quantlens::ui

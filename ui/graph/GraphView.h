@@ -51,6 +51,7 @@ private:
   /// In the graph that is shown; `none` if the selection is elsewhere.
   snapshot::Index selectedNode() const;
   const snapshot::Node *nodeAt(QPointF position) const;
+  void scrollBy(double dx, double dy);
   void afterMove();
 
   Workbench &workbench_;

@@ -82,11 +82,8 @@ void Minimap::mouseMoveEvent(QMouseEvent *event) {
                (event->position().y() - map.dy()) / map.m22()};
   // One pixel here can be a screenful there, so aim for the cards at that height.
   const Rect sight = view_.camera().visibleArea();
-  std::optional<Rect> cards;
-  for (const int index : scene->itemIndex.within(Rect::around(
-           {scene->bounds.centre().x, target.y}, {scene->bounds.width(), sight.height()})))
-    cards = cards.value_or(scene->items[index].rect).united(scene->items[index].rect);
-  if (cards)
+  const double reach = sight.height() / 2;
+  if (const auto cards = scene->cardsBetween(target.y - reach, target.y + reach))
     target.x = cards->width() < sight.width() ? cards->centre().x
                                               : std::clamp(target.x, cards->left, cards->right);
   view_.centreOn(target);

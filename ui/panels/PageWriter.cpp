@@ -20,7 +20,7 @@ Markup Markup::lineBreak() {
 Markup Markup::wrapped(const std::string &tag, const std::string &attributes) const {
   Markup markup;
   if (!html_.empty())
-    markup.html_ = formatted("<{0} {1}>{2}</{0}>", tag, attributes, html_);
+    markup.html_ = formatted("<{0}{1}>{2}</{0}>", tag, attributes, html_);
   return markup;
 }
 
@@ -29,11 +29,11 @@ Markup Markup::bold() const {
 }
 
 Markup Markup::coloured(drawing::Colour colour) const {
-  return wrapped("span", formatted("style='color:#{0:x-6}'", colour));
+  return wrapped("span", formatted(" style='color:#{0:x-6}'", colour));
 }
 
 Markup Markup::linkedTo(const std::string &target) const {
-  return wrapped("a", "style='text-decoration:none' href='" + Markup(target).html_ + "'");
+  return wrapped("a", " style='text-decoration:none' href='" + Markup(target).html_ + "'");
 }
 
 Markup &Markup::operator+=(const Markup &more) {
