@@ -23,6 +23,7 @@ snapshot::NodeId carriedOver(snapshot::NodeId id, const Picture &from, const Pic
 
 Workbench::~Workbench() {
   closing_.request_stop();
+  listingStop_.request_stop();
   stop_.request_stop();
 }
 
@@ -97,13 +98,14 @@ void Workbench::exportModel(const std::filesystem::path &path, bool acceptLosses
 void Workbench::requestListing() {
   if (!document_)
     return;
-  queue_.post([this, picture = document_->picture] {
+  std::exchange(listingStop_, {}).request_stop();
+  queue_.post([this, picture = document_->picture, stop = listingStop_.get_token()] {
     const auto list = [&] {
       session::Session &session = backend_.session();
-      if (session.state().snapshot.get() != &picture->snapshot())
+      if (stop.stop_requested() || session.state().snapshot.get() != &picture->snapshot())
         return;
-      auto listing = std::make_shared<const session::IrListing>(
-          session.irListing(Job(closing_.get_token(), nullptr)));
+      auto listing =
+          std::make_shared<const session::IrListing>(session.irListing(Job(stop, nullptr)));
       onUiThread([this, picture, listing] {
         if (document_->picture == picture)
           Q_EMIT listingReady(listing);
@@ -118,6 +120,7 @@ void Workbench::cancel() {
 }
 
 void Workbench::submit(const char *activity, Request request) {
+  listingStop_.request_stop();
   if (stop_.stop_requested())
     stop_ = {};
   const bool wasBusy = isBusy();

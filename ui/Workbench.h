@@ -43,7 +43,7 @@ public:
   void run();
   void runPasses(const std::string &pipeline);
   void exportModel(const std::filesystem::path &path, bool acceptLosses);
-  /// Answered by `listingReady`, unless the document changes first.
+  /// Answered by `listingReady`, unless another request comes first: printing gives way to all.
   void requestListing();
   /// Stops all requests; the step that is shown stays.
   void cancel();
@@ -73,6 +73,7 @@ private:
   snapshot::NodeId selection_ = 0;
   /// Shared by all requests that a Cancel or a failure would stop together.
   std::stop_source stop_;
+  std::stop_source listingStop_;
   std::stop_source closing_;
   std::atomic<int> newest_ = 0;
   int finished_ = 0;

@@ -142,10 +142,10 @@ TEST_F(Graph, TablesShareTheSelection) {
 TEST_F(Graph, SubgraphsOpenByDoubleClickAndFromTheChooser) {
   openText(R"(
     func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
-      "tfl.call_once"() <{init_subgraph_index = @setUp}> : () -> ()
+      "tfl.call_once"() <{init_subgraph_index = @"<b>set up"}> : () -> ()
       return %x : tensor<4xf32>
     }
-    func.func private @setUp() attributes {tfl.name = "<b>set up"} { return })");
+    func.func private @"<b>set up"() { return })");
   QTest::mouseDClick(&view, Qt::LeftButton, {}, placeOf(firstOf("CALL_ONCE")));
   auto &chooser = widget<QComboBox>("graphChooser");
   EXPECT_EQ(view.graphIndex(), 1);

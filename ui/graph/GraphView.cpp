@@ -41,7 +41,8 @@ std::vector<Index> landmarks(const Scene &scene, const Rect &area) {
     const Rect &card = scene.cardOf(node).rect;
     const NodeKind kind = scene.graph->nodes[node].kind;
     const bool isEntrance = kind == NodeKind::Input && card.top == scene.bounds.top;
-    return std::tuple(!card.intersects(area), !isEntrance, kind != NodeKind::Op,
+    return std::tuple(
+        !card.intersects(area), !isEntrance, kind != NodeKind::Op,
         std::hypot(card.centre().x - area.centre().x, card.centre().y - area.centre().y));
   });
   return nodes;
@@ -151,7 +152,8 @@ void GraphView::scrollBy(double dx, double dy) {
   camera_.panBy(dx, dy);
   // A tall graph meanders, and reading straight down would soon show empty canvas.
   const Rect area = camera_.visibleArea();
-  if (const auto cards = scene() && dx == 0 ? scene()->cardsBetween(area.top, area.bottom) : std::nullopt) {
+  if (const auto cards =
+          scene() && dx == 0 ? scene()->cardsBetween(area.top, area.bottom) : std::nullopt) {
     const auto [least, most] = std::minmax({cards->left - area.left, cards->right - area.right});
     const double astray = std::clamp(0.0, least, most);
     camera_.panBy(std::clamp(astray * camera_.zoom(), -std::abs(dy) / 2, std::abs(dy) / 2), 0);
@@ -328,7 +330,7 @@ void GraphView::keyPressEvent(QKeyEvent *event) {
       centreOn(std::ranges::max_element(scene()->items, {}, [](const auto &item) {
                  return item.rect.bottom;
                })->rect.centre());
- break;
+    break;
   case Qt::Key_Escape: workbench_.select(0); break;
   default: QWidget::keyPressEvent(event);
   }
