@@ -4,6 +4,7 @@
 #include <QFile>
 #include <QIcon>
 #include <QLabel>
+#include <QLocale>
 #include <QPalette>
 
 namespace quantlens::ui {
@@ -11,6 +12,8 @@ namespace quantlens::ui {
 void applyStyle() {
   using namespace drawing;
   QApplication::setStyle("Fusion");
+  // Qt's numbers stand next to ours, which are always written the English way.
+  QLocale::setDefault(QLocale::English);
   const QColor accent = toQColor(colourOf(snapshot::Precision::Float32));
   QPalette colours(QColor(0xf3f5f8), toQColor(palette::paper));
   colours.setColor(QPalette::Highlight, accent);

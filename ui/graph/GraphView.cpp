@@ -14,6 +14,7 @@
 #include <QToolTip>
 
 #include <cmath>
+#include <limits>
 
 namespace quantlens::ui {
 
@@ -150,15 +151,19 @@ void GraphView::centreOn(Point point) {
 
 void GraphView::scrollBy(double dx, double dy) {
   camera_.panBy(dx, dy);
-  // A tall graph meanders, and reading straight down would soon show empty canvas.
-  const Rect area = camera_.visibleArea();
-  if (const auto cards =
-          scene() && dx == 0 ? scene()->cardsBetween(area.top, area.bottom) : std::nullopt) {
-    const auto [least, most] = std::minmax({cards->left - area.left, cards->right - area.right});
-    const double astray = std::clamp(0.0, least, most);
-    camera_.panBy(std::clamp(astray * camera_.zoom(), -std::abs(dy) / 2, std::abs(dy) / 2), 0);
-  }
+  if (dx == 0)
+    driftTowardsCards(std::abs(dy) / 2);
   afterMove();
+}
+
+void GraphView::driftTowardsCards(double farthest) {
+  const Rect area = camera_.visibleArea();
+  const auto cards = scene() ? scene()->cardsBetween(area.top, area.bottom) : std::nullopt;
+  if (!cards)
+    return;
+  const auto [least, most] = std::minmax({cards->left - area.left, cards->right - area.right});
+  const double astray = std::clamp(0.0, least, most) * camera_.zoom();
+  camera_.panBy(std::clamp(astray, -farthest, farthest), 0);
 }
 
 void GraphView::afterMove() {
@@ -293,6 +298,7 @@ void GraphView::mouseDoubleClickEvent(QMouseEvent *event) {
     return;
   }
   camera_.zoomAt(toPoint(event->position()), std::max(1.0, camera_.zoom()));
+  driftTowardsCards(std::numeric_limits<double>::max());
   afterMove();
 }
 

@@ -52,6 +52,9 @@ private:
   snapshot::Index selectedNode() const;
   const snapshot::Node *nodeAt(QPointF position) const;
   void scrollBy(double dx, double dy);
+  /// Sideways, by at most `farthest` pixels: a tall graph meanders out of a view that goes
+  /// straight.
+  void driftTowardsCards(double farthest);
   void afterMove();
 
   Workbench &workbench_;
