@@ -48,6 +48,10 @@ public:
       return 0;
     } catch (const CLI::Success &done) {
       return app_.exit(done);
+    } catch (const CLI::RequiredError &) {
+      if (app_.get_subcommands().empty() && argc > 1)
+        throw CLI::ParseError(std::string("there is no command '") + argv[1] + "'", badInput);
+      throw;
     }
   }
 

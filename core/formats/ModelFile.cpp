@@ -9,11 +9,14 @@
 namespace quantlens::formats {
 
 mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
-                                            mlir::MLIRContext *context) {
+                                            mlir::MLIRContext *context,
+                                            const ImportOptions &options) {
   const Bytes file = readFile(path);
   return concerning(path.string(), [&] {
     if (file.empty())
       fail("the file is empty");
+    if (!options.inputs.empty() || !options.outputs.empty() || !options.inputShapes.empty())
+      fail("inputs, outputs and input shapes can be chosen only for a TensorFlow graph");
     if (tflite::isTflite(file))
       return tflite::importModel(file, context);
     if (lowerCaseExtension(path) != ".mlir")

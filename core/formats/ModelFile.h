@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/formats/ImportOptions.h"
+
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/OwningOpRef.h>
 
@@ -12,7 +14,8 @@ enum class Format { Tflite, Mlir };
 
 /// A .tflite is known by its contents, MLIR by its extension.
 mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
-                                            mlir::MLIRContext *context);
+                                            mlir::MLIRContext *context,
+                                            const ImportOptions &options = {});
 
 /// By the extension. Throws an Error for one that we do not write.
 Format outputFormatOf(const std::filesystem::path &path);

@@ -17,6 +17,6 @@ ir_tablegen_pair(Ops.td Ops op)
 
 quantlens_library(ir
   SOURCES BuiltinOp.cpp Casts.cpp Constants.cpp ContextState.cpp Dialects.cpp OpId.cpp OpTable.cpp
-          OpVersion.cpp Signatures.cpp TensorInfo.cpp TensorTable.cpp Types.cpp
+          OpVersion.cpp Signatures.cpp Steps.cpp TensorInfo.cpp TensorTable.cpp Types.cpp
           ${generated}
   PUBLIC quantlens_quant MLIRArithDialect MLIRFuncDialect MLIRIR MLIRQuantDialect)

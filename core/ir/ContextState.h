@@ -10,6 +10,8 @@
 
 namespace quantlens::ir {
 
+struct StepLog;
+
 /// What all modules of one context share. MLIR lets only a dialect attach state to a context, so
 /// this is a dialect without ops.
 class ContextState : public mlir::Dialect {
@@ -24,6 +26,7 @@ public:
 
   /// The next op id. A step starts from the value that its parent ended with.
   uint32_t nextId = 1;
+  StepLog *stepLog = nullptr;
 
   /// Lets attributes refer to `data` without copying it.
   mlir::DenseResourceElementsHandle addBlob(Bytes data);

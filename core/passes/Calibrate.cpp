@@ -59,6 +59,18 @@ Ranges recordedRanges(ModuleOp module) {
   return ranges;
 }
 
+/// No range holds an infinity, and the runtime's QUANTIZE wraps around on one instead of clamping.
+void keepNeighboursFloat(Value unbounded) {
+  Operation *producer = unbounded.getDefiningOp();
+  if (producer && padsForMaxPool(producer))
+    return;
+  if (producer && constraintsIfQuantizable(producer, 8))
+    keepFloat(producer, "it gives infinite or nearly infinite values");
+  for (Operation *user : unbounded.getUsers())
+    if (constraintsIfQuantizable(user, 8))
+      keepFloat(user, "it reads infinite or nearly infinite values");
+}
+
 void attachRange(Value value, quant::Range range) {
   for (Operation *user : llvm::make_early_inc_range(value.getUsers())) {
     if (auto stale = dyn_cast<StatsOp>(user)) {
@@ -67,11 +79,8 @@ void attachRange(Value value, quant::Range range) {
     }
   }
   if (!quant::isBounded(static_cast<float>(range.min)) ||
-      !quant::isBounded(static_cast<float>(range.max))) {
-    if (Operation *op = value.getDefiningOp())
-      keepFloat(op, "it gives infinite or nearly infinite values, which no range holds");
-    return;
-  }
+      !quant::isBounded(static_cast<float>(range.max)))
+    return keepNeighboursFloat(value);
   OpBuilder builder(value.getContext());
   builder.setInsertionPointAfterValue(value);
   auto stats = StatsOp::create(builder, ir::derivedFrom(value.getLoc()), value, range);

@@ -2,6 +2,7 @@
 
 #include "core/ir/Constants.h"
 #include "core/ir/OpId.h"
+#include "core/ir/StepLog.h"
 #include "core/ir/TensorInfo.h"
 #include "core/support/Error.h"
 
@@ -16,6 +17,8 @@ LogicalResult runGuarded(Operation *op, function_ref<void()> work) {
     work();
     return success();
   } catch (const Cancelled &) {
+    return failure();
+  } catch (const ir::StepLimitReached &) {
     return failure();
   } catch (const std::exception &error) {
     return emitError(op->getLoc()) << error.what();

@@ -54,7 +54,7 @@ void widenHalfConstants(func::FuncOp function) {
 
 void keepOpsWithUnboundedConstantsFloat(func::FuncOp function, int bits) {
   for (Operation &op : function.getOps()) {
-    if (!constraintsIfQuantizable(&op, bits))
+    if (!constraintsIfQuantizable(&op, bits) || padsForMaxPool(&op))
       continue;
     for (const Value operand : op.getOperands()) {
       const std::optional<ir::FloatConstant> constant = ir::floatConstantOf(operand);

@@ -63,7 +63,7 @@ std::string whyRescaleFails(const OpFacts &facts, const Ports &operands, const P
     return {};
   const double twiceLargest = 2 * std::max(operands[0]->scales[0], operands[1]->scales[0]);
   double rescale = 0;
-  if (facts.builtin == "ADD" || facts.builtin == "SUB")
+  if (facts.builtin == "ADD")
     rescale = std::ldexp(twiceLargest, results[0]->storage.bits == 16 ? -15 : -20);
   else if (facts.builtin == "SQUARED_DIFFERENCE")
     rescale = std::ldexp(twiceLargest * twiceLargest, -14);
@@ -107,6 +107,23 @@ std::string whyNotQuantizable(Operation *op, int activationBits) {
 
 const OpFacts *constraintsIfQuantizable(Operation *op, int activationBits) {
   return whyNotQuantizable(op, activationBits).empty() ? ir::factsOf(op) : nullptr;
+}
+
+bool padsForMaxPool(Operation *op) {
+  auto is = [](Operation *candidate, StringRef builtin) {
+    const OpFacts *facts = ir::factsOf(candidate);
+    return facts && builtin == StringRef(facts->builtin);
+  };
+  auto pools = [&](Operation *user) {
+    return is(user, "MAX_POOL_2D") || (isa<ir::quantfork::StatsOp>(user) &&
+                                       llvm::all_of(user->getUsers(), [&](Operation *next) {
+                                         return is(next, "MAX_POOL_2D");
+                                       }));
+  };
+  if (!is(op, "PADV2") || op->getNumOperands() != 3 || !llvm::all_of(op->getUsers(), pools))
+    return false;
+  const std::optional<ir::FloatConstant> value = ir::floatConstantOf(op->getOperand(2));
+  return value && value->tensor().values.size() == 1 && value->tensor().values[0] < 0;
 }
 
 std::string whyKernelRefuses(const OpFacts &facts, TypeRange operandTypes, TypeRange resultTypes) {

@@ -17,6 +17,10 @@ std::string whyNotQuantizable(mlir::Operation *op, int activationBits);
 /// The op's row if `whyNotQuantizable` has no objection, else null.
 const ir::OpFacts *constraintsIfQuantizable(mlir::Operation *op, int activationBits);
 
+/// A PADV2 whose value only serves to lose in a max pool. Any low value will do for that, so it may
+/// be quantized even if it is minus infinity.
+bool padsForMaxPool(mlir::Operation *op);
+
 /// Empty unless the kernel would refuse, abort on or miscompute these types.
 std::string whyKernelRefuses(const ir::OpFacts &facts, mlir::TypeRange operands,
                              mlir::TypeRange results);

@@ -69,7 +69,7 @@ func.func @types_that_the_runtime_gets_wrong(%x: !a) -> (!b, !tiny, !f) {
   %1 = "tfl.reshape"(%0) : (!f) -> !f
   %2 = "tfl.quantize"(%1) <{qtype = !b}> : (!f) -> !b
   // expected-warning @below {{the runtime would abort}}
-  %3 = "tfl.sub"(%0, %0) : (!f, !f) -> !f
+  %3 = "tfl.add"(%0, %0) : (!f, !f) -> !f
   %4 = "tfl.quantize"(%3) <{qtype = !tiny}> : (!f) -> !tiny
   // expected-warning @below {{RELU stays float: one of its inputs or outputs has no range}}
   %5 = "tfl.relu"(%0) : (!f) -> !f

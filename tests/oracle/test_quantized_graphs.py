@@ -8,7 +8,6 @@ from harness import (
     OPTIMIZED,
     XNNPACK,
     OracleTest,
-    cli,
     float_ops,
     in_child,
     interpreter,
@@ -107,7 +106,8 @@ SINGLES = {
     "transpose_conv": lambda x: tf.nn.relu(
         tf.nn.conv2d_transpose(x, weights(3, 3, 5, 4), [1, 12, 12, 5], 2) + weights(5)
     ),
-    "zero_sum": lambda x: (x * 900 - tf.reverse(tf.reverse(x, [1]), [1]) * 900) + conv(x),
+    "zero_sum": lambda x: (x * 900 + x * -900) + conv(x),
+    "zero_difference": lambda x: (x * 900 - x * 30 * 30) + conv(x),
 }
 
 
@@ -162,29 +162,33 @@ class QuantizedGraphsTest(OracleTest):
         np.savez(self.folder / "samples.npz", **arrays)
         return [list(sample) for sample in zip(*arrays.values(), strict=True)]
 
-    def check(self, content, samples, floor_db):
-        """It is as integer as TensorFlow's, and as exact or above `floor_db`, on each back end."""
+    def check(self, content, samples, floor_db=30):
+        """It runs, and is as exact as TensorFlow's or above `floor_db`. Returns its SQNR."""
         quantized = (self.folder / "int8.tflite").read_bytes()
         want = outputs(content, OPTIMIZED, samples)
-        their_floats, their_db = in_child(tensorflows_result, content, samples, want) or (None, 0)
+        their_floats, their_db = in_child(tensorflows_result, content, samples, want) or ([], -99)
+        scores = []
         for resolver in (XNNPACK, OPTIMIZED):
             got = in_child(outputs, quantized, resolver, samples)
             self.assertIsNotNone(got, f"it does not run with {resolver}")
-            self.assertGreater(worst_sqnr(want, got), min(floor_db, their_db - 3), resolver)
-        return collections.Counter(float_ops(quantized)), their_floats, their_db
+            scores.append(worst_sqnr(want, got))
+        self.assertGreater(min(scores), min(floor_db, their_db - 3))
+        if their_db > 15:
+            extra = collections.Counter(float_ops(quantized)) - collections.Counter(their_floats)
+            self.assertFalse(extra, "these are int8 in TensorFlow's model")
+        return min(scores)
+
+    def quantize(self, model):
+        options = ["--data", self.folder / "samples.npz", "-o", self.folder / "int8.tflite"]
+        return try_cli("quantize", model, *options)
 
     def quantize_and_check(self, graph):
         content = convert(graph)
         samples = self.write_samples(content)
         (self.folder / "float.tflite").write_bytes(content)
-        files = [self.folder / name for name in ("float.tflite", "samples.npz", "int8.tflite")]
-        cli("quantize", files[0], "--data", files[1], "-o", files[2])
-        our_floats, their_floats, their_db = self.check(content, samples, floor_db=30)
-        if their_db > 15:
-            self.assertFalse(our_floats - collections.Counter(their_floats))
-        return worst_sqnr(
-            *(outputs(m, OPTIMIZED, samples) for m in (content, files[2].read_bytes()))
-        )
+        done = self.quantize(self.folder / "float.tflite")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return self.check(content, samples)
 
     def test_each_kind_of_op(self):
         for name, graph in {**UNARY, **SINGLES}.items():
@@ -194,30 +198,25 @@ class QuantizedGraphsTest(OracleTest):
     def test_random_graphs(self):
         for seed in range(40):
             with self.subTest(seed):
-                self.assertGreater(self.quantize_and_check(random_graph(seed)), 12)
+                self.assertGreater(self.quantize_and_check(random_graph(seed)), 15)
 
     def test_corpus(self):
         quantized = 0
         for path in MODELS:
             content = path.read_bytes()
             samples = in_child(self.write_samples, content)
-            if not samples or not in_child(outputs, content, XNNPACK, samples[:1]):
+            if not samples:
                 continue
             with self.subTest(path.name):
-                options = ["--data", self.folder / "samples.npz", "-o", self.folder / "int8.tflite"]
-                done = try_cli("quantize", path, *options)
+                done = self.quantize(path)
                 if done.returncode != 0:
                     self.assertEqual(
                         (done.returncode, done.stderr.count("\n")), (2, 1), done.stderr
                     )
                     print(done.stderr[30:250].strip())
-                    continue
-                ours, theirs, db = self.check(content, samples, floor_db=30)
-                print(
-                    path.name,
-                    db,
-                    theirs is None or ours - collections.Counter(theirs),
-                    file=sys.stderr,
-                )
-                quantized += 1
+                elif in_child(outputs, content, XNNPACK, samples[:1]):
+                    # Integer inputs are all zero here, and TensorFlow fits a table to that one row.
+                    has_indices = any(array.dtype.kind != "f" for array in samples[0])
+                    self.check(content, samples, floor_db=20 if has_indices else 30)
+                    quantized += 1
         self.assertGreater(quantized, 40)
