@@ -1,0 +1,281 @@
+#include "core/formats/tensorflow/Attributes.h"
+
+#include "core/ir/Constants.h"
+#include "core/ir/Dialects.h"
+#include "core/ir/Types.h"
+#include "core/support/Elements.h"
+#include "core/support/Error.h"
+#include "core/support/Text.h"
+
+#include <mlir/IR/TypeUtilities.h>
+
+namespace quantlens::tensorflow {
+using namespace mlir;
+
+namespace {
+
+constexpr int referenceTypeOffset = wire::DT_FLOAT_REF - wire::DT_FLOAT;
+
+constexpr std::pair<wire::DataType, ElementType> plainTypes[] = {
+    {wire::DT_FLOAT, ElementType::Float32},
+    {wire::DT_INT32, ElementType::Int32},
+    {wire::DT_INT64, ElementType::Int64},
+    {wire::DT_BOOL, ElementType::Bool},
+    {wire::DT_DOUBLE, ElementType::Float64},
+    {wire::DT_HALF, ElementType::Float16},
+    {wire::DT_BFLOAT16, ElementType::BFloat16},
+    {wire::DT_INT8, ElementType::Int8},
+    {wire::DT_INT16, ElementType::Int16},
+    {wire::DT_UINT8, ElementType::UInt8},
+    {wire::DT_UINT16, ElementType::UInt16},
+    {wire::DT_UINT32, ElementType::UInt32},
+    {wire::DT_UINT64, ElementType::UInt64},
+    {wire::DT_STRING, ElementType::String},
+    {wire::DT_RESOURCE, ElementType::Resource},
+    {wire::DT_VARIANT, ElementType::Variant},
+    {wire::DT_COMPLEX64, ElementType::Complex64},
+    {wire::DT_COMPLEX128, ElementType::Complex128},
+    {wire::DT_FLOAT8_E5M2, ElementType::Float8E5M2},
+    {wire::DT_FLOAT8_E4M3FN, ElementType::Float8E4M3FN},
+    {wire::DT_INT4, ElementType::Int4},
+    {wire::DT_UINT4, ElementType::UInt4},
+    // These carry no scale: the ops that use them pass the range as further tensors.
+    {wire::DT_QINT8, ElementType::Int8},
+    {wire::DT_QUINT8, ElementType::UInt8},
+    {wire::DT_QINT16, ElementType::Int16},
+    {wire::DT_QUINT16, ElementType::UInt16},
+    {wire::DT_QINT32, ElementType::Int32},
+};
+
+template <typename Printable>
+std::string textOf(Printable printable) {
+  return quantlens::printable(llvm::StringRef(formatted("{0}", printable)).take_front(80));
+}
+
+size_t elementCountOf(TensorType type) {
+  const auto count = type.hasStaticShape() ? checkedElementCount(type.getShape()) : std::nullopt;
+  if (!count)
+    fail("a constant cannot have the type {0}", textOf(type));
+  return *count;
+}
+
+size_t elementWidthOf(TensorType type) {
+  const int bits = bitWidthOf(*ir::elementTypeOf(type));
+  if (bits < 8)
+    fail("constants of the type {0} cannot be read", textOf(type));
+  return bits / 8;
+}
+
+template <typename T>
+std::span<const uint8_t> bytesIn(const google::protobuf::RepeatedField<T> &list) {
+  return {reinterpret_cast<const uint8_t *>(list.data()), list.size() * sizeof(T)};
+}
+
+/// The elements that the tensor lists, which may be fewer than its shape has.
+Bytes listedElements(const wire::TensorProto &tensor, ElementType type) {
+  using enum ElementType;
+  const auto narrowed = [](const auto &list, ElementType to) {
+    return convertElements(Int32, Bytes::borrow(bytesIn(list)), to);
+  };
+  switch (type) {
+  case Float32: return Bytes::borrow(bytesIn(tensor.float_val()));
+  case Float64: return Bytes::borrow(bytesIn(tensor.double_val()));
+  case Complex64: return Bytes::borrow(bytesIn(tensor.scomplex_val()));
+  case Complex128: return Bytes::borrow(bytesIn(tensor.dcomplex_val()));
+  case Int64: return Bytes::borrow(bytesIn(tensor.int64_val()));
+  case UInt32: return Bytes::borrow(bytesIn(tensor.uint32_val()));
+  case UInt64: return Bytes::borrow(bytesIn(tensor.uint64_val()));
+  case Bool: return Bytes::borrow(bytesIn(tensor.bool_val()));
+  case Float16:
+  case BFloat16: return narrowed(tensor.half_val(), UInt16);
+  default:
+    if (isFloat(type))
+      fail("a constant of the type {0} must hold its elements as bytes", nameOf(type));
+    return narrowed(tensor.int_val(), type);
+  }
+}
+
+ElementsAttr stringsFrom(const wire::TensorProto &tensor, TensorType type) {
+  const size_t count = elementCountOf(type);
+  SmallVector<StringRef> strings(tensor.string_val().begin(), tensor.string_val().end());
+  if (strings.empty())
+    strings.emplace_back();
+  // One string stands for all by itself.
+  strings.resize(strings.size() == 1 ? std::min<size_t>(count, 1) : count, strings.back());
+  return DenseStringElementsAttr::get(type, strings);
+}
+
+Attribute functionFrom(const wire::NameAttrList &function, MLIRContext *context) {
+  return FlatSymbolRefAttr::get(context, function.name());
+}
+
+Attribute shapeFrom(const wire::TensorShapeProto &shape, MLIRContext *context) {
+  return TypeAttr::get(tensorTypeFrom(shape, Float32Type::get(context)));
+}
+
+Attribute listFrom(const wire::AttrValue::List &list, MLIRContext *context) {
+  Builder builder(context);
+  SmallVector<Attribute> items;
+  for (const std::string &text : list.s())
+    items.push_back(builder.getStringAttr(text));
+  for (const int64_t integer : list.i())
+    items.push_back(builder.getI64IntegerAttr(integer));
+  for (const float real : list.f())
+    items.push_back(builder.getF32FloatAttr(real));
+  for (const bool flag : list.b())
+    items.push_back(builder.getBoolAttr(flag));
+  for (const int type : list.type())
+    items.push_back(TypeAttr::get(typeFrom(static_cast<wire::DataType>(type), context)));
+  for (const wire::TensorShapeProto &shape : list.shape())
+    items.push_back(shapeFrom(shape, context));
+  for (const wire::TensorProto &tensor : list.tensor())
+    items.push_back(elementsFrom(tensor, context));
+  for (const wire::NameAttrList &function : list.func())
+    items.push_back(functionFrom(function, context));
+  return builder.getArrayAttr(items);
+}
+
+void append(wire::AttrValue::List &list, const wire::AttrValue &item) {
+  switch (item.value_case()) {
+  case wire::AttrValue::kS: return list.add_s(item.s());
+  case wire::AttrValue::kI: return list.add_i(item.i());
+  case wire::AttrValue::kF: return list.add_f(item.f());
+  case wire::AttrValue::kB: return list.add_b(item.b());
+  case wire::AttrValue::kType: return list.add_type(item.type());
+  case wire::AttrValue::kShape: return list.add_shape()->CopyFrom(item.shape());
+  case wire::AttrValue::kTensor: return list.add_tensor()->CopyFrom(item.tensor());
+  case wire::AttrValue::kFunc: return list.add_func()->CopyFrom(item.func());
+  default: fail("TensorFlow has no lists of lists");
+  }
+}
+
+} // namespace
+
+Type typeFrom(wire::DataType type, MLIRContext *context) {
+  const int plain = type > referenceTypeOffset ? type - referenceTypeOffset : type;
+  for (const auto &[dataType, element] : plainTypes)
+    if (dataType == plain)
+      return ir::mlirTypeOf(element, context);
+  fail("data type {0} is unknown", static_cast<int>(type));
+}
+
+wire::DataType dataTypeOf(Type type) {
+  type = getElementTypeOrSelf(type);
+  for (const auto &[dataType, element] : plainTypes)
+    if (typeFrom(dataType, type.getContext()) == type)
+      return dataType;
+  fail("TensorFlow has no data type for {0}", textOf(type));
+}
+
+TensorType tensorTypeFrom(const wire::TensorShapeProto &shape, Type element) {
+  if (shape.unknown_rank())
+    return UnrankedTensorType::get(element);
+  SmallVector<int64_t> sizes;
+  for (const wire::TensorShapeProto::Dim &dim : shape.dim())
+    sizes.push_back(dim.size() < 0 ? ShapedType::kDynamic : dim.size());
+  return RankedTensorType::get(sizes, element);
+}
+
+wire::TensorShapeProto shapeMessageOf(ShapedType type) {
+  wire::TensorShapeProto shape;
+  const std::optional<std::vector<int64_t>> sizes = ir::shapeOf(type);
+  shape.set_unknown_rank(!sizes);
+  for (const int64_t size : sizes.value_or(std::vector<int64_t>()))
+    shape.add_dim()->set_size(size);
+  return shape;
+}
+
+ElementsAttr elementsFrom(TensorType type, Bytes data) {
+  const size_t wanted = elementCountOf(type) * elementWidthOf(type);
+  if (data.size() != wanted)
+    fail("a constant of the type {0} needs {1} bytes but has {2}", textOf(type), wanted,
+         data.size());
+  return ir::makeConstantAttr(type, std::move(data));
+}
+
+ElementsAttr elementsFrom(const wire::TensorProto &tensor, MLIRContext *context) {
+  const TensorType type = tensorTypeFrom(tensor.tensor_shape(), typeFrom(tensor.dtype(), context));
+  if (tensor.dtype() == wire::DT_STRING)
+    return stringsFrom(tensor, type);
+  if (const StringRef content = tensor.tensor_content(); !content.empty())
+    return elementsFrom(type, Bytes::copyOf({content.bytes_begin(), content.size()}));
+
+  const size_t width = elementWidthOf(type);
+  const Bytes listed = listedElements(tensor, *ir::elementTypeOf(type));
+  const size_t count = elementCountOf(type);
+  const size_t given = std::min(listed.size() / width, count);
+  Bytes data = Bytes::allocate(count * width);
+  uint8_t *target = data.writable<uint8_t>().data();
+  std::copy_n(listed.data(), given * width, target);
+  for (size_t offset = given * width; offset < data.size(); ++offset)
+    target[offset] = given == 0 ? 0 : target[offset - width];
+  return elementsFrom(type, std::move(data));
+}
+
+wire::TensorProto tensorMessageOf(ElementsAttr elements) {
+  wire::TensorProto tensor;
+  tensor.set_dtype(dataTypeOf(elements.getType()));
+  *tensor.mutable_tensor_shape() = shapeMessageOf(elements.getShapedType());
+  if (const auto strings = dyn_cast<DenseStringElementsAttr>(elements)) {
+    for (const StringRef text : strings.getRawStringData())
+      tensor.add_string_val(text.str());
+    return tensor;
+  }
+  const std::optional<Bytes> data = ir::bytesOf(elements);
+  if (!data)
+    fail("a constant's data was left out of the file");
+  tensor.set_tensor_content(data->data(), data->size());
+  return tensor;
+}
+
+Attribute attributeFrom(const wire::AttrValue &value, MLIRContext *context) {
+  Builder builder(context);
+  switch (value.value_case()) {
+  case wire::AttrValue::kS: return builder.getStringAttr(value.s());
+  case wire::AttrValue::kI: return builder.getI64IntegerAttr(value.i());
+  case wire::AttrValue::kF: return builder.getF32FloatAttr(value.f());
+  case wire::AttrValue::kB: return builder.getBoolAttr(value.b());
+  case wire::AttrValue::kType: return TypeAttr::get(typeFrom(value.type(), context));
+  case wire::AttrValue::kShape: return shapeFrom(value.shape(), context);
+  case wire::AttrValue::kTensor: return elementsFrom(value.tensor(), context);
+  case wire::AttrValue::kFunc: return functionFrom(value.func(), context);
+  case wire::AttrValue::kPlaceholder: return builder.getStringAttr("$" + value.placeholder());
+  // Old writers left an empty list without any value.
+  default: return listFrom(value.list(), context);
+  }
+}
+
+wire::AttrValue attrValueOf(Attribute attribute) {
+  wire::AttrValue value;
+  if (const auto text = dyn_cast<StringAttr>(attribute)) {
+    value.set_s(text.str());
+  } else if (const auto flag = dyn_cast<BoolAttr>(attribute)) {
+    value.set_b(flag.getValue());
+  } else if (const auto integer = dyn_cast<IntegerAttr>(attribute)) {
+    value.set_i(integer.getValue().sextOrTrunc(64).getSExtValue());
+  } else if (const auto real = dyn_cast<FloatAttr>(attribute)) {
+    value.set_f(static_cast<float>(real.getValueAsDouble()));
+  } else if (const auto type = dyn_cast<TypeAttr>(attribute)) {
+    value.set_type(dataTypeOf(type.getValue()));
+  } else if (const auto symbol = dyn_cast<FlatSymbolRefAttr>(attribute)) {
+    value.mutable_func()->set_name(symbol.getValue().str());
+  } else if (const auto elements = dyn_cast<ElementsAttr>(attribute)) {
+    *value.mutable_tensor() = tensorMessageOf(elements);
+  } else if (const auto items = dyn_cast<ArrayAttr>(attribute)) {
+    wire::AttrValue::List &list = *value.mutable_list();
+    for (const Attribute item : items)
+      append(list, attrValueOf(item));
+  } else {
+    fail("TensorFlow has no attribute like {0}", textOf(attribute));
+  }
+  return value;
+}
+
+const wire::AttrValue *findAttr(const wire::NodeDef &node, StringRef name) {
+  for (const wire::AttrEntry &entry : node.attr())
+    if (entry.key() == name)
+      return &entry.value();
+  return nullptr;
+}
+
+} // namespace quantlens::tensorflow
