@@ -6,7 +6,7 @@ namespace {
 /// Below this a card is thinner than a pixel. The minimap covers what lies beyond.
 constexpr double smallestZoom = 0.03;
 constexpr double largestZoom = 4;
-constexpr double readableZoom = 0.85;
+constexpr double readableZoom = 0.75;
 constexpr double comfortableZoom = 1.15;
 /// In screen pixels.
 constexpr double margin = 24;
