@@ -2,6 +2,9 @@
 
 #include "core/ir/BuiltinOp.h"
 #include "core/ir/ContextState.h"
+#include "core/ir/TflSyntax.h"
+#include "core/ir/tf/TfDialect.h"
+#include "core/ir/tf/TfTypes.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/TypeSwitch.h>
@@ -11,12 +14,9 @@
 
 #include "core/ir/Interfaces.cpp.inc"
 #include "core/ir/QuantforkDialect.cpp.inc"
-#include "core/ir/TfTypeDialect.cpp.inc"
 #include "core/ir/TflDialect.cpp.inc"
 #define GET_ATTRDEF_CLASSES
 #include "core/ir/Attrs.cpp.inc"
-#define GET_TYPEDEF_CLASSES
-#include "core/ir/Types.cpp.inc"
 #define GET_OP_CLASSES
 #include "core/ir/Ops.cpp.inc"
 
@@ -36,11 +36,19 @@ void tfl::TflDialect::initialize() {
 }
 
 void quantfork::QuantforkDialect::initialize() {
-  addOperations<QCastOp, DCastOp, StatsOp>();
+  addOperations<QCastOp, DCastOp, StorageCastOp, StatsOp>();
 }
 
-void tf_type::TfTypeDialect::initialize() {
-  addTypes<StringType, ResourceType, VariantType>();
+Attribute tfl::TflDialect::parseAttribute(DialectAsmParser &parser, Type type) const {
+  StringRef keyword;
+  Attribute value;
+  if (generatedAttributeParser(parser, &keyword, type, value).has_value())
+    return value;
+  return parseTensorFlowAttribute(parser, keyword);
+}
+
+void tfl::TflDialect::printAttribute(Attribute value, DialectAsmPrinter &printer) const {
+  (void)generatedAttributePrinter(value, printer);
 }
 
 Attribute tfl::ConstBytesAttr::parse(AsmParser &parser, Type) {
@@ -116,7 +124,7 @@ quant::Range quantfork::StatsOp::range() {
 void registerDialects(DialectRegistry &registry) {
   registry
       .insert<tfl::TflDialect, quantfork::QuantforkDialect, tf_type::TfTypeDialect, ContextState,
-              func::FuncDialect, arith::ArithDialect, mlir::quant::QuantDialect>();
+              tf::TfDialect, func::FuncDialect, arith::ArithDialect, mlir::quant::QuantDialect>();
   // Passes create ops and types of all of these, whichever the input happened to use.
   registry.addExtension(+[](MLIRContext *context, func::FuncDialect *) {
     context->loadDialect<tfl::TflDialect, quantfork::QuantforkDialect, tf_type::TfTypeDialect,

@@ -13,12 +13,9 @@
 
 #include "core/ir/Interfaces.h.inc"
 #include "core/ir/QuantforkDialect.h.inc"
-#include "core/ir/TfTypeDialect.h.inc"
 #include "core/ir/TflDialect.h.inc"
 #define GET_ATTRDEF_CLASSES
 #include "core/ir/Attrs.h.inc"
-#define GET_TYPEDEF_CLASSES
-#include "core/ir/Types.h.inc"
 #define GET_OP_CLASSES
 #include "core/ir/Ops.h.inc"
 

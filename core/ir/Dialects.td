@@ -12,10 +12,13 @@ def Tfl_Dialect : Dialect {
     the op table and an instance of `BuiltinOp`.
   }];
   let cppNamespace = "::quantlens::ir::tfl";
-  let useDefaultAttributePrinterParser = 1;
   let extraClassDeclaration = [{
     /// Null for an op that is no builtin.
     const OpFacts *factsOf(mlir::OperationName name) const { return facts_.lookup(name); }
+
+    std::optional<ParseOpHook> getParseOperationHook(llvm::StringRef opName) const override;
+    mlir::Attribute parseAttribute(mlir::DialectAsmParser &parser, mlir::Type type) const override;
+    void printAttribute(mlir::Attribute value, mlir::DialectAsmPrinter &printer) const override;
 
   private:
     llvm::DenseMap<mlir::OperationName, const OpFacts *> facts_;
@@ -27,20 +30,6 @@ def Quantfork_Dialect : Dialect {
   let summary = "Casts and calibrated ranges, independent of any runtime";
   let cppNamespace = "::quantlens::ir::quantfork";
 }
-
-def TfType_Dialect : Dialect {
-  let name = "tf_type";
-  let summary = "The element types that TensorFlow adds to MLIR's";
-  let cppNamespace = "::quantlens::ir::tf_type";
-  let useDefaultTypePrinterParser = 1;
-}
-
-class TfType_Type<string name, string keyword> : TypeDef<TfType_Dialect, name> {
-  let mnemonic = keyword;
-}
-def TfType_String : TfType_Type<"String", "string">;
-def TfType_Resource : TfType_Type<"Resource", "resource">;
-def TfType_Variant : TfType_Type<"Variant", "variant">;
 
 def Tfl_ConstBytesAttr : AttrDef<Tfl_Dialect, "ConstBytes"> {
   let mnemonic = "const_bytes";

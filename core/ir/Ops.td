@@ -61,6 +61,12 @@ def Quantfork_DCastOp : Op<Quantfork_Dialect, "dcast", [Pure, DequantizeLike]> {
   let results = (outs AnyTensor:$output);
 }
 
+def Quantfork_StorageCastOp : Op<Quantfork_Dialect, "scast", [Pure]> {
+  let summary = "Reads a quantized tensor as its stored integers, or the reverse";
+  let arguments = (ins AnyTensor:$input);
+  let results = (outs AnyTensor:$output);
+}
+
 def Quantfork_StatsOp : Op<Quantfork_Dialect, "stats", [Pure]> {
   let summary = "Passes its operand on and records its calibrated range";
   let description = "`layerStats` is [min, max]; `axisStats` has one such row for each channel.";

@@ -1,6 +1,6 @@
 #include "core/ir/Types.h"
 
-#include "core/ir/Dialects.h"
+#include "core/ir/tf/TfTypes.h"
 
 #include <mlir/IR/TypeUtilities.h>
 
@@ -38,6 +38,9 @@ std::optional<ElementType> elementTypeOf(Type type) {
                             quantized.isSigned() ? IntegerType::Signless : IntegerType::Unsigned);
   if (type.isSignlessInteger(8))
     return ElementType::Int8;
+  // Whatever tensors the handle leads to.
+  if (isa<tf_type::ResourceType, tf_type::VariantType>(type))
+    return isa<tf_type::ResourceType>(type) ? ElementType::Resource : ElementType::Variant;
   for (int code = 0; code < elementTypeCount; ++code)
     if (mlirTypeOf(static_cast<ElementType>(code), context) == type)
       return static_cast<ElementType>(code);
