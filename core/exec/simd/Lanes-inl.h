@@ -28,9 +28,8 @@ HWY_INLINE void forEachVector(int64_t begin, int64_t end, Visitor visit) {
   int64_t index = begin;
   for (; index + lanesOf<Full> <= end; index += lanesOf<Full>)
     visit(Full(), index);
-  if constexpr (lanesOf<Quad> < lanesOf<Full>)
-    for (; index + lanesOf<Quad> <= end; index += lanesOf<Quad>)
-      visit(Quad(), index);
+  for (; index + lanesOf<Quad> <= end; index += lanesOf<Quad>)
+    visit(Quad(), index);
   for (; index < end; ++index)
     visit(Single(), index);
 }
