@@ -239,7 +239,7 @@ public:
                              "rank",
                              "time_major",
                              "half_pixel_centers"})
-      op.options.add(name, static_cast<int64_t>(number()));
+      op.options.add(name, static_cast<int64_t>(numberOrExtreme()));
     op.options.add("padding", oneOf({"SAME", "VALID"}));
     builder.function().ops.push_back(std::move(op));
     return builder.program;
@@ -251,10 +251,10 @@ private:
     return choices.begin()[random_() % choices.size()];
   }
 
-  double number() {
-    return random_() % 30 == 0 ? oneOf<double>({INT32_MIN, -0x1p63, 0x1p62, 9})
-                               : oneOf<double>({-2, -1, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3});
-  }
+  double number() { return oneOf<double>({-2, -1, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 9}); }
+
+  /// Only for 64 bits: the extremes of 32 are valid sizes, which would fill the memory.
+  double numberOrExtreme() { return random_() % 20 == 0 ? oneOf({-0x1p63, 0x1p62}) : number(); }
 
   Shape shape() {
     Shape sizes(oneOf({0, 1, 1, 2, 2, 3, 4, 4, 5}));
@@ -269,7 +269,8 @@ private:
     const Shape sizes = isFloat(type) ? oneOf<Shape>({shape_, shape_, shape()})
                                       : oneOf<Shape>({shape_, shape(), {}, {2}, {rank}, {rank, 2}});
     std::vector<double> values(elementCount(sizes));
-    std::ranges::generate(values, [&] { return number(); });
+    std::ranges::generate(
+        values, [&] { return type == ElementType::Int64 ? numberOrExtreme() : number(); });
     return tensorOf(sizes, values, type);
   }
 

@@ -123,8 +123,7 @@ def slice_box(dice: Dice):
     x = dice.tensor(1, 5)
     first = [dice.randrange(size) for size in x.shape]
     sizes = [
-        dice.choice([-1, dice.randint(1, size - f)])
-        for size, f in zip(x.shape, first, strict=True)
+        dice.choice([-1, dice.randint(1, size - f)]) for size, f in zip(x.shape, first, strict=True)
     ]
     return Case([x, constant(first), constant(sizes)])
 
