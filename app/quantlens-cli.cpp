@@ -34,10 +34,14 @@ public:
     quantize->add_option("--mode", "The kind of quantization")
         ->check(CLI::IsMember({"int8"}))
         ->default_str("int8");
-    quantize->add_option("--io", arguments_.io, "The type of the inputs and outputs")
-        ->check(CLI::IsMember(cli::ioTypes))
-        ->capture_default_str();
-    quantize->add_flag("--per-tensor", arguments_.perTensor, "One scale for each weight tensor");
+    addRecipe(quantize);
+
+    CLI::App *why = add("why", "Show the causes of a tensor's scale", cli::why);
+    why->add_option("TENSOR", arguments_.tensor, "Its name; without one, all quantized tensors");
+    why->add_option("--passes", arguments_.passes,
+                    "A pass pipeline to run in place of the usual one");
+    addSamples(why);
+    addRecipe(why);
 
     addOutput(add("render", "Draw the graph", cli::render), "The .svg file to write");
   }
@@ -58,14 +62,27 @@ public:
 private:
   CLI::App *add(const char *name, const char *summary, void (*command)(const Arguments &)) {
     CLI::App *parser = app_.add_subcommand(name, summary);
-    parser->add_option("MODEL", arguments_.model, "A .tflite or .mlir file")->required();
+    parser
+        ->add_option("MODEL", arguments_.model,
+                     "A .tflite, .mlir, .pb or .pbtxt file, or a SavedModel folder")
+        ->required();
+    parser->add_option("--signature", arguments_.signature, "The signature to use");
+    parser->add_option("--inputs", arguments_.inputs, "A TensorFlow graph's input tensors: A,B");
+    parser->add_option("--outputs", arguments_.outputs, "Its output tensors");
+    parser->add_option("--input-shapes", arguments_.inputShapes, "Its inputs' shapes: 1x49x10,?x3");
     parser->add_flag("--json", arguments_.json, "Print one JSON object");
     return parser->callback([this, command] { command(arguments_); });
   }
 
   CLI::Option *addSamples(CLI::App *parser) {
-    parser->add_option("--signature", arguments_.signature, "The signature that the samples feed");
     return parser->add_option("--data", arguments_.data, "Samples: .npy, .npz or a folder of .npy");
+  }
+
+  void addRecipe(CLI::App *parser) {
+    parser->add_option("--io", arguments_.io, "The type of the inputs and outputs")
+        ->check(CLI::IsMember(cli::ioTypes))
+        ->capture_default_str();
+    parser->add_flag("--per-tensor", arguments_.perTensor, "One scale for each weight tensor");
   }
 
   void addOutput(CLI::App *parser, const char *summary) {

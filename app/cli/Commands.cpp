@@ -2,7 +2,9 @@
 
 #include "app/cli/ProgressLine.h"
 #include "app/cli/Summary.h"
+#include "app/cli/WhyReport.h"
 #include "core/drawing/Svg.h"
+#include "core/session/ImportText.h"
 #include "core/session/Session.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
@@ -18,7 +20,10 @@ namespace {
 /// A session set up as the arguments say, and the progress line for its work.
 struct Work {
   explicit Work(const Arguments &arguments)
-      : arguments(arguments), session(arguments.model, progress.job()) {
+      : arguments(arguments),
+        session(arguments.model, progress.job(),
+                {session::parseNames(arguments.inputs), session::parseNames(arguments.outputs),
+                 session::parseShapes(arguments.inputShapes), arguments.signature}) {
     session.setRecipe({ioTypes.at(arguments.io), arguments.perTensor, arguments.signature});
     if (!arguments.data.empty())
       session.setSamples(arguments.data, progress.job());
@@ -38,6 +43,8 @@ struct Work {
   }
 
   void exportModel() {
+    if (lowerCaseExtension(arguments.output) == ".tflite")
+      session.lowerToTflite(progress.job());
     session.exportModel(arguments.output, arguments.acceptLosses, progress.job());
     const session::State state = session.state();
     progress.clear();
@@ -52,12 +59,24 @@ struct Work {
     json::Object result = summary.toJson();
     result["warnings"] = std::move(warnings);
     reportWritten(std::move(result), summary.headline());
+    if (!arguments.json)
+      summary.printFlexOps(llvm::outs());
   }
 
   const Arguments &arguments;
   ProgressLine progress;
   Session session;
 };
+
+/// A SavedModel is a folder.
+uintmax_t sizeOnDisk(const fs::path &path) {
+  if (!fs::is_directory(path))
+    return fs::file_size(path);
+  uintmax_t size = 0;
+  for (const fs::directory_entry &entry : fs::recursive_directory_iterator(path))
+    size += entry.is_regular_file() ? entry.file_size() : 0;
+  return size;
+}
 
 void requireExtension(const std::string &path, const char *extension) {
   if (lowerCaseExtension(path) != extension)
@@ -70,7 +89,7 @@ void info(const Arguments &arguments) {
   Work work(arguments);
   const session::State state = work.session.state();
   const Summary summary(*state.snapshot);
-  const uintmax_t size = fs::file_size(arguments.model);
+  const uintmax_t size = sizeOnDisk(arguments.model);
   work.progress.clear();
   if (arguments.json) {
     json::Object result = summary.toJson();
@@ -107,6 +126,17 @@ void run(const Arguments &arguments) {
   work.session.writeOutputs(arguments.output, arguments.allTensors, work.progress.job());
   const size_t count = work.session.state().sampleCount;
   work.reportWritten(json::Object{{"samples", count}}, formatCount(count, "sample"));
+}
+
+void why(const Arguments &arguments) {
+  Work work(arguments);
+  if (!arguments.passes.empty())
+    work.session.runPasses(arguments.passes, work.progress.job());
+  else if (!arguments.data.empty() || !hasQuantizedOps(*work.session.state().snapshot))
+    work.session.run(work.progress.job());
+  work.progress.clear();
+  concerning(arguments.model,
+             [&] { printWhy(work.session, arguments.tensor, arguments.json, llvm::outs()); });
 }
 
 void render(const Arguments &arguments) {

@@ -18,6 +18,10 @@ struct Arguments {
   std::string output;
   std::string passes;
   std::string signature;
+  std::string inputs;
+  std::string outputs;
+  std::string inputShapes;
+  std::string tensor;
   std::string io = "float";
   bool perTensor = false;
   bool allTensors = false;
@@ -29,6 +33,7 @@ void info(const Arguments &arguments);
 void convert(const Arguments &arguments);
 void run(const Arguments &arguments);
 void quantize(const Arguments &arguments);
+void why(const Arguments &arguments);
 void render(const Arguments &arguments);
 
 } // namespace quantlens::cli

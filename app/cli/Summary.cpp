@@ -98,6 +98,8 @@ Summary::Summary(const Snapshot &model) : model_(model) {
         continue;
       const std::string precision(nameOf(node.precision));
       ++precisionsByType_[node.type][precision];
+      if (node.type.starts_with("Flex"))
+        ++flexOps_[node.type];
       ++(isCast(node.kind) ? casts_ : precisions_[precision]);
     }
     for (const Chain &chain : graph.chains)
@@ -138,6 +140,11 @@ void Summary::print(llvm::raw_ostream &out) const {
   }
 }
 
+void Summary::printFlexOps(llvm::raw_ostream &out) const {
+  if (!flexOps_.empty())
+    out << "These need TensorFlow's Flex delegate at run time: " << listOf(flexOps_) << '\n';
+}
+
 json::Object Summary::toJson() const {
   json::Object result = signatureJson(model_, interfaceOf(model_));
   json::Array signatures;
@@ -156,6 +163,7 @@ json::Object Summary::toJson() const {
   result["op_types"] = std::move(types);
   result["precisions"] = countsJson(precisions_);
   result["chains"] = countsJson(chains_);
+  result["flex_ops"] = countsJson(flexOps_);
   result["constant_bytes"] = model_.totals.constantBytes;
   result["metadata"] = propertiesJson(model_.properties, "name", "value");
   result["invalid_quantization"] = propertiesJson(faults_, "tensor", "message");

@@ -16,6 +16,8 @@ public:
   /// "12 ops: 10 int8, 2 casts".
   std::string headline() const;
   void print(llvm::raw_ostream &out) const;
+  /// Nothing if there are none.
+  void printFlexOps(llvm::raw_ostream &out) const;
   llvm::json::Object toJson() const;
 
 private:
@@ -25,6 +27,7 @@ private:
   /// Casts aside.
   Counts precisions_;
   Counts chains_;
+  Counts flexOps_;
   std::map<std::string, Counts> precisionsByType_;
   size_t casts_ = 0;
   /// Tensor names with what is wrong with their quantization.

@@ -1,4 +1,4 @@
 quantlens_library(analysis
-  SOURCES Calibration.cpp
-  PUBLIC quantlens_ir
+  SOURCES Calibration.cpp CauseText.cpp InferCauses.cpp PropagationView.cpp Why.cpp
+  PUBLIC quantlens_propagation quantlens_snapshot
   PRIVATE quantlens_exec)

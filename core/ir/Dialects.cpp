@@ -3,6 +3,7 @@
 #include "core/ir/BuiltinOp.h"
 #include "core/ir/ContextState.h"
 #include "core/ir/TflSyntax.h"
+#include "core/ir/Types.h"
 #include "core/ir/tf/TfDialect.h"
 #include "core/ir/tf/TfTypes.h"
 
@@ -11,6 +12,7 @@
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Quant/IR/Quant.h>
 #include <mlir/IR/DialectImplementation.h>
+#include <mlir/IR/TypeUtilities.h>
 
 #include "core/ir/Interfaces.cpp.inc"
 #include "core/ir/QuantforkDialect.cpp.inc"
@@ -36,7 +38,7 @@ void tfl::TflDialect::initialize() {
 }
 
 void quantfork::QuantforkDialect::initialize() {
-  addOperations<QCastOp, DCastOp, StorageCastOp, StatsOp>();
+  addOperations<QCastOp, DCastOp, StorageCastOp, StatsOp, RegionOp, ReturnOp>();
 }
 
 Attribute tfl::TflDialect::parseAttribute(DialectAsmParser &parser, Type type) const {
@@ -121,6 +123,33 @@ quant::Range quantfork::StatsOp::range() {
   return {FloatAttr::getValueAsDouble(bounds[0]), FloatAttr::getValueAsDouble(bounds[1])};
 }
 
+static LogicalResult verifySpecs(quantfork::RegionOp region, StringRef name, ArrayAttr specs,
+                                 TypeRange ports) {
+  if (specs.size() != ports.size())
+    return region.emitOpError() << "has " << specs.size() << " " << name << " for " << ports.size()
+                                << " ports";
+  for (const auto [index, spec, port] : llvm::enumerate(specs.getAsValueRange<TypeAttr>(), ports)) {
+    const QuantizedType quantized = isa<ShapedType>(spec) ? nullptr : quantizedTypeOf(spec);
+    if ((quantized ? quantized.getExpressedType() : spec) != getElementTypeOrSelf(port))
+      return region.emitOpError() << "needs entry " << index << " of " << name << " to be "
+                                  << getElementTypeOrSelf(port) << " or quantized in it, not "
+                                  << spec;
+  }
+  return success();
+}
+
+LogicalResult quantfork::RegionOp::verify() {
+  if (failed(verifySpecs(*this, "input_specs", getInputSpecs(), getOperandTypes())) ||
+      failed(verifySpecs(*this, "output_specs", getOutputSpecs(), getResultTypes())))
+    return failure();
+  if (getBody()->empty() || !isa<ReturnOp>(getBody()->back()) ||
+      getBody()->getArgumentTypes() != getOperandTypes() ||
+      getBody()->back().getOperandTypes() != getResultTypes())
+    return emitOpError(
+        "needs a body that takes its operands and ends in a quantfork.return of its results");
+  return success();
+}
+
 void registerDialects(DialectRegistry &registry) {
   registry
       .insert<tfl::TflDialect, quantfork::QuantforkDialect, tf_type::TfTypeDialect, ContextState,
@@ -149,6 +178,8 @@ const OpFacts *factsOf(Operation *op) {
 std::string displayName(Operation *op) {
   if (const auto code = op->getAttrOfType<StringAttr>(attr::customCode); code && !code.empty())
     return code.str();
+  if (auto region = dyn_cast<quantfork::RegionOp>(op))
+    return region.getLogicalKernel().str();
   if (const OpFacts *facts = factsOf(op))
     return std::string(facts->builtin);
   if (const auto code = op->getAttrOfType<IntegerAttr>(attr::builtinCode))

@@ -80,3 +80,23 @@ def Quantfork_StatsOp : Op<Quantfork_Dialect, "stats", [Pure]> {
     void setRange(::quantlens::quant::Range range);
   }];
 }
+
+def Quantfork_RegionOp
+    : Op<Quantfork_Dialect, "region", [RecursiveMemoryEffects, IsolatedFromAbove, SingleBlock]> {
+  let summary = "Wraps float ops as one logical kernel";
+  let description = [{
+    The specs have one entry for each operand and result: the port's own element type while it is
+    undecided, or a quantized type that is expressed in it.
+  }];
+  let arguments = (ins Variadic<AnyType>:$inputs, TypeArrayAttr:$input_specs,
+                       TypeArrayAttr:$output_specs, StrAttr:$logical_kernel);
+  let results = (outs Variadic<AnyType>:$outputs);
+  let regions = (region SizedRegion<1>:$kernel);
+  let hasVerifier = 1;
+}
+
+def Quantfork_ReturnOp
+    : Op<Quantfork_Dialect, "return", [Pure, Terminator, HasParent<"RegionOp">]> {
+  let summary = "Gives a region's results";
+  let arguments = (ins Variadic<AnyType>:$results);
+}

@@ -1,7 +1,8 @@
 quantlens_tablegen(Passes.td Passes.h.inc -gen-pass-decls)
 
 quantlens_library(passes
-  SOURCES Calibrate.cpp CleanUpPatterns.cpp FoldConstantPairs.cpp PassSupport.cpp Passes.cpp
+  SOURCES ApplyPatterns.cpp NumericVerify.cpp PrepareDynamicRange.cpp PrepareFloatOps.cpp Regions.cpp
+          Calibrate.cpp CleanUpPatterns.cpp FoldConstantPairs.cpp PassSupport.cpp Passes.cpp
           PostQuantize.cpp PrepareQuantize.cpp Quantizable.cpp Quantize.cpp RedundantRanges.cpp
           UnsignedIo.cpp ${QUANTLENS_TABLEGEN_OUTPUT}
   PUBLIC quantlens_propagation MLIRPass

@@ -10,28 +10,43 @@ using namespace mlir;
 
 namespace {
 
+/// Before: use(dequantize (quantize {volatile} %constant))
+/// After:  use(%rounded_constant)
+struct RoundConstant : OpInterfaceRewritePattern<ir::DequantizeLike> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+
+  LogicalResult matchAndRewrite(ir::DequantizeLike dequantize,
+                                PatternRewriter &rewriter) const override {
+    auto quantize = dequantize.input().getDefiningOp<ir::QuantizeLike>();
+    const std::optional<ir::FloatConstant> constant =
+        quantize && ir::isVolatile(quantize) ? ir::floatConstantOf(quantize.input()) : std::nullopt;
+    if (!constant || !ir::dequantizedFrom(dequantize.output()))
+      return rewriter.notifyMatchFailure(dequantize,
+                                         "it is not part of a constant's inserted pair");
+    const quant::Params params = ir::paramsOf(ir::quantizedTypeOf(quantize.output().getType()));
+    if (const std::string fault = quant::faultIn(params, constant->shape.vec()); !fault.empty())
+      return rewriter.notifyMatchFailure(dequantize, fault);
+    const Bytes rounded = quant::dequantizeValues(quant::quantizeValues(constant->tensor(), params),
+                                                  constant->shape, params);
+    const auto type = cast<ShapedType>(quantize.input().getType());
+    rewriter.replaceOp(dequantize, deriveConstant(rewriter, quantize.input(), type,
+                                                  ir::makeConstantAttr(type, rounded)));
+    return success();
+  }
+};
+
 struct FoldConstantPairs : impl::FoldConstantPairsPassBase<FoldConstantPairs> {
   void runOnOperation() override {
-    for (auto dequantize : llvm::to_vector(getOperation().getOps<ir::DequantizeLike>())) {
-      auto quantize = dequantize.input().getDefiningOp<ir::QuantizeLike>();
-      if (!quantize || !ir::isVolatile(quantize) || !ir::dequantizedFrom(dequantize.output()))
-        continue;
-      const Value source = quantize.input();
-      const std::optional<ir::FloatConstant> constant = ir::floatConstantOf(source);
-      const quant::Params params = ir::paramsOf(ir::quantizedTypeOf(quantize.output().getType()));
-      if (!constant || !quant::faultIn(params, constant->shape.vec()).empty())
-        continue;
-      const Bytes rounded = quant::dequantizeValues(
-          quant::quantizeValues(constant->tensor(), params), constant->shape, params);
-      const auto type = cast<ShapedType>(source.getType());
-      OpBuilder builder(dequantize);
-      dequantize.output().replaceAllUsesWith(
-          deriveConstant(builder, source, type, ir::makeConstantAttr(type, rounded)));
-      for (Operation *op :
-           {dequantize.getOperation(), quantize.getOperation(), source.getDefiningOp()})
-        if (isOpTriviallyDead(op))
-          op->erase();
-    }
+    // Export runs this pass, and must not erase the dead ops of a model that has no such pair.
+    if (llvm::none_of(getOperation().getOps<ir::QuantizeLike>(), [](ir::QuantizeLike quantize) {
+          return ir::isVolatile(quantize) && ir::constantAttrOf(quantize.input());
+        }))
+      return;
+    RewritePatternSet patterns(&getContext());
+    patterns.add<RoundConstant>(&getContext());
+    if (failed(runGuarded(getOperation(),
+                          [&] { applyPatterns(getOperation(), std::move(patterns)); })))
+      signalPassFailure();
   }
 };
 

@@ -4,9 +4,6 @@
 #include "core/ir/OpId.h"
 #include "core/ir/StepLog.h"
 #include "core/ir/TensorInfo.h"
-#include "core/support/Error.h"
-
-#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
 namespace quantlens::passes {
 using namespace mlir;
@@ -14,6 +11,8 @@ using namespace mlir;
 LogicalResult runGuarded(Operation *op, function_ref<void()> work) {
   try {
     Environment::of(op->getContext()).job.throwIfCancelled();
+    if (const ir::StepLog *log = ir::StepLog::of(op->getContext()); log && log->isAtLimit())
+      return failure();
     work();
     return success();
   } catch (const Cancelled &) {
@@ -23,14 +22,6 @@ LogicalResult runGuarded(Operation *op, function_ref<void()> work) {
   } catch (const std::exception &error) {
     return emitError(op->getLoc()) << error.what();
   }
-}
-
-void applyPatterns(func::FuncOp function, RewritePatternSet patterns) {
-  GreedyRewriteConfig config;
-  config.enableFolding(false).enableConstantCSE(false).setUseTopDownTraversal(true);
-  config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);
-  if (failed(applyPatternsGreedily(function, std::move(patterns), config)))
-    fail("the rewrites of @{0} did not come to an end", function.getName());
 }
 
 void updateFunctionType(func::FuncOp function) {

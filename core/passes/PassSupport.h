@@ -10,10 +10,10 @@ namespace quantlens::passes {
 /// none may leave a pass. A cancelled job fails in silence; whoever cancelled it knows.
 llvm::LogicalResult runGuarded(mlir::Operation *op, llvm::function_ref<void()> work);
 
-/// Each success is a step in the debugger, named after the pattern's class, and each reason given
-/// to `notifyMatchFailure` is shown to the user. The first pattern that was added is tried first.
 /// Applies the patterns until none matches, and erases dead ops. Nothing else changes: constants
-/// are neither merged nor folded, as they have names and ids.
+/// are neither merged nor folded, as they have names and ids. Each success is a step in the
+/// debugger, named after the pattern's class, and each reason given to `notifyMatchFailure` is
+/// shown to the user. Of equal benefits, the pattern that was added first is tried first.
 void applyPatterns(mlir::func::FuncOp function, mlir::RewritePatternSet patterns);
 
 /// Makes the function's type say what its arguments and its return now have.

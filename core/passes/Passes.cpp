@@ -10,11 +10,21 @@ namespace quantlens::passes {
 using Factory = std::unique_ptr<mlir::Pass> (*)();
 
 static const std::initializer_list<Factory> factories = {
-    createCalibratePass,         createPrepareQuantizePass,
-    createQuantizePass,          createPostQuantizePass,
-    createRemoveQdqPass,         createUnsignedIoPass,
-    createFoldConstantPairsPass, mlir::createCanonicalizerPass,
-    mlir::createCSEPass,         [] { return mlir::createSymbolDCEPass(); },
+    createCalibratePass,
+    createPrepareQuantizePass,
+    createQuantizePass,
+    createPostQuantizePass,
+    createPrepareDynamicRangePass,
+    createWrapRegionsPass,
+    createPropagateRegionsPass,
+    createLowerRegionScalesPass,
+    createUnwrapRegionsPass,
+    createRemoveQdqPass,
+    createUnsignedIoPass,
+    createFoldConstantPairsPass,
+    mlir::createCanonicalizerPass,
+    mlir::createCSEPass,
+    [] { return mlir::createSymbolDCEPass(); },
 };
 
 void registerPasses() {

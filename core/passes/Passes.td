@@ -40,6 +40,18 @@ def QuantizePass : Pass<"tfl-quantize", "mlir::func::FuncOp"> {
                "Ops that stay float, such as CONV_2D or tfl.add">,
     ListOption<"locsBlocklist", "locs-blocklist", "std::string",
                "Names of tensors whose ops stay float">,
+    Option<"numericVerify", "numeric-verify", "bool", "false",
+           "Keep each float op beside its integer op, and let the runtime compare them">,
+    Option<"errorTolerance", "error-tolerance", "double", "5.0",
+           "The error, in steps, that numeric-verify accepts">,
+    Option<"wholeModelVerify", "whole-model-verify", "bool", "false",
+           "With numeric-verify, compare with the whole float model rather than op by op">,
+    Option<"dynamicRange", "enable-dynamic-range-quantization", "bool", "false",
+           "Let ops with a hybrid kernel read quantized weights directly">,
+    Option<"weightOnly", "enable-weight-only-quantization", "bool", "false",
+           "Only store the weights quantized; every op stays float">,
+    Option<"legacyQuantize", "legacy-quantize", "bool", "false",
+           "Round constants in float32 arithmetic, as the TensorFlow Lite converter does">,
   ];
   let dependentDialects = ["Environment"];
 }
@@ -68,5 +80,44 @@ def FoldConstantPairsPass : Pass<"tfl-fold-constant-pairs", "mlir::func::FuncOp"
   let description = [{
     The runtime cannot execute a Q to 32 bits, so a prepared model runs only after this.
   }];
+  let dependentDialects = ["Environment"];
+}
+
+def PrepareDynamicRangePass : Pass<"tfl-prepare-quantize-dynamic-range", "mlir::func::FuncOp"> {
+  let summary = "Give int8 types to large weights only; needs no samples";
+  let options = [
+    Option<"minElements", "min-elements-for-weights", "int64_t", "1024",
+           "Smaller weights stay float">,
+    Option<"perChannel", "enable-dynamic-range-per-channel-quantization", "bool", "true",
+           "One scale for each output channel">,
+  ];
+  let dependentDialects = ["Environment"];
+}
+
+def WrapRegionsPass : Pass<"quant-wrap-regions", "mlir::func::FuncOp"> {
+  let summary = "Wrap each quantizable op as a kernel region, with its ranges as specs";
+  let dependentDialects = ["Environment"];
+}
+
+defvar targetOption = Option<"target", "target", "std::string", "\"tflite\"",
+                             "The device: cpu, tflite, or a JSON file">;
+
+def PropagateRegionsPass : Pass<"xla-hlo-propagate-quant", "mlir::func::FuncOp"> {
+  let summary = "Propagate types over kernel regions by a device's constraints";
+  let options = [
+    targetOption,
+    Option<"dumps", "dump", "bool", "false", "Print all ports to stderr after each region">,
+  ];
+  let dependentDialects = ["Environment"];
+}
+
+def LowerRegionScalesPass : Pass<"quant-lower-region-scales", "mlir::func::FuncOp"> {
+  let summary = "Give kernel regions their fixed-point multipliers and clamps";
+  let options = [targetOption];
+  let dependentDialects = ["Environment"];
+}
+
+def UnwrapRegionsPass : Pass<"quant-unwrap-regions", "mlir::func::FuncOp"> {
+  let summary = "Replace each kernel region by its ops, between Q-DQ pairs of its specs";
   let dependentDialects = ["Environment"];
 }

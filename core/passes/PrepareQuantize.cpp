@@ -1,12 +1,12 @@
 #include "core/ir/Casts.h"
-#include "core/ir/Constants.h"
+#include "core/ir/Steps.h"
 #include "core/ir/TensorInfo.h"
 #include "core/passes/PassSupport.h"
+#include "core/passes/PrepareFloatOps.h"
 #include "core/passes/Quantizable.h"
 #include "core/passes/RedundantRanges.h"
 #include "core/propagation/GraphDriver.h"
 #include "core/quant/Ranges.h"
-#include "core/support/Elements.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
@@ -31,54 +31,17 @@ quant::Range parseRange(StringRef text) {
   return range;
 }
 
-/// Half-precision weights are only a way to store float ones.
-void widenHalfConstants(func::FuncOp function) {
-  for (auto dequantize : llvm::make_early_inc_range(function.getOps<ir::DequantizeLike>())) {
-    const Value source = dequantize.input();
-    const std::optional<Bytes> halves = ir::elementTypeOf(source.getType()) == ElementType::Float16
-                                            ? ir::denseBytesOf(source)
-                                            : std::nullopt;
-    if (!halves || !ir::isFloat32(dequantize.output().getType()))
-      continue;
-    OpBuilder builder(dequantize);
-    const auto type = cast<ShapedType>(source.getType()).clone(builder.getF32Type());
-    dequantize.output().replaceAllUsesWith(
-        deriveConstant(builder, source, type,
-                       ir::makeConstantAttr(type, convertElements(ElementType::Float16, *halves,
-                                                                  ElementType::Float32))));
-    dequantize.erase();
-    if (isOpTriviallyDead(source.getDefiningOp()))
-      source.getDefiningOp()->erase();
-  }
-}
-
-void keepOpsWithUnboundedConstantsFloat(func::FuncOp function, int bits) {
-  for (Operation &op : function.getOps()) {
-    if (!constraintsIfQuantizable(&op, bits) || padsForMaxPool(&op))
-      continue;
-    for (const Value operand : op.getOperands()) {
-      const std::optional<ir::FloatConstant> constant = ir::floatConstantOf(operand);
-      const std::span<const float> values =
-          constant ? constant->tensor().values : std::span<float>();
-      if (const std::optional<size_t> index = quant::firstUnbounded(values)) {
-        keepFloat(&op,
-                  formatted("element {0} of its constant '{1}' is {2}", *index,
-                            printable(ir::sourceNameOf(operand)), formatNumber(values[*index])));
-        break;
-      }
-    }
-  }
-}
-
 /// Only between float values: where an integer op reads the type, it is not ours to change.
 void makePairsSigned(func::FuncOp function) {
   for (auto quantize : function.getOps<ir::QuantizeLike>()) {
     const ir::QuantizedType type = ir::quantizedTypeOf(quantize.output().getType());
-    if (type && !type.isSigned() && ir::isFloat32(quantize.input().getType()) &&
-        llvm::all_of(quantize->getUsers(), llvm::IsaPred<ir::DequantizeLike>))
-      ir::retype(
-          quantize.output(),
-          ir::quantizedTypeOf(quant::withSignedness(ir::paramsOf(type), true), type.getContext()));
+    if (!type || type.isSigned() || !ir::isFloat32(quantize.input().getType()) ||
+        !llvm::all_of(quantize->getUsers(), llvm::IsaPred<ir::DequantizeLike>))
+      continue;
+    ir::retype(
+        quantize.output(),
+        ir::quantizedTypeOf(quant::withSignedness(ir::paramsOf(type), true), type.getContext()));
+    ir::recordStep(type.getContext(), "make signed", quantize.getLoc());
   }
 }
 
@@ -87,10 +50,12 @@ void returnThroughPairs(func::FuncOp function) {
   for (OpOperand &output : function.front().getTerminator()->getOpOperands()) {
     if (!output.get().hasNUses(2))
       continue;
-    for (Operation *user : llvm::to_vector(output.get().getUsers()))
-      if (isa<ir::QuantizeLike>(user) && user->hasOneUse() &&
-          isa<ir::DequantizeLike>(*user->user_begin()))
-        output.set(user->user_begin()->getResult(0));
+    const auto user = llvm::find_if(output.get().getUsers(), llvm::IsaPred<ir::QuantizeLike>);
+    Operation *quantize = user == output.get().user_end() ? nullptr : *user;
+    if (!quantize || !quantize->hasOneUse() || !isa<ir::DequantizeLike>(*quantize->user_begin()))
+      continue;
+    output.set(quantize->user_begin()->getResult(0));
+    ir::recordStep(function.getContext(), "return through pair", output.get().getLoc());
   }
 }
 
@@ -154,6 +119,7 @@ struct PrepareQuantize : impl::PrepareQuantizePassBase<PrepareQuantize> {
       Operation *quantize = ir::dequantizedFrom(real).getDefiningOp();
       quantize->removeAttr(ir::attr::isVolatile);
       input.replaceAllUsesExcept(real, quantize);
+      ir::recordStep(&getContext(), "input range to pair", {quantize->getLoc(), real.getLoc()});
     }
   }
 
@@ -169,13 +135,21 @@ struct PrepareQuantize : impl::PrepareQuantizePassBase<PrepareQuantize> {
             << "tensor '" << printable(ir::sourceNameOf(stats)) << "' spans "
             << formatNumber(range.min, 3) << " to " << formatNumber(range.max, 3)
             << "; if a mask causes that, its ordinary values will all round to zero";
+      if (!ir::isFloat32(stats.getType())) {
+        dropRange(stats, "drop range of a non-float tensor");
+        continue;
+      }
       OpBuilder builder(stats);
-      stats.replaceAllUsesWith(
-          ir::isFloat32(stats.getType())
-              ? createPair(builder, stats.getInput().getLoc(), stats.getInput(),
-                           quant::paramsForCalibratedRange(range, activationBits, quantizeSigned))
-              : stats.getInput());
+      const Value source = stats.getInput();
+      const Location location = stats.getLoc();
+      const Value real =
+          createPair(builder, source.getLoc(), source,
+                     quant::paramsForCalibratedRange(range, activationBits, quantizeSigned));
+      stats.replaceAllUsesWith(real);
       stats.erase();
+      ir::recordStep(
+          &getContext(), "range to pair",
+          {ir::dequantizedFrom(real).getLoc(), real.getLoc(), location, source.getLoc()});
     }
   }
 
@@ -192,9 +166,7 @@ struct PrepareQuantize : impl::PrepareQuantizePassBase<PrepareQuantize> {
         }))
       return;
 
-    widenHalfConstants(function);
-    keepOpsWithUnboundedConstantsFloat(function, bits);
-    warnAboutFloatOps(function, [&](Operation *op) { return whyNotQuantizable(op, bits); });
+    prepareFloatOps(function, bits);
     if (postTraining)
       dropRedundantRanges(function, bits);
     if (quantizeSigned)

@@ -2,6 +2,7 @@
 
 #include "core/ir/Constants.h"
 #include "core/ir/TensorInfo.h"
+#include "core/quant/Bias.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
@@ -54,6 +55,19 @@ std::string whyNotWeights(const OpFacts &facts, const quant::Params &weights) {
   if (facts.bias && weights.storage.isSigned &&
       llvm::any_of(weights.zeroPoints, [](int64_t zeroPoint) { return zeroPoint != 0; }))
     return "its weights have a zero point other than 0";
+  return {};
+}
+
+/// The kernel adds the stored bias to its accumulator, whatever scale the bias claims.
+std::string whyNotBias(const OpFacts &facts, const Ports &operands) {
+  const OpFacts::Bias &ports = facts.bias;
+  if (!ports || ports.operand >= operands.size() || !operands[ports.operand] ||
+      !operands[ports.input] || !operands[ports.weights])
+    return {};
+  const quant::Params &bias = *operands[ports.operand];
+  const auto needed = quant::paramsForBias(*operands[ports.input], *operands[ports.weights], 0);
+  if (bias.storage.bits != 32 || !needed || !quant::haveCloseScales(bias, *needed))
+    return "its bias is not 32 bits at its input's scale times its weights'";
   return {};
 }
 
@@ -163,7 +177,8 @@ std::string whyKernelRefuses(const OpFacts &facts, TypeRange operandTypes, TypeR
                       params->zeroPoints != shared.front()->zeroPoints))
       return "its inputs and outputs need one scale and zero point, but have several";
   }
-  return whyRescaleFails(facts, operands, results);
+  const std::string reason = whyNotBias(facts, operands);
+  return reason.empty() ? whyRescaleFails(facts, operands, results) : reason;
 }
 
 void warnAboutFloatOps(func::FuncOp function, function_ref<std::string(Operation *)> reasonFor) {

@@ -2,6 +2,7 @@
 #include "core/ir/Constants.h"
 #include "core/ir/OpVersion.h"
 #include "core/ir/TensorInfo.h"
+#include "core/passes/NumericVerify.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/Quantizable.h"
 #include "core/support/Error.h"
@@ -73,21 +74,22 @@ std::optional<Surroundings> surroundingsOf(Operation *op, const ir::OpFacts &fac
 /// Before: %y = op(dequantize %a, dequantize %b) ; %q = quantize %y ; use(%q)
 /// After:  %q = op(%a, %b) ; use(%q)
 struct AbsorbCasts : RewritePattern {
-  AbsorbCasts(MLIRContext *context, Blocklist blocklist)
-      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context), blocklist(blocklist) {}
+  AbsorbCasts(MLIRContext *context, Blocklist blocklist, NumericVerifier *verifier)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context), blocklist(blocklist),
+        verifier(verifier) {}
 
   LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
     const ir::OpFacts *facts = ir::factsOf(op);
     if (!facts || !isFloatOperator(op))
       return rewriter.notifyMatchFailure(op, "it is not a float builtin");
-    const std::optional<Surroundings> quantized = surroundingsOf(op, *facts);
-    if (!quantized)
-      return rewriter.notifyMatchFailure(op, lacksType);
     if (blocklist.holds(op))
       return rewriter.notifyMatchFailure(op, "it is on a blocklist");
-    if (const std::string reason = whyNotQuantizable(op, quantized->activationBits);
+    const std::optional<Surroundings> quantized = surroundingsOf(op, *facts);
+    if (const std::string reason = whyNotQuantizable(op, quantized ? quantized->activationBits : 8);
         !reason.empty())
       return rewriter.notifyMatchFailure(op, reason);
+    if (!quantized)
+      return rewriter.notifyMatchFailure(op, lacksType);
     if (const std::string reason =
             whyKernelRefuses(*facts, ValueRange(quantized->operands), quantized->results);
         !reason.empty()) {
@@ -102,6 +104,8 @@ struct AbsorbCasts : RewritePattern {
         ir::retype(result, ir::quantizedTypeOf(type));
     ir::updateVersion(integer);
     rewriter.insert(integer);
+    if (verifier)
+      verifier->addTwin(rewriter, op, integer);
     for (const auto [before, after] : llvm::zip_equal(op->getResults(), integer->getResults())) {
       if (before.getType() == after.getType())
         rewriter.replaceAllUsesWith(before, after);
@@ -109,6 +113,39 @@ struct AbsorbCasts : RewritePattern {
         rewriter.replaceOp(quantize, after);
     }
     rewriter.eraseOp(op);
+    return success();
+  }
+
+  Blocklist blocklist;
+  NumericVerifier *verifier;
+};
+
+/// Before: op(%x, dequantize %weights)
+/// After:  op(%x, %weights), whose kernel quantizes %x as it runs
+struct UseHybridKernel : RewritePattern {
+  UseHybridKernel(MLIRContext *context, Blocklist blocklist)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context), blocklist(blocklist) {}
+
+  LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
+    const ir::OpFacts *facts = constraintsIfQuantizable(op, 8);
+    if (!facts || facts->versions.hybrid == 0 || facts->sameScale || op->getNumOperands() < 2)
+      return rewriter.notifyMatchFailure(op, "it has no hybrid kernel");
+    const Value weights = ir::dequantizedFrom(op->getOperand(1));
+    if (!weights || !ir::constantAttrOf(weights) ||
+        ir::elementTypeOf(weights.getType()) != ElementType::Int8)
+      return rewriter.notifyMatchFailure(op, "its weights are not an int8 constant");
+    if (blocklist.holds(op))
+      return rewriter.notifyMatchFailure(op, "it is on a blocklist");
+    if (const std::string reason =
+            whyKernelRefuses(*facts, {op->getOperand(0).getType(), weights.getType()}, {});
+        !reason.empty())
+      return rewriter.notifyMatchFailure(op, reason);
+    rewriter.modifyOpInPlace(op, [&] {
+      op->setOperand(1, weights);
+      if (facts->builtin == "FULLY_CONNECTED" || facts->builtin == "BATCH_MATMUL")
+        op->setAttr("asymmetric_quantize_inputs", rewriter.getBoolAttr(true));
+      ir::updateVersion(op);
+    });
     return success();
   }
 
@@ -148,7 +185,8 @@ struct SkipDequantize : OpInterfaceRewritePattern<ir::QuantizeLike> {
 /// After:  integer_op(%qconst) ; float_op(%constant)
 /// A trained pair is part of the model's meaning, so its float users keep their dequantize.
 struct StoreQuantizedConstant : OpInterfaceRewritePattern<ir::QuantizeLike> {
-  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+  StoreQuantizedConstant(MLIRContext *context, quant::Arithmetic arithmetic)
+      : OpInterfaceRewritePattern(context), arithmetic(arithmetic) {}
 
   LogicalResult matchAndRewrite(ir::QuantizeLike quantize,
                                 PatternRewriter &rewriter) const override {
@@ -172,11 +210,13 @@ struct StoreQuantizedConstant : OpInterfaceRewritePattern<ir::QuantizeLike> {
     const auto type = cast<ShapedType>(source.getType()).clone(element);
     ElementsAttr &data = stored[{ir::constantAttrOf(source), type}];
     if (!data)
-      data = ir::makeConstantAttr(type, quant::quantizeValues(constant->tensor(), params));
+      data =
+          ir::makeConstantAttr(type, quant::quantizeValues(constant->tensor(), params, arithmetic));
     rewriter.replaceOp(quantize, deriveConstant(rewriter, source, type, data));
     return success();
   }
 
+  quant::Arithmetic arithmetic;
   /// Tensors that shared a buffer go on sharing one.
   mutable DenseMap<std::pair<Attribute, Type>, ElementsAttr> stored;
 };
@@ -194,18 +234,29 @@ struct Quantize : impl::QuantizePassBase<Quantize> {
       if (llvm::none_of(ir::opTable(), [&](const auto &op) { return Blocklist::names(name, op); }))
         fail("ops-blocklist: there is no op '{0}'", printable(name));
     const Blocklist blocklist{*opsBlocklist, *locsBlocklist};
+    if (!weightOnly)
+      absorbCasts(function, blocklist);
+    // Only now is it known which constants an integer op reads.
+    RewritePatternSet constants(&getContext());
+    constants.add<StoreQuantizedConstant>(
+        &getContext(), legacyQuantize ? quant::Arithmetic::Float32 : quant::Arithmetic::Double);
+    if (dynamicRange && !weightOnly)
+      constants.add<UseHybridKernel>(&getContext(), blocklist);
+    applyPatterns(function, std::move(constants));
+  }
+
+  void absorbCasts(func::FuncOp function, const Blocklist &blocklist) {
+    NumericVerifier verifier(errorTolerance, wholeModelVerify);
     RewritePatternSet ops(&getContext());
-    ops.add<AbsorbCasts>(&getContext(), blocklist);
+    ops.add<AbsorbCasts>(&getContext(), blocklist, numericVerify ? &verifier : nullptr);
     ops.add<SkipDequantize>(&getContext());
     applyPatterns(function, std::move(ops));
-    if (!function.getOps<ir::QuantizeLike>().empty())
+    if (llvm::any_of(function.getOps<ir::QuantizeLike>(), [](ir::QuantizeLike quantize) {
+          return !ir::constantAttrOf(quantize.input());
+        }))
       warnAboutFloatOps(function, [&](Operation *op) -> std::string {
         return constraintsIfQuantizable(op, 8) && !blocklist.holds(op) ? lacksType.str() : "";
       });
-    // Only now is it known which constants an integer op reads.
-    RewritePatternSet constants(&getContext());
-    constants.add<StoreQuantizedConstant>(&getContext());
-    applyPatterns(function, std::move(constants));
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
+#include "core/ir/Steps.h"
 #include "core/passes/Quantizable.h"
 #include "core/quant/Ranges.h"
 
@@ -29,6 +30,7 @@ bool holds(quant::Range outer, quant::Range inner) {
 
 struct Candidate {
   StatsOp stats;
+  quant::Range range;
   /// Of the op that gives the tensor.
   SmallVector<Value> sameScaleInputs;
   bool isRedundant = false;
@@ -52,8 +54,10 @@ public:
       keepIfAnInputWouldWin(candidate);
     for (Candidate &candidate : llvm::make_second_range(candidates_)) {
       if (candidate.isRedundant) {
-        candidate.stats.replaceAllUsesWith(candidate.stats.getInput());
-        candidate.stats.erase();
+        dropRange(candidate.stats, "drop redundant range");
+      } else if (candidate.range != candidate.stats.range()) {
+        candidate.stats.setRange(candidate.range);
+        ir::recordStep(candidate.stats.getContext(), "adjust range", candidate.stats.getLoc());
       }
     }
   }
@@ -66,7 +70,7 @@ private:
 
   /// Redundant if its type is given by a cast beside it, by the op, or by the op's one input.
   static Candidate lookForwards(StatsOp stats, int activationBits) {
-    Candidate candidate{stats};
+    Candidate candidate{stats, stats.range()};
     candidate.isRedundant = ir::soleQuantizerOf(stats) || ir::dequantizedFrom(stats.getInput());
     Operation *op = stats.getInput().getDefiningOp();
     const ir::OpFacts *facts = op ? constraintsIfQuantizable(op, activationBits) : nullptr;
@@ -76,7 +80,7 @@ private:
       candidate.isRedundant = true;
       // Should it have to stay after all, it then gives the fixed type and needs no requantize.
       if (activationBits == 8)
-        stats.setRange(quant::Params{{}, {fixed.scale}, {fixed.zeroPoint}}.range());
+        candidate.range = quant::Params{{}, {fixed.scale}, {fixed.zeroPoint}}.range();
     }
     candidate.sameScaleInputs = sameScaleInputsOf(op, *facts);
     if (candidate.sameScaleInputs.size() != 1)
@@ -85,7 +89,7 @@ private:
     candidate.isRedundant |= input.getDefiningOp<StatsOp>() || ir::dequantizedFrom(input);
     // Samples pick only some rows of a lookup table, but the type must hold them all.
     if (const std::optional<ir::FloatConstant> table = ir::floatConstantOf(input))
-      stats.setRange(quant::rangesOf(table->tensor(), std::nullopt).front());
+      candidate.range = quant::rangesOf(table->tensor(), std::nullopt).front();
     return candidate;
   }
 
@@ -93,11 +97,11 @@ private:
   /// nothing else reads them and the op would have discarded those values anyway.
   void lookBackwards(Candidate &candidate) {
     if (candidate.offer)
-      candidate.isRedundant = holds(*candidate.offer, candidate.stats.range()) ||
+      candidate.isRedundant = holds(*candidate.offer, candidate.range) ||
                               (candidate.isOfferDirect && candidate.stats->hasOneUse());
     else if (candidate.isRedundant)
       return;
-    const quant::Range range = candidate.isRedundant ? *candidate.offer : candidate.stats.range();
+    const quant::Range range = candidate.isRedundant ? *candidate.offer : candidate.range;
     for (const Value value : candidate.sameScaleInputs) {
       if (Candidate *input = candidateFor(value)) {
         const quant::Range earlier = input->offer.value_or(range);
@@ -116,7 +120,7 @@ private:
     if (candidate.isRedundant && candidate.offer && candidate.sameScaleInputs.size() > 1 &&
         llvm::any_of(candidate.sameScaleInputs, isTyped)) {
       candidate.isRedundant = false;
-      candidate.stats.setRange(*candidate.offer);
+      candidate.range = *candidate.offer;
     }
   }
 
@@ -124,6 +128,13 @@ private:
 };
 
 } // namespace
+
+void dropRange(StatsOp stats, StringRef rule) {
+  const std::array touched = {stats.getLoc(), stats.getInput().getLoc()};
+  stats.replaceAllUsesWith(stats.getInput());
+  stats.erase();
+  ir::recordStep(touched.front().getContext(), rule, touched);
+}
 
 void dropRedundantRanges(func::FuncOp function, int activationBits) {
   RangeDropper(function, activationBits).run();

@@ -1,8 +1,11 @@
 #pragma once
 
-#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include "core/ir/Dialects.h"
 
 namespace quantlens::passes {
+
+/// Erases it, as one step of that name.
+void dropRange(ir::quantfork::StatsOp stats, llvm::StringRef rule);
 
 /// Erases each calibrated range whose tensor must take its type from elsewhere, so that
 /// propagation finds no conflict there and inserts no requantize.

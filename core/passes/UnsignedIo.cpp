@@ -1,4 +1,5 @@
 #include "core/ir/Casts.h"
+#include "core/ir/Steps.h"
 #include "core/ir/TensorInfo.h"
 #include "core/passes/PassSupport.h"
 #include "core/quant/Ranges.h"
@@ -29,7 +30,11 @@ Operation *createRequantize(OpBuilder &builder, Value value, ir::QuantizedType t
 
 struct UnsignedIo : impl::UnsignedIoPassBase<UnsignedIo> {
   void runOnOperation() override {
-    func::FuncOp function = getOperation();
+    if (failed(runGuarded(getOperation(), [&] { makeUnsigned(getOperation()); })))
+      signalPassFailure();
+  }
+
+  static void makeUnsigned(func::FuncOp function) {
     if (!function.isPublic() || function.isExternal())
       return;
     OpBuilder builder = OpBuilder::atBlockBegin(&function.front());
@@ -39,17 +44,22 @@ struct UnsignedIo : impl::UnsignedIoPassBase<UnsignedIo> {
             createRequantize(builder, input, ir::quantizedTypeOf(input.getType()));
         input.replaceAllUsesExcept(toSigned->getResult(0), toSigned);
         ir::retype(input, twin);
+        updateFunctionType(function);
+        ir::recordStep(function.getContext(), "unsigned input",
+                       {input.getLoc(), toSigned->getLoc()});
       }
     }
     Operation *terminator = function.front().getTerminator();
     builder.setInsertionPoint(terminator);
     for (unsigned index = 0; index < terminator->getNumOperands(); ++index) {
       const Value output = terminator->getOperand(index);
-      if (const ir::QuantizedType twin = unsignedTwinOf(output))
-        terminator->replaceUsesOfWith(output,
-                                      createRequantize(builder, output, twin)->getResult(0));
+      if (const ir::QuantizedType twin = unsignedTwinOf(output)) {
+        Operation *toUnsigned = createRequantize(builder, output, twin);
+        terminator->replaceUsesOfWith(output, toUnsigned->getResult(0));
+        updateFunctionType(function);
+        ir::recordStep(function.getContext(), "unsigned output", toUnsigned->getLoc());
+      }
     }
-    updateFunctionType(function);
   }
 };
 

@@ -1,3 +1,3 @@
 quantlens_library(propagation
-  SOURCES GraphDriver.cpp InsertCasts.cpp StateStore.cpp
+  SOURCES DeviceTarget.cpp GraphDriver.cpp InsertCasts.cpp RegionContext.cpp Rules.cpp StateStore.cpp
   PUBLIC quantlens_ir)

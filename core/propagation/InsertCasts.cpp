@@ -1,64 +1,74 @@
 #include "core/propagation/InsertCasts.h"
 
 #include "core/ir/Constants.h"
+#include "core/ir/Steps.h"
 
 namespace quantlens::propagation {
 using namespace mlir;
 using ir::QuantizedType;
 
-namespace {
-
-class CastInserter {
-public:
-  explicit CastInserter(ir::CastSpelling spelling) : spelling_(spelling) {}
-
-  void insert(const State &state) {
-    if (ir::constantAttrOf(state.value)) {
-      const Port &user = state.ports.front();
-      user.op->setOperand(user.index, pairOn(state.value, state.type));
-      return;
-    }
-    Value real = state.value;
-    if (!state.isImmutable) {
-      real = pairOn(state.value, state.type);
-      Value(state.value).replaceAllUsesExcept(real, ir::dequantizedFrom(real).getDefiningOp());
-    }
-    if (state.onInput) {
-      Operation *existing = ir::soleQuantizerOf(state.value);
-      OpBuilder builder(existing);
-      existing->setOperand(0, ir::createQuantize(builder, spelling_, state.value.getLoc(),
-                                                 state.value, state.onInput));
-    }
-    for (const auto &[operand, type] : state.onOutput)
-      operand->set(pairOn(ir::dequantizedFrom(real), type));
-    if (!state.onOutput.empty() && real.use_empty())
-      real.getDefiningOp()->erase();
+Value CastInserter::pairOn(Value value, QuantizedType type) {
+  Value &real = pairs_[value][type];
+  if (!real) {
+    OpBuilder builder(value.getContext());
+    builder.setInsertionPointAfterValue(value);
+    const Value quantized = ir::createQuantize(builder, spelling_, value.getLoc(), value, type);
+    real = ir::createDequantize(builder, spelling_, value.getLoc(), quantized);
   }
+  return real;
+}
 
-private:
-  /// The DQ of a Q of `value`, right after its definition.
-  Value pairOn(Value value, QuantizedType type) {
-    Value &real = pairs_[{value, type}];
-    if (!real) {
-      OpBuilder builder(value.getContext());
-      builder.setInsertionPointAfterValue(value);
-      const Value quantized = ir::createQuantize(builder, spelling_, value.getLoc(), value, type);
-      real = ir::createDequantize(builder, spelling_, value.getLoc(), quantized);
-    }
-    return real;
+void CastInserter::giveOperand(OpOperand &operand, QuantizedType type) {
+  const Value before = operand.get();
+  const Value quantized = ir::dequantizedFrom(before);
+  if (quantized && ir::quantizedTypeOf(quantized.getType()) == type)
+    return;
+  const Value real = pairOn(quantized ? quantized : before, type);
+  operand.set(real);
+  if (quantized && before.use_empty()) {
+    if (auto quantize = quantized.getDefiningOp<ir::QuantizeLike>())
+      pairs_[quantize.input()].erase(ir::quantizedTypeOf(quantized.getType()));
+    before.getDefiningOp()->erase();
   }
+  ir::recordStep(type.getContext(), quantized ? "requantize on output" : "insert pair",
+                 {operand.getOwner()->getLoc(), ir::dequantizedFrom(real).getLoc(), real.getLoc()});
+}
 
-  ir::CastSpelling spelling_;
-  DenseMap<std::pair<Value, Type>, Value> pairs_;
-};
+void CastInserter::giveResult(Value result, QuantizedType type) {
+  ir::QuantizeLike existing = ir::soleQuantizerOf(result);
+  if (!existing) {
+    Value real = pairOn(result, type);
+    result.replaceAllUsesExcept(real, ir::dequantizedFrom(real).getDefiningOp());
+    ir::recordStep(type.getContext(), "insert pair",
+                   {ir::dequantizedFrom(real).getLoc(), real.getLoc(), result.getLoc()});
+  } else if (ir::quantizedTypeOf(existing.output().getType()) != type) {
+    OpBuilder builder(existing);
+    const Value first = ir::createQuantize(builder, spelling_, result.getLoc(), result, type);
+    existing->setOperand(0, first);
+    ir::recordStep(type.getContext(), "requantize on input",
+                   {first.getLoc(), existing->getLoc(), result.getLoc()});
+  }
+}
 
-} // namespace
+void CastInserter::forget(ValueRange values) {
+  for (const Value value : values)
+    pairs_.erase(value);
+}
 
 void insertCasts(const StateStore &store, ir::CastSpelling spelling) {
   CastInserter inserter(spelling);
-  for (const State &state : store.states())
-    if (state.type)
-      inserter.insert(state);
+  for (const State &state : store.states()) {
+    if (!state.type)
+      continue;
+    if (!state.isImmutable && !ir::constantAttrOf(state.value))
+      inserter.giveResult(state.value, state.type);
+    for (const Port &port : state.ports) {
+      if (port.isResult)
+        inserter.giveResult(port.value(), store.typeAt(port));
+      else
+        inserter.giveOperand(port.op->getOpOperand(port.index), store.typeAt(port));
+    }
+  }
 }
 
 } // namespace quantlens::propagation

@@ -1,6 +1,9 @@
 #include "core/propagation/StateStore.h"
 
 #include "core/ir/OpId.h"
+#include "core/ir/StepLog.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 #include <stdexcept>
 
@@ -21,9 +24,10 @@ void StateStore::declare(Port port, bool isPrivate) {
   State *unshared = nullptr;
   State *&state = isPrivate ? unshared : stateOfValue_[port.value()];
   if (!state)
-    state = &states_.emplace_back(State{.value = port.value()});
+    state = &states_.emplace_back(State{port.value(), static_cast<uint32_t>(trace_.size())});
   state->ports.push_back(port);
   stateOfPort_[keyOf(port)] = state;
+  record(Kind::Declare, port);
 }
 
 State &StateStore::mutableStateAt(Port port) const {
@@ -48,7 +52,7 @@ QuantizedType StateStore::typeAt(Port port) const {
 
 void StateStore::require(Port port, QuantizedType type, Rule rule, ArrayRef<Port> causes) {
   State &state = mutableStateAt(port);
-  if (state.type == type)
+  if (typeAt(port) == type)
     return;
   if (!state.type) {
     state.type = type;
@@ -56,11 +60,8 @@ void StateStore::require(Port port, QuantizedType type, Rule rule, ArrayRef<Port
     for (const Port &other : state.ports)
       if (other.op != port.op)
         schedule(other.op);
-  } else if (requantizedPorts_.try_emplace(keyOf(port), type).second) {
-    if (port.isResult)
-      state.onInput = type;
-    else
-      state.onOutput.emplace_back(&port.op->getOpOperand(port.index), type);
+  } else {
+    requantizedPorts_[keyOf(port)] = type;
     record(Kind::Requantize, port, rule, type, causes);
   }
 }
@@ -75,19 +76,46 @@ void StateStore::schedule(Operation *op) {
   record(Kind::Schedule, {op});
 }
 
-Operation *StateStore::takeNext() {
-  if (worklist_.empty())
-    return nullptr;
-  Operation *op = worklist_.back();
-  worklist_.pop_back();
-  record(Kind::Visit, {op});
-  return op;
+void StateStore::drain(function_ref<bool(Operation *)> handle) {
+  DenseSet<Operation *> handled;
+  while (!worklist_.empty()) {
+    Operation *op = worklist_.back();
+    worklist_.pop_back();
+    record(Kind::Visit, {op});
+    const size_t firstEvent = trace_.size();
+    const bool wasHandled = handled.contains(op);
+    const bool isHandled = wasHandled || handle(op);
+    if (isHandled)
+      handled.insert(op);
+
+    ir::StepLog *log = ir::StepLog::of(op->getContext());
+    if (!log)
+      continue;
+    SmallVector<std::string_view> rules;
+    for (const Event &event : llvm::drop_begin(trace_, firstEvent))
+      if (event.rule != Rule::None && !llvm::is_contained(rules, nameOf(event.rule)))
+        rules.push_back(nameOf(event.rule));
+    if (rules.empty())
+      rules.push_back(wasHandled  ? "handled already"
+                      : isHandled ? "nothing to add"
+                                  : "waits for a neighbour");
+    log->traceSize = trace_.size();
+    log->add(llvm::join(rules, ", "), op->getLoc(), /*isWorklistItem=*/true);
+  }
 }
 
 void StateStore::record(Kind kind, Port port, Rule rule, QuantizedType type,
                         ArrayRef<Port> causes) {
-  trace_.push_back(
-      {kind, port.id(), rule, type, llvm::map_to_vector<2>(causes, std::mem_fn(&Port::id))});
+  const bool isAboutOp = kind == Kind::Schedule || kind == Kind::Visit;
+  trace_.push_back({kind, port.id(), isAboutOp ? 0 : stateAt(port).number, rule, type,
+                    llvm::map_to_vector<2>(causes, std::mem_fn(&Port::id))});
+}
+
+std::string_view nameOf(Rule rule) {
+  constexpr std::array names = {
+      "",           "calibrated",   "given", "weights",       "constant",
+      "same scale", "fixed output", "bias",  "bias overflow", "symmetric weights"};
+  return names[static_cast<size_t>(rule)];
 }
 
 std::optional<Port> chooseSharedType(const StateStore &store, ArrayRef<Port> ports) {

@@ -23,14 +23,11 @@ struct Port {
 /// What is known about one value, shared by its producer and all its consumers.
 struct State {
   mlir::Value value;
+  uint32_t number = 0;
   /// Null while it is empty.
   ir::QuantizedType type;
   /// The type was there from the start.
   bool isImmutable = false;
-  /// The producer emits this instead, and a requantize leads from it to `type`.
-  ir::QuantizedType onInput;
-  /// Consumers that need another type; a requantize leads from `type` to theirs.
-  llvm::SmallVector<std::pair<mlir::OpOperand *, ir::QuantizedType>, 0> onOutput;
   llvm::SmallVector<Port, 2> ports;
 };
 
@@ -48,7 +45,8 @@ public:
   bool has(Port port) const { return stateOfPort_.contains(keyOf(port)); }
   /// Throws std::logic_error for a port that was not declared.
   const State &stateAt(Port port) const { return mutableStateAt(port); }
-  /// The type that the op sees there, after any requantize.
+  /// The type that the op sees there. Where it is not the state's, a requantize lies between: on
+  /// the value's input for a result, on its output for an operand.
   ir::QuantizedType typeAt(Port port) const;
 
   /// Fills an empty state and schedules its other ops. A filled state is never overwritten: another
@@ -58,8 +56,9 @@ public:
   void revise(Port port, ir::QuantizedType type, Rule rule, llvm::ArrayRef<Port> causes);
 
   void schedule(mlir::Operation *op);
-  /// The op that was scheduled last; null once there is none.
-  mlir::Operation *takeNext();
+  /// Hands out the op that was scheduled last, until there is none. Once `handle` has returned true
+  /// for an op it is not called for it again. Each item is a step in the debugger.
+  void drain(llvm::function_ref<bool(mlir::Operation *)> handle);
 
   /// In the order of declaration.
   const std::deque<State> &states() const { return states_; }

@@ -35,8 +35,13 @@ enum class Rule : uint8_t {
   SymmetricWeights,
 };
 
+/// "same scale", "bias".
+std::string_view nameOf(Rule rule);
+
 struct Event {
   enum class Kind : uint8_t {
+    /// `port` takes part; ports with the same `state` share it.
+    Declare,
     /// `port` starts immutable with `type`.
     Seed,
     /// The op of `port` goes on top of the worklist.
@@ -45,7 +50,7 @@ struct Event {
     Visit,
     /// The empty state at `port` takes `type`.
     Fill,
-    /// `port` needs `type`, but its state has another.
+    /// `port` needs `type`, whatever its state has.
     Requantize,
     /// The state of a constant changes to `type`.
     Revise,
@@ -53,6 +58,8 @@ struct Event {
 
   Kind kind;
   PortId port;
+  /// Numbers the states of one trace.
+  uint32_t state = 0;
   Rule rule = Rule::None;
   ir::QuantizedType type;
   /// The ports whose types the rule read.

@@ -6,7 +6,7 @@
 namespace quantlens::quant {
 
 static double scaleOf(const Params &params, size_t channel) {
-  return params.scales[params.axis ? channel : 0];
+  return params.scales[params.scales.size() > 1 ? channel : 0];
 }
 
 std::optional<Params> paramsForBias(const Params &input, const Params &weights, int32_t biasAxis) {
@@ -21,6 +21,11 @@ std::optional<Params> paramsForBias(const Params &input, const Params &weights, 
   for (size_t channel = 0; channel < channels; ++channel)
     bias.scales.push_back(scaleOf(input, channel) * scaleOf(weights, channel));
   return bias;
+}
+
+bool haveCloseScales(const Params &a, const Params &b) {
+  return std::ranges::equal(a.scales, b.scales,
+                            [](double x, double y) { return std::abs(x - y) <= 1e-3 * y; });
 }
 
 bool guardBiasOverflow(std::span<const float> values, const Params &input, Params &weights,

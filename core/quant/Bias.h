@@ -10,6 +10,9 @@ namespace quantlens::quant {
 /// Nothing if both are per axis and disagree on the axis or the number of channels.
 std::optional<Params> paramsForBias(const Params &input, const Params &weights, int32_t biasAxis);
 
+/// Equal but for the rounding that converters do.
+bool haveCloseScales(const Params &a, const Params &b);
+
 /// Half of what 32 bits hold, which leaves room to accumulate.
 inline constexpr double largestStoredBias = 1073741823;
 

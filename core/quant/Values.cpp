@@ -112,7 +112,18 @@ Params paramsForConstant(FloatTensor tensor, Storage storage, std::optional<int3
   return paramsForRanges(ranges, storage, axis);
 }
 
-Bytes quantizeValues(FloatTensor tensor, const Params &params) {
+Bytes quantizeValues(FloatTensor tensor, const Params &params, Arithmetic arithmetic) {
+  if (arithmetic == Arithmetic::Float32) {
+    std::vector<float> steps(tensor.values.size());
+    Params unit = params;
+    forEachRun(tensor.shape, params.axis, [&](size_t channel, size_t start, size_t count) {
+      const float reciprocal = 1 / static_cast<float>(params.scales[channel]);
+      for (size_t index = start; index < start + count; ++index)
+        steps[index] = std::round(tensor.values[index] * reciprocal);
+      unit.scales[channel] = 1;
+    });
+    return quantizeValues({steps, tensor.shape}, unit);
+  }
   const size_t bits = params.storage.bits;
   const size_t count = tensor.values.size();
   Bytes stored = Bytes::allocate(count * llvm::divideCeil(bits, 8));

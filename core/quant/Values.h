@@ -28,8 +28,13 @@ std::vector<Range> rangesOf(FloatTensor tensor, std::optional<int32_t> axis);
 /// The type that fits a constant's contents. Signed, narrow storage makes it symmetric.
 Params paramsForConstant(FloatTensor tensor, Storage storage, std::optional<int32_t> axis);
 
+/// The TensorFlow Lite converter multiplies by the scale's reciprocal in float32, and so rounds
+/// some values the other way.
+enum class Arithmetic { Double, Float32 };
+
 /// The stored integers, laid out as in a .tflite buffer: 4-bit ones go two to a byte.
-Bytes quantizeValues(FloatTensor tensor, const Params &params);
+Bytes quantizeValues(FloatTensor tensor, const Params &params,
+                     Arithmetic arithmetic = Arithmetic::Double);
 
 /// float32 values for what `quantizeValues` gave.
 Bytes dequantizeValues(const Bytes &stored, std::span<const int64_t> shape, const Params &params);

@@ -27,20 +27,32 @@ DenseMap<Operation *, Label> prepareForPrinting(func::FuncOp function) {
         StringAttr::get(location.getContext(), "v" + Twine(ir::idOf(location).self)));
   };
   DenseMap<Operation *, Label> labels;
-  for (Operation &op : function.getOps()) {
-    const bool isNode = ir::isOperator(&op) || isa<ir::quantfork::StatsOp, func::ReturnOp>(op);
-    const ir::tfl::TensorInfoAttr info = op.getNumResults() ? ir::infoOf(op.getResult(0)) : nullptr;
-    labels[&op] = {isNode ? ir::idOf(op.getLoc()).self : 0, info ? printable(info.getName()) : ""};
-    op.setLoc(namedById(op.getLoc()));
+  function.getBody().walk([&](Operation *op) {
+    const bool isNode = ir::isOperator(op) || isa<ir::quantfork::StatsOp, func::ReturnOp>(op);
+    const ir::tfl::TensorInfoAttr info =
+        op->getNumResults() ? ir::infoOf(op->getResult(0)) : nullptr;
+    labels[op] = {isNode ? ir::idOf(op->getLoc()).self : 0, info ? printable(info.getName()) : ""};
+    op->setLoc(namedById(op->getLoc()));
     for (const StringRef name : {ir::attr::tensors, ir::attr::version, ir::attr::optionsTable})
-      op.removeDiscardableAttr(name);
-  }
+      op->removeDiscardableAttr(name);
+  });
   for (BlockArgument input : function.getArguments())
     input.setLoc(namedById(input.getLoc()));
   function.removeArgAttrsAttr();
   function.removeResAttrsAttr();
   function->removeAttr(ir::attr::name);
   return labels;
+}
+
+/// Cuts what stands between each `open` and the next `close` down to `longest` letters.
+void abbreviate(std::string &line, StringRef open, char close, size_t longest) {
+  for (size_t start = line.find(open); start != std::string::npos; start = line.find(open, start)) {
+    start += open.size();
+    const size_t end = line.find(close, start);
+    if (end != std::string::npos && end - start > longest &&
+        llvm::isASCII(StringRef(line).substr(start, longest + 1)))
+      line.replace(start + longest, end - start - longest, "…");
+  }
 }
 
 IrListing linesOf(ModuleOp module, const Job &job) {
@@ -65,7 +77,8 @@ IrListing linesOf(ModuleOp module, const Job &job) {
 
     const size_t first = lines.size();
     for (const StringRef line : llvm::split(StringRef(text).rtrim(), '\n'))
-      lines.push_back({line.str()});
+      // A blob's name means nothing, and differs from one replay to the next.
+      abbreviate(lines.emplace_back(IrLine{line.str()}).text, "dense_resource<", '>', 0);
     for (const auto &[op, label] : labels) {
       IrLine &line = lines.at(first + places.lookup(op).first - 1);
       line.node = label.node;
@@ -125,27 +138,16 @@ IrListing merged(IrListing before, IrListing after) {
   return lines;
 }
 
-/// Cuts what stands between each `open` and the next `close` down to its start.
-void abbreviate(std::string &line, StringRef open, char close) {
-  constexpr size_t longest = 48;
-  for (size_t start = line.find(open); start != std::string::npos; start = line.find(open, start)) {
-    start += open.size();
-    const size_t end = line.find(close, start);
-    if (end != std::string::npos && end - start > longest &&
-        llvm::isASCII(StringRef(line).substr(start, longest + 1)))
-      line.replace(start + longest, end - start - longest, "…");
-  }
-}
-
 } // namespace
 
 IrListing listIr(ModuleOp before, ModuleOp after, const Job &job) {
   IrListing lines = linesOf(after, job);
   if (before)
     lines = merged(linesOf(before, job), std::move(lines));
+  constexpr size_t longestList = 48;
   for (IrLine &line : lines) {
-    abbreviate(line.text, ", {", '}');
-    abbreviate(line.text, "\"0x", '"');
+    abbreviate(line.text, ", {", '}', longestList);
+    abbreviate(line.text, "\"0x", '"', longestList);
   }
   return lines;
 }

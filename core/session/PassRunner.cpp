@@ -75,7 +75,7 @@ void parsePipeline(StringRef pipeline, PassManager &manager) {
 } // namespace
 
 PassOutcome runPipeline(ModuleOp module, StringRef pipeline, const std::filesystem::path &samples,
-                        const Job &job) {
+                        const Job &job, ir::StepLog *log) {
   passes::registerPasses();
   MLIRContext *context = module.getContext();
   PassOutcome outcome;
@@ -95,13 +95,15 @@ PassOutcome runPipeline(ModuleOp module, StringRef pipeline, const std::filesyst
   environment.job = job;
   environment.samples = samples;
   environment.trace = &outcome.trace;
+  ir::StepLog::of(context) = log;
   const llvm::scope_exit detach([&] {
+    ir::StepLog::of(context) = nullptr;
     environment.job = {};
     environment.trace = nullptr;
   });
   const LogicalResult result = manager.run(module);
   job.throwIfCancelled();
-  if (failed(result))
+  if (failed(result) && !(log && log->isAtLimit()))
     throw Error(firstError.empty() ? "the pass failed without saying why" : firstError);
   return outcome;
 }

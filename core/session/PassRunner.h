@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ir/StepLog.h"
 #include "core/propagation/Trace.h"
 #include "core/session/State.h"
 #include "core/support/Job.h"
@@ -17,7 +18,9 @@ struct PassOutcome {
 
 /// Runs a textual pipeline on `module`, with or without "builtin.module(...)" and "func.func(...)"
 /// around its passes. Throws an Error with the first fault, and leaves `module` half changed then.
+/// `log` receives the small steps; at its limit the pipeline stops, which is no fault.
 PassOutcome runPipeline(mlir::ModuleOp module, llvm::StringRef pipeline,
-                        const std::filesystem::path &samples, const Job &job);
+                        const std::filesystem::path &samples, const Job &job,
+                        ir::StepLog *log = nullptr);
 
 } // namespace quantlens::session

@@ -4,6 +4,8 @@
 #include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
 #include "core/ir/TensorInfo.h"
+#include "core/snapshot/Describe.h"
+#include "core/support/Error.h"
 #include "core/support/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -61,6 +63,14 @@ std::vector<Property> optionsOf(Operation *op) {
   if (auto builtin = dyn_cast<ir::tfl::BuiltinOp>(op))
     for (const NamedAttribute option : builtin.options())
       options.push_back({printable(option.getName().getValue()), textOf(option.getValue())});
+  if (auto region = dyn_cast<ir::quantfork::RegionOp>(op))
+    for (const auto &[side, specs] :
+         {std::pair("input", region.getInputSpecs()), std::pair("output", region.getOutputSpecs())})
+      for (const auto [index, spec] : llvm::enumerate(specs.template getAsValueRange<TypeAttr>()))
+        options.push_back({formatted("{0} spec {1}", side, index),
+                           ir::quantizedTypeOf(spec)
+                               ? snapshot::describe(ir::paramsOf(ir::quantizedTypeOf(spec)))
+                               : "undecided"});
   if (const Attribute version = op->getDiscardableAttr(attr::version))
     options.push_back({"operator version", textOf(version)});
   if (const Attribute trait = op->getDiscardableAttr(attr::quantTrait))

@@ -1,150 +1,134 @@
 #include "core/session/Session.h"
 
+#include "core/analysis/PropagationView.h"
+#include "core/analysis/Why.h"
 #include "core/exec/Run.h"
 #include "core/formats/ModelFile.h"
 #include "core/formats/tflite/Export.h"
-#include "core/ir/ContextState.h"
-#include "core/ir/OpId.h"
 #include "core/ir/Signatures.h"
 #include "core/passes/Passes.h"
+#include "core/passes/lowering/Pipeline.h"
+#include "core/session/History.h"
 #include "core/session/ListIr.h"
 #include "core/session/PassRunner.h"
 #include "core/session/Stages.h"
-#include "core/session/TakeSnapshot.h"
-#include "core/snapshot/Changes.h"
 #include "core/support/Error.h"
+#include "core/support/File.h"
+#include "core/support/Stopwatch.h"
+#include "core/support/Text.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include <chrono>
-
 namespace quantlens::session {
 using mlir::ModuleOp;
 using mlir::OwningOpRef;
+using snapshot::NodeId;
 namespace fs = std::filesystem;
 
 namespace {
 
-struct Entry {
-  /// Shares its weights with the other entries.
-  OwningOpRef<ModuleOp> module;
-  Step step;
-  /// How many stages of the pipeline lie behind it.
-  size_t stagesDone = 0;
-  /// The recipe chose its pipeline, rather than the user.
-  bool isPlanned = false;
-  bool isCalibration = false;
-  uint32_t nextId = 1;
-  propagation::Trace trace;
-  /// Taken when first asked for.
-  std::shared_ptr<const snapshot::Snapshot> snapshot;
-};
+History importHistory(const fs::path &model, mlir::MLIRContext *context,
+                      const formats::ImportOptions &options) {
+  const Stopwatch stopwatch;
+  OwningOpRef<ModuleOp> module = formats::readModel(model, context, options);
+  Step step{.title = "import", .hasRun = true, .seconds = stopwatch.seconds()};
+  for (const std::string &loss : tflite::exportLosses(*module))
+    step.warnings.push_back({"an export will lack " + loss});
+  return {std::move(module), std::move(step)};
+}
 
-class Stopwatch {
-public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
-private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
+bool needsLowering(ModuleOp module) {
+  return module
+      .walk([](mlir::Operation *op) {
+        const llvm::StringRef dialect = op->getName().getDialectNamespace();
+        return dialect == "tf" || dialect == "tf_executor" || isa<mlir::func::CallOp>(op)
+                   ? mlir::WalkResult::interrupt()
+                   : mlir::WalkResult::advance();
+      })
+      .wasInterrupted();
+}
 
 } // namespace
 
 struct Session::Impl {
+  Impl(const fs::path &path, const formats::ImportOptions &options)
+      : model(path), importOptions(options), history(importHistory(path, context.get(), options)),
+        startsWithLowering(needsLowering(history.module())) {}
+
   std::unique_ptr<mlir::MLIRContext> context = ir::makeContext();
   fs::path model;
+  formats::ImportOptions importOptions;
+  History history;
+  bool startsWithLowering;
   fs::path samples;
   size_t sampleCount = 0;
   Recipe recipe;
-  std::vector<Entry> history;
-  size_t current = 0;
+  /// For `explained`, which keeps the snapshot's address from being used again.
+  std::unique_ptr<analysis::Explainer> explainer;
+  std::shared_ptr<const snapshot::Snapshot> explained;
 
-  ModuleOp module() const { return *history[current].module; }
-  uint32_t &nextId() const { return ir::ContextState::of(context.get()).nextId; }
+  std::vector<Stage> stages() const { return stagesFor(recipe, startsWithLowering); }
+  ModuleOp imported() const { return *history.entries().front().end.module; }
 
-  mlir::func::FuncOp entryFunction(ModuleOp of, const std::string &signature) const {
-    return concerning(model.string(), [&] { return ir::entryFunction(of, signature); });
+  mlir::func::FuncOp entryFunction(ModuleOp module, const std::string &signature) const {
+    return concerning(model.string(), [&] { return ir::entryFunction(module, signature); });
   }
 
-  void releaseUnusedWeights() const {
-    ir::ContextState::of(context.get())
-        .releaseBlobsUnusedBy(llvm::map_to_vector(
-            history, [](const Entry &entry) { return entry.module.get().getOperation(); }));
+  /// Null unless the next step is yet to run.
+  std::optional<Stage> nextStage() const {
+    const size_t done = history.currentEntry().stagesDone;
+    return history.isAtLast() && done < stages().size() ? std::optional(stages()[done])
+                                                        : std::nullopt;
   }
 
-  /// Drops the first entry that `isStale` and all after it.
-  void dropFrom(llvm::function_ref<bool(const Entry &)> isStale) {
-    const auto first = llvm::find_if(history, isStale);
-    if (first == history.end())
-      return;
-    history.erase(first, history.end());
-    current = std::min(current, history.size() - 1);
-    releaseUnusedWeights();
-  }
-
-  /// Runs the pipeline on a copy of the current step, and makes that the last step.
-  void append(const std::string &pipeline, const Stage *planned, const Job &job) {
-    job.report("Running " + (planned ? planned->title : pipeline));
-    const Stopwatch stopwatch;
-    llvm::scope_exit release([&] { releaseUnusedWeights(); });
-    Entry entry{module().clone()};
-    // Ids derive from the step, so running it again repeats them.
-    nextId() = history[current].nextId;
-    PassOutcome outcome = concerning(
-        model.string(), [&] { return runPipeline(*entry.module, pipeline, samples, job); });
-    ir::assignIds(*entry.module);
-    entry.nextId = nextId();
-
-    const std::vector<Stage> stages = stagesFor(recipe);
-    entry.stagesDone = history[current].stagesDone;
-    for (const std::string &pass : outcome.passes)
-      if (entry.stagesDone < stages.size() && stages[entry.stagesDone].pass == pass)
+  HistoryEntry &append(const std::string &title, const std::string &pipeline, const Job &job) {
+    job.report("Running " + title);
+    HistoryEntry &entry = concerning(
+        model.string(), [&]() -> HistoryEntry & { return history.append(pipeline, samples, job); });
+    const std::vector<Stage> plan = stages();
+    for (const std::string &pass : entry.passes)
+      if (entry.stagesDone < plan.size() && plan[entry.stagesDone].pass == pass)
         ++entry.stagesDone;
-    entry.isPlanned = planned != nullptr;
-    entry.isCalibration = llvm::is_contained(outcome.passes, stages.front().pass);
-    entry.trace = std::move(outcome.trace);
-    entry.step = {.title = planned ? planned->title : llvm::join(outcome.passes, ", "),
-                  .pipeline = pipeline,
-                  .hasRun = true,
-                  .seconds = stopwatch.seconds(),
-                  .warnings = std::move(outcome.warnings)};
-    if (current + 1 == history.size())
-      release.release();
-    history.resize(++current);
-    history.push_back(std::move(entry));
+    return entry;
   }
 
-  bool isAtEnd() const {
-    return current + 1 == history.size() && history.back().stagesDone == stagesFor(recipe).size();
-  }
-
-  void takeMissingSnapshots() {
-    for (size_t index = 0; index < history.size(); ++index) {
-      Entry &entry = history[index];
-      if (entry.snapshot)
-        continue;
-      snapshot::Snapshot taken = takeSnapshot(*entry.module);
-      if (index > 0)
-        snapshot::markChanges(*history[index - 1].snapshot, taken);
-      entry.step.totals = taken.totals;
-      entry.snapshot = std::make_shared<const snapshot::Snapshot>(std::move(taken));
+  /// False at the end.
+  bool goToNextStep(const Job &job) {
+    if (!history.isAtLast()) {
+      history.goTo(history.current() + 1);
+      return true;
     }
+    const std::optional<Stage> stage = nextStage();
+    if (!stage)
+      return false;
+    // The user may have lifted ops into calls, which the later stages cannot see through.
+    const bool lowersFirst = stage->pipeline != passes::lowerToTflitePipeline &&
+                             needsLowering(*history.currentEntry().end.module);
+    HistoryEntry &entry = append(
+        stage->title,
+        (lowersFirst ? std::string(passes::lowerToTflitePipeline) + "," : "") + stage->pipeline,
+        job);
+    entry.step.title = stage->title;
+    entry.plannedPipeline = stage->pipeline;
+    return true;
+  }
+
+  /// Calls `use` with a copy of the current place that holds only what the runtime knows.
+  void withRunnableCopy(const char *lastPasses, const Job &job,
+                        llvm::function_ref<void(ModuleOp)> use) const {
+    const llvm::scope_exit release([&] { history.releaseUnusedWeights(); });
+    const OwningOpRef<ModuleOp> copy = history.module().clone();
+    const std::string lowering =
+        needsLowering(*copy) ? std::string(passes::lowerToTflitePipeline) + "," : "";
+    concerning(model.string(), [&] { runPipeline(*copy, lowering + lastPasses, {}, job); });
+    use(*copy);
   }
 };
 
-Session::Session(const fs::path &model, const Job &job) : impl_(std::make_unique<Impl>()) {
+Session::Session(const fs::path &model, const Job &job, const formats::ImportOptions &options) {
   job.report("Reading the model");
-  const Stopwatch stopwatch;
-  impl_->model = model;
-  Entry &entry =
-      impl_->history.emplace_back(Entry{formats::readModel(model, impl_->context.get())});
-  ir::assignIds(*entry.module);
-  entry.nextId = impl_->nextId();
-  entry.step = {.title = "import", .hasRun = true, .seconds = stopwatch.seconds()};
-  for (const std::string &loss : tflite::exportLosses(*entry.module))
-    entry.step.warnings.push_back({"an export will lack " + loss});
+  impl_ = std::make_unique<Impl>(model, options);
   job.throwIfCancelled();
 }
 
@@ -152,43 +136,50 @@ Session::~Session() = default;
 
 State Session::state() {
   Impl &self = *impl_;
-  self.takeMissingSnapshots();
+  History &history = self.history;
   State state{self.model, self.samples, self.sampleCount, self.recipe};
-  for (const Entry &entry : self.history)
+  state.snapshot = history.snapshot();
+  for (const HistoryEntry &entry : history.entries())
     state.steps.push_back(entry.step);
-  const std::vector<Stage> stages = stagesFor(self.recipe);
-  for (const Stage &stage : llvm::drop_begin(stages, self.history.back().stagesDone))
+  const std::vector<Stage> stages = self.stages();
+  for (const Stage &stage : llvm::drop_begin(stages, history.entries().back().stagesDone))
     state.steps.push_back({stage.title, stage.pipeline});
-  state.current = self.current;
-  state.snapshot = self.history[self.current].snapshot;
+  state.current = history.current();
+  const std::optional<Stage> next = history.position() ? std::nullopt : self.nextStage();
   state.needsSamples =
-      self.samples.empty() && self.current + 1 == self.history.size() &&
-      self.history.back().stagesDone == 0 &&
-      passes::calibrationNeedsSamples(self.entryFunction(self.module(), self.recipe.signature));
-  state.exportLosses = tflite::exportLosses(self.module());
+      self.samples.empty() && next && next->pass == calibrationPass &&
+      passes::calibrationNeedsSamples(self.entryFunction(history.module(), self.recipe.signature));
+  state.exportLosses = tflite::exportLosses(history.module());
+  const size_t position = history.position().value_or(0);
+  if (history.position())
+    state.inside = {history.currentEntry().smallSteps, position};
+  if (!history.trace().empty())
+    state.propagation = std::make_shared<const snapshot::Propagation>(analysis::replayPropagation(
+        history.trace(),
+        position > 0 && history.currentEntry().log.steps[position - 1].isWorklistItem));
+  state.isTensorFlow = self.startsWithLowering && lowerCaseExtension(self.model) != ".mlir";
+  state.importOptions = self.importOptions;
   return state;
 }
 
 IrListing Session::irListing(const Job &job) {
-  const Impl &self = *impl_;
-  return listIr(self.current > 0 ? *self.history[self.current - 1].module : nullptr, self.module(),
-                job);
+  return listIr(impl_->history.previousModule(), impl_->history.module(), job);
 }
 
 void Session::setSamples(const fs::path &samples, const Job &job) {
   Impl &self = *impl_;
   job.report("Checking the samples");
-  self.sampleCount = exec::checkSamples(
-      self.entryFunction(*self.history.front().module, self.recipe.signature), samples);
+  self.sampleCount =
+      exec::checkSamples(self.entryFunction(self.imported(), self.recipe.signature), samples);
   self.samples = samples;
-  self.dropFrom([](const Entry &entry) { return entry.isCalibration; });
+  self.history.dropFrom(
+      [](const HistoryEntry &entry) { return llvm::is_contained(entry.passes, calibrationPass); });
 }
 
 void Session::setRecipe(const Recipe &recipe) {
   Impl &self = *impl_;
-  const std::vector<Stage> stages = stagesFor(recipe);
-  const mlir::func::FuncOp entry =
-      self.entryFunction(*self.history.front().module, recipe.signature);
+  const std::vector<Stage> stages = stagesFor(recipe, self.startsWithLowering);
+  const mlir::func::FuncOp entry = self.entryFunction(self.imported(), recipe.signature);
   if (recipe.signature != self.recipe.signature && !self.samples.empty()) {
     try {
       exec::checkSamples(entry, self.samples);
@@ -199,57 +190,127 @@ void Session::setRecipe(const Recipe &recipe) {
     }
   }
   self.recipe = recipe;
-  self.dropFrom([&](const Entry &done) {
-    return done.isPlanned && done.step.pipeline != stages[done.stagesDone - 1].pipeline;
+  self.history.dropFrom([&](const HistoryEntry &done) {
+    return !done.plannedPipeline.empty() && llvm::none_of(stages, [&](const Stage &stage) {
+      return stage.pipeline == done.plannedPipeline;
+    });
   });
 }
 
 void Session::step(const Job &job) {
-  Impl &self = *impl_;
-  if (self.current + 1 < self.history.size()) {
-    ++self.current;
-  } else if (!self.isAtEnd()) {
-    const Stage stage = stagesFor(self.recipe)[self.history.back().stagesDone];
-    self.append(stage.pipeline, &stage, job);
-  }
+  if (impl_->history.position())
+    impl_->history.goTo(impl_->history.current());
+  else
+    impl_->goToNextStep(job);
 }
 
 void Session::run(const Job &job) {
-  while (!impl_->isAtEnd())
-    step(job);
+  while (impl_->goToNextStep(job))
+    job.throwIfCancelled();
+  impl_->history.goTo(impl_->history.current());
 }
 
 void Session::goTo(size_t step) {
-  if (step >= impl_->history.size())
-    fail("step {0} has not run yet", step);
-  impl_->current = step;
+  impl_->history.goTo(step);
 }
 
 void Session::runPasses(const std::string &pipeline, const Job &job) {
-  impl_->append(pipeline, nullptr, job);
+  impl_->append(pipeline, pipeline, job);
+}
+
+void Session::lowerToTflite(const Job &job) {
+  if (needsLowering(impl_->history.module()))
+    impl_->append("lower", std::string(passes::lowerToTflitePipeline), job).step.title = "lower";
+}
+
+void Session::stepInto(const Job &job) {
+  const History &history = impl_->history;
+  if (history.position() && *history.position() < history.currentEntry().log.steps.size())
+    seek(*history.position() + 1, job);
+  else if (impl_->goToNextStep(job) && !history.currentEntry().log.steps.empty())
+    seek(1, job);
+}
+
+void Session::seek(size_t position, const Job &job) {
+  job.report("Replaying the step");
+  impl_->history.seek(position, impl_->samples, job);
+}
+
+bool Session::runUntilChanged(NodeId node, const Job &job) {
+  History &history = impl_->history;
+  const size_t start = history.current();
+  const std::optional<size_t> startPosition = history.position();
+  llvm::scope_exit goBack([&] { history.goTo(start); });
+  size_t from = startPosition.value_or(SIZE_MAX);
+  do {
+    const std::vector<ir::SmallStep> &steps = history.currentEntry().log.steps;
+    for (size_t index = std::exchange(from, 0); index < steps.size(); ++index) {
+      if (llvm::is_contained(steps[index].touched, node)) {
+        seek(index + 1, job);
+        goBack.release();
+        return true;
+      }
+    }
+  } while (impl_->goToNextStep(job));
+  goBack.release();
+  history.goTo(start);
+  if (startPosition)
+    seek(*startPosition, job);
+  return false;
+}
+
+snapshot::Causes Session::why(snapshot::Index graph, snapshot::Index tensor) {
+  Impl &self = *impl_;
+  History &history = self.history;
+  if (const auto snapshot = history.snapshot(); snapshot != self.explained || history.position()) {
+    std::vector<analysis::PastStep> steps;
+    for (const HistoryEntry &entry : llvm::make_range(
+             history.entries().begin(), history.entries().begin() + history.current() + 1))
+      steps.push_back({entry.end.snapshot.get(), entry.trace,
+                       llvm::StringRef(entry.step.pipeline).contains("input-ranges")});
+    steps.back().snapshot = snapshot.get();
+    steps.back().trace = history.trace();
+    self.explainer = std::make_unique<analysis::Explainer>(steps);
+    self.explained = snapshot;
+  }
+  return self.explainer->explain(graph, tensor);
+}
+
+std::vector<snapshot::Property> Session::whyUnchanged(NodeId node) const {
+  std::vector<snapshot::Property> remarks;
+  for (size_t index = 0; index <= impl_->history.current(); ++index) {
+    const HistoryEntry &entry = impl_->history.entries()[index];
+    for (const Warning &warning : entry.step.warnings)
+      if (warning.node == node)
+        remarks.push_back({entry.step.title, warning.message});
+    if (const auto declines = entry.log.declines.find(node); declines != entry.log.declines.end())
+      for (const ir::Decline &decline : declines->second)
+        remarks.push_back({entry.step.title + ": " + decline.rule, printable(decline.reason)});
+  }
+  return remarks;
 }
 
 void Session::exportModel(const fs::path &path, bool acceptLosses, const Job &job) {
-  const Impl &self = *impl_;
+  const ModuleOp module = impl_->history.module();
   job.report("Writing the model");
   if (formats::outputFormatOf(path) == formats::Format::Mlir)
-    return formats::writeModel(self.module(), path);
-  if (const std::vector<std::string> losses = tflite::exportLosses(self.module());
+    return formats::writeModel(module, path);
+  if (const std::vector<std::string> losses = tflite::exportLosses(module);
       !losses.empty() && !acceptLosses)
     fail("{0}: not written, because it would lack {1}", path.string(), llvm::join(losses, "; "));
-  const llvm::scope_exit release([&] { self.releaseUnusedWeights(); });
-  const OwningOpRef<ModuleOp> runnable = self.module().clone();
-  runPipeline(*runnable, "tfl-fold-constant-pairs", {}, job);
-  formats::writeModel(*runnable, path);
+  impl_->withRunnableCopy("quant-unwrap-regions,tfl-fold-constant-pairs", job,
+                          [&](ModuleOp runnable) { formats::writeModel(runnable, path); });
 }
 
 void Session::writeOutputs(const fs::path &npz, bool allTensors, const Job &job) {
   const Impl &self = *impl_;
   if (self.samples.empty())
     fail("{0}: running the model needs samples", self.model.string());
-  const mlir::func::FuncOp entry = self.entryFunction(self.module(), self.recipe.signature);
-  concerning(self.model.string(),
-             [&] { exec::writeOutputs(entry, self.samples, npz, allTensors, job); });
+  self.withRunnableCopy("quant-unwrap-regions", job, [&](ModuleOp runnable) {
+    const mlir::func::FuncOp entry = self.entryFunction(runnable, self.recipe.signature);
+    concerning(self.model.string(),
+               [&] { exec::writeOutputs(entry, self.samples, npz, allTensors, job); });
+  });
 }
 
 void checkExportName(const fs::path &path) {

@@ -1,5 +1,6 @@
 #include "core/session/Stages.h"
 
+#include "core/passes/lowering/Pipeline.h"
 #include "core/session/PassCatalog.h"
 
 namespace quantlens::session {
@@ -8,10 +9,10 @@ static Stage stage(std::string title, const std::string &pass, const OptionValue
   return {std::move(title), pass, pipelineFor(pass, options)};
 }
 
-std::vector<Stage> stagesFor(const Recipe &recipe) {
+std::vector<Stage> stagesFor(const Recipe &recipe, bool startsWithLowering) {
   auto flag = [](bool isSet) { return isSet ? "true" : ""; };
   std::vector<Stage> stages = {
-      stage("calibrate", "calibrate", {{"signature", recipe.signature}}),
+      stage("calibrate", calibrationPass, {{"signature", recipe.signature}}),
       stage("prepare-quantize", "tfl-prepare-quantize",
             {{"quantize-signed", "true"},
              {"post-training-quantize", "true"},
@@ -22,6 +23,10 @@ std::vector<Stage> stagesFor(const Recipe &recipe) {
   };
   if (recipe.io == IoType::UInt8)
     stages.back().pipeline += ",tfl-unsigned-io";
+  if (startsWithLowering) {
+    const std::string pipeline(passes::lowerToTflitePipeline);
+    stages.insert(stages.begin(), {"lower", pipeline.substr(pipeline.rfind(',') + 1), pipeline});
+  }
   return stages;
 }
 

@@ -15,6 +15,8 @@ struct Stage {
   std::string pipeline;
 };
 
-std::vector<Stage> stagesFor(const Recipe &recipe);
+inline const std::string calibrationPass = "calibrate";
+
+std::vector<Stage> stagesFor(const Recipe &recipe, bool startsWithLowering);
 
 } // namespace quantlens::session

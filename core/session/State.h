@@ -1,10 +1,13 @@
 #pragma once
 
+#include "core/formats/ImportOptions.h"
 #include "core/session/Recipe.h"
+#include "core/snapshot/Propagation.h"
 #include "core/snapshot/Snapshot.h"
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +19,24 @@ struct Warning {
   snapshot::NodeId node = 0;
 };
 
+/// One rewrite, or one worklist item of propagation.
+struct SmallStep {
+  /// The pattern or rule: "absorb casts", "same scale, bias".
+  std::string rule;
+  /// What it made, changed or erased, its main op first. Constants' ids are in no snapshot.
+  std::vector<snapshot::NodeId> touched;
+  /// It changes State::propagation and leaves the graph alone.
+  bool isWorklistItem = false;
+};
+
+/// A place within the current step.
+struct Inside {
+  /// All of that step's. The same pointer for as long as the step stays the same.
+  std::shared_ptr<const std::vector<SmallStep>> steps;
+  /// How many of them are done.
+  size_t position = 0;
+};
+
 struct Step {
   /// "import", "calibrate", "prepare-quantize", "quantize", "post-quantize", or a pass's name.
   std::string title;
@@ -25,6 +46,7 @@ struct Step {
   bool hasRun = false;
   snapshot::Totals totals;
   double seconds = 0;
+  size_t smallStepCount = 0;
   std::vector<Warning> warnings;
 };
 
@@ -43,6 +65,14 @@ struct State {
   bool needsSamples = false;
   /// What a .tflite export of the current step would lose.
   std::vector<std::string> exportLosses;
+  /// Set after `stepInto` or `seek`. The snapshot then shows that place, and marks only what the
+  /// last small step changed.
+  std::optional<Inside> inside;
+  /// At that place, or at the step's end; null if the step does not propagate.
+  std::shared_ptr<const snapshot::Propagation> propagation;
+  /// The model came from a GraphDef or SavedModel, so opening it with other options is of use.
+  bool isTensorFlow = false;
+  formats::ImportOptions importOptions;
 };
 
 } // namespace quantlens::session

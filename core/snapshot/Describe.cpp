@@ -3,6 +3,7 @@
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
+#include <algorithm>
 #include <array>
 
 namespace quantlens::snapshot {
@@ -15,6 +16,19 @@ std::string_view nameOf(Precision precision) {
 
 std::string_view nameOf(ChainKind kind) {
   constexpr std::array names = {"quantize", "dequantize", "pair", "requantize"};
+  return names[static_cast<size_t>(kind)];
+}
+
+std::string_view nameOf(PortState state) {
+  constexpr std::array names = {"empty", "propagated", "immutable", "requantize on input",
+                                "requantize on output"};
+  return names[static_cast<size_t>(state)];
+}
+
+std::string_view nameOf(Cause::Kind kind) {
+  constexpr std::array names = {"calibrated_range", "trained_range",     "stored_range", "constant",
+                                "fixed_output",     "user_choice",       "same_scale",   "bias",
+                                "bias_overflow",    "symmetric_weights", "signedness"};
   return names[static_cast<size_t>(kind)];
 }
 
@@ -34,6 +48,14 @@ std::string describe(const quant::Params &params) {
 
 std::string describe(const quant::Range &range) {
   return formatNumber(range.min, 4) + " to " + formatNumber(range.max, 4);
+}
+
+std::string describeCoverage(const quant::Params &params) {
+  if (!params.axis)
+    return describe(params.range());
+  quant::Params widest = params;
+  widest.scales = {std::ranges::max(params.scales)};
+  return "a scale for each channel, the widest for " + describe(widest.range());
 }
 
 } // namespace quantlens::snapshot

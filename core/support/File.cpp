@@ -33,6 +33,12 @@ Bytes readFile(const fs::path &path) {
   return bytes;
 }
 
+llvm::StringRef textOf(const Bytes &file) {
+  llvm::StringRef text(file.as<char>().data(), file.size());
+  text.consume_front("\xEF\xBB\xBF");
+  return text;
+}
+
 void writeFileAtomically(const fs::path &path,
                          llvm::function_ref<void(llvm::raw_pwrite_stream &)> write) {
   auto check = [&](std::error_code code) {

@@ -14,6 +14,9 @@ namespace quantlens {
 /// Throws an Error that names the file.
 Bytes readFile(const std::filesystem::path &path);
 
+/// UTF-8 text without the byte order mark that Windows editors put in front.
+llvm::StringRef textOf(const Bytes &file);
+
 /// Writes to a temporary file beside `path` and renames it over `path` once it is on disk. If
 /// `write` throws or the disk refuses, `path` stays as it was. Throws an Error that names the file.
 void writeFileAtomically(const std::filesystem::path &path,

@@ -75,3 +75,12 @@ func.func @constant_layout() -> (!t, !t) {
   %1 = "tfl.reshape"(%c) : (!b) -> !t
   return %0, %1 : !t, !t
 }
+
+// CHECK-LABEL: @unused_recurrent_ops
+// CHECK-NEXT: tfl.svdf
+// CHECK-NEXT: return
+func.func @unused_recurrent_ops(%x: !a) -> !a {
+  %0 = "tfl.lstm"(%x) : (!a) -> !a
+  %1 = "tfl.svdf"(%x) : (!a) -> !a
+  return %1 : !a
+}

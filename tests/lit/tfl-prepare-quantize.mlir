@@ -121,6 +121,17 @@ func.func @a_lookup_table_keeps_its_whole_range(%row: tensor<1xi32>) -> !f {
   return %1 : !f
 }
 
+// CHECK-LABEL: @division_by_a_constant
+// CHECK: dense<[5.000000e-01, -2.500000e-01]>
+// CHECK: "tfl.mul"({{.*}}) <{fused_activation_function = "RELU"}>
+func.func @division_by_a_constant(%x: !f) -> !f {
+  %0 = "quantfork.stats"(%x) <{layerStats = #small}> : (!f) -> !f
+  %c = arith.constant dense<[2.0, -4.0]> : !b
+  %1 = "tfl.div"(%0, %c) <{fused_activation_function = "RELU"}> : (!f, !b) -> !f
+  return %1 : !f
+}
+
+// D4
 // CHECK-LABEL: @ops_that_stay_float
 // CHECK: %[[MASK:.*]] = arith.constant
 // CHECK-NEXT: "tfl.add"(%{{.*}}, %[[MASK]]) {_tfl_quant_trait = "not_quantizable"}

@@ -104,9 +104,9 @@ def op_name(model, op):
 
 def float_ops(content):
     model = parse_model(content)
+    graph = model.subgraphs[0]
     return sorted(
         op_name(model, op)
-        for graph in model.subgraphs
         for op in graph.operators
         if op_name(model, op) not in CASTS
         and any(graph.tensors[i].type == schema.TensorType.FLOAT32 for i in op.outputs)

@@ -1,10 +1,12 @@
 """Our int8 models against TensorFlow's own quantization of the same model and samples."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import numpy as np
 from harness import (
+    BIN,
     CASTS,
     OPTIMIZED,
     ROOT,
@@ -44,6 +46,13 @@ class QuantizeTest(OracleTest):
         cli("quantize", model, "--data", samples, "-o", self.folder / "int8.tflite", *options)
         return (self.folder / "int8.tflite").read_bytes()
 
+    def check_debugger(self, model, samples):
+        """The C++ tests that hold for any model: stepping, "why", and the way through regions."""
+        environment = {**os.environ, "QUANTLENS_MODEL": model, "QUANTLENS_SAMPLES": samples}
+        command = [BIN.parent / "tests/bin/session_test", "--gtest_filter=AnyModel.*"]
+        done = subprocess.run(command, env=environment, capture_output=True, errors="replace")
+        self.assertEqual(done.returncode, 0, done.stdout[-3000:])
+
     def check_against_tensorflow(self, model, calibration, evaluation):
         original = model.read_bytes()
         ours = self.quantize(model, calibration)
@@ -51,6 +60,8 @@ class QuantizeTest(OracleTest):
         self.assertEqual(float_ops(ours), float_ops(theirs))
         self.assertLessEqual(cast_count(ours), cast_count(theirs))
         self.assertEqual(interface(ours), interface(original))
+
+        self.check_debugger(model, calibration)
 
         data = tf_peer.Data(evaluation, original, None)
         for resolver in (XNNPACK, OPTIMIZED):
@@ -114,3 +125,42 @@ class QuantizeTest(OracleTest):
                 options = ["--data", SAMPLES / "digits.npz", "--passes", ",".join(stages[:count])]
                 cli("convert", SAMPLES / "digits_cnn.tflite", "-o", step, *options)
                 self.assertGreater(self.accuracy(step.read_bytes()), 0.97)
+
+    def test_weights_alone_quantize_for_hybrid_kernels_or_for_storage(self):
+        prepare = "tfl-prepare-quantize-dynamic-range{min-elements-for-weights=100}"
+        small = self.folder / "small.tflite"
+        for option, precision in (("dynamic-range", "hybrid"), ("weight-only", "float32")):
+            with self.subTest(option):
+                passes = f"{prepare},tfl-quantize{{enable-{option}-quantization}}"
+                result = cli(
+                    "convert", SAMPLES / "digits_cnn.tflite", "-o", small, "--passes", passes
+                )
+                self.assertEqual(result["op_types"]["CONV_2D"], {precision: 3})
+                self.assertLess(result["constant_bytes"], 6000)
+                self.assertGreater(self.accuracy(small.read_bytes()), 0.97)
+
+    def test_numeric_verify_shows_local_or_accumulated_error(self):
+        errors = []
+        for options in ("numeric-verify", "numeric-verify whole-model-verify"):
+            passes = (
+                "calibrate,tfl-prepare-quantize{quantize-signed post-training-quantize},"
+                f"tfl-quantize{{{options}}}"
+            )
+            samples, debug = SAMPLES / "digits.npz", self.folder / "debug.tflite"
+            cli(
+                "convert",
+                SAMPLES / "digits_cnn.tflite",
+                "-o",
+                debug,
+                "--data",
+                samples,
+                "--passes",
+                passes,
+            )
+            runner = interpreter(debug.read_bytes(), OPTIMIZED, keep_all=True)
+            tf_peer.invoke(runner, [np.load(samples)["x"][:1]])
+            checks = [op for op in runner._get_ops_details() if op["op_name"] == "NumericVerify"]
+            self.assertEqual(len(checks), 9)
+            scale = runner.get_tensor_details()[checks[-2]["inputs"][0]]["quantization"][0]
+            errors.append(np.abs(runner.get_tensor(checks[-2]["outputs"][0])).mean() / scale)
+        self.assertTrue(0 < errors[0] < 0.5 and errors[0] < errors[1] < 3, errors)

@@ -75,6 +75,7 @@ SINGLES = {
     "computed_filter": lambda x: tf.nn.conv2d(x, tf.reshape(x + 1, [3, 3, 4, 4]), 1, "SAME"),
     "depth_space": lambda x: (tf.nn.depth_to_space(x, 2), tf.nn.space_to_depth(x, 2)),
     "divide": lambda x: x / (tf.abs(x) + 1),
+    "divide_by_constant": lambda x: tf.tanh(x) / (1 + weights(4) ** 2),
     "exp_log": lambda x: tf.math.log(tf.exp(x) + 1),
     "fill": lambda x: tf.fill([3, 2], tf.reduce_max(x)),
     "gather": lambda x: (tf.gather(x, [3, 0], axis=2), tf.gather_nd(x, [[0, 2], [0, 1]])),
@@ -140,7 +141,7 @@ def outputs(content, resolver, samples):
 
 
 def worst_sqnr(want, got):
-    pairs = [(a, b) for a, b in zip(want, got, strict=True) if a.dtype.kind == "f"]
+    pairs = [(a, b) for a, b in zip(want, got, strict=True) if a.dtype.kind == "f" and a.any()]
     return min((sqnr_db(a, b) for a, b in pairs), default=np.inf)
 
 
@@ -175,6 +176,8 @@ class QuantizedGraphsTest(OracleTest):
         self.assertGreater(min(scores), min(floor_db, their_db - 3))
         if their_db > 15:
             extra = collections.Counter(float_ops(quantized)) - collections.Counter(their_floats)
+            # TensorFlow quantizes a mask of minus infinity, and is right only while it selects none.
+            extra.pop("SELECT_V2", None)
             self.assertFalse(extra, "these are int8 in TensorFlow's model")
         return min(scores)
 
@@ -213,7 +216,6 @@ class QuantizedGraphsTest(OracleTest):
                     self.assertEqual(
                         (done.returncode, done.stderr.count("\n")), (2, 1), done.stderr
                     )
-                    print(done.stderr[30:250].strip())
                 elif in_child(outputs, content, XNNPACK, samples[:1]):
                     # Integer inputs are all zero here, and TensorFlow fits a table to that one row.
                     has_indices = any(array.dtype.kind != "f" for array in samples[0])

@@ -1,7 +1,7 @@
 #include "core/formats/mlir/MlirText.h"
 #include "core/ir/OpId.h"
 #include "core/propagation/GraphDriver.h"
-#include "core/propagation/StateStore.h"
+#include "core/propagation/RegionContext.h"
 #include "tests/testing/Testing.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -98,10 +98,54 @@ TEST_F(Propagation, TraceReplaysTheWorklist) {
                                   "RESHAPE", "FULLY_CONNECTED"));
 }
 
+// D11
 TEST_F(Propagation, APortWithoutAStateIsAnError) {
   Trace trace;
   const StateStore store(trace);
   EXPECT_THROW(store.stateAt(Port::result(&function.front().front(), 0)), std::logic_error);
+}
+
+// D9
+TEST_F(Propagation, TheRegionListOutlivesItsContext) {
+  const auto wrapped = mlir_text::importModel(Bytes::borrow(llvm::arrayRefFromStringRef(R"(
+func.func @main() {
+  "quantfork.region"() <{input_specs = [], output_specs = [], logical_kernel = "k"}> ({
+    "quantfork.return"() : () -> ()
+  }) : () -> ()
+  return
+})")),
+                                              context.get());
+  Trace trace;
+  auto regions =
+      RegionContext(*wrapped.get().getOps<mlir::func::FuncOp>().begin(), DeviceTarget(), trace)
+          .regions();
+  ASSERT_EQ(regions.size(), 1);
+  EXPECT_EQ(regions.front().getLogicalKernel(), "k");
+}
+
+TEST(DeviceTarget, AFileExtendsABuiltInTargetAndReplacesItsKernels) {
+  const testing::ScratchFolder folder;
+  const DeviceTarget target = DeviceTarget::load(folder.write("npu.json", "\xEF\xBB\xBF"
+                                                                          R"({"extends": "tflite",
+    "kernels": [{"name": "tfl.add", "constraint": "OutputInputSameScale"}]})"
+                                                                          "\r\n"));
+  EXPECT_TRUE(target.find("tfl.add", {}, {})->constraints.sameScale);
+  EXPECT_TRUE(target.find("tfl.conv_2d", {}, {})->constraints.bias);
+}
+
+TEST(DeviceTarget, FaultsNameTheFileAndThePlace) {
+  const testing::ScratchFolder folder;
+  const std::string mul = R"({"name": "m", "constraint": "OutputInputFreeScale"})";
+  for (const auto &[json, message] : std::map<std::string, std::string>{
+           {"{", "t.json: this is not valid JSON"},
+           {R"({"version": 2})", "it has version 2"},
+           {R"({"kernel": []})", "'kernel' is none of"},
+           {R"({"kernels": [{"name": "m"}]})", "kernel 1: 'constraint' is missing"},
+           {R"({"kernels": [{"name": "m", "inputs": ["i8"]}]})", "'i8' in inputs is none of"},
+           {R"({"kernels": [)" + mul + "," + mul + "]}", "kernel 2: 'm' is listed twice"},
+           {R"({"kernels": [], "extends": "gpu"})", "not 'gpu'"}})
+    EXPECT_THAT([&] { DeviceTarget::load(folder.write("t.json", json)); },
+                testing::failsWith(message));
 }
 
 } // namespace

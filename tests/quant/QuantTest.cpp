@@ -74,6 +74,7 @@ TEST(Ranges, UnsignedBecomesSignedBySubtracting128) {
   EXPECT_EQ(withSignedness(withSignedness(unsignedParams, true), false), unsignedParams);
 }
 
+// D1, D2
 TEST(Weights, AreSymmetricWhateverTheirSign) {
   auto scaleOf = [](const Constant &c) {
     return paramsForConstant(c.tensor(), narrow, {}).scales[0];
@@ -96,6 +97,13 @@ TEST(Values, OnlyEightBitsAddTheZeroPointBeforeRounding) {
               ElementsAre(INT32_MAX, INT32_MIN));
   EXPECT_THAT(stored<uint8_t>({{1, -2, 7}}, {Storage::of(4, true), {1}, {0}}),
               ElementsAre(0xE1, 7));
+}
+
+TEST(Values, Float32ArithmeticRoundsBeforeTheZeroPoint) {
+  const Bytes bytes =
+      quantizeValues(Constant{{0.25, 200}}.tensor(), {int8, {0.5}, {-3}}, Arithmetic::Float32);
+  EXPECT_THAT(bytes.as<int8_t>()[0], -2);
+  EXPECT_THAT(bytes.as<int8_t>()[1], 127);
 }
 
 TEST(Values, ComeBackWithinHalfAStep) {
@@ -127,6 +135,7 @@ TEST(Values, UnboundedOnesAreFound) {
   EXPECT_EQ(firstUnbounded(std::vector<float>{1, NAN, -INFINITY}), 1);
 }
 
+// D3
 TEST(Bias, ScaleIsTheProductForEachChannel) {
   const Params weights{narrow, {0.0078740157480314959, 0.023622047244094488}, {0, 0}, 3};
   const Params bias = *paramsForBias(paramsFor({-1, 2}, int8), weights, 0);
@@ -136,6 +145,7 @@ TEST(Bias, ScaleIsTheProductForEachChannel) {
   EXPECT_EQ(paramsForBias({int8, {1, 1, 1}, {0, 0, 0}, 3}, weights, 0), std::nullopt);
 }
 
+// D6
 TEST(Bias, OverflowWidensOnlyItsChannel) {
   const Constant kernel{{1e-4, 0, 0, -5e-5}, {2, 2}};
   const Params input = paramsFor({-1, 2}, int8);

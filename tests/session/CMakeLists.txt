@@ -1,1 +1,1 @@
-quantlens_test(session SOURCES SessionTest.cpp LIBRARIES quantlens_session)
+quantlens_test(session SOURCES DebuggerTest.cpp SessionTest.cpp LIBRARIES quantlens_session)

@@ -1,0 +1,49 @@
+#include "core/analysis/CauseText.h"
+
+#include "core/snapshot/Describe.h"
+#include "core/support/Error.h"
+
+namespace quantlens::analysis {
+using namespace snapshot;
+
+Index sourceOf(const Graph &graph, Index tensor) {
+  for (Index producer = graph.tensors[tensor].producer;
+       producer != none &&
+       (isCast(graph.nodes[producer].kind) || graph.nodes[producer].kind == NodeKind::Range);
+       producer = graph.tensors[tensor].producer)
+    tensor = graph.nodes[producer].inputs.front().tensor;
+  return tensor;
+}
+
+static std::string sentenceFor(Cause::Kind kind, const std::string &op, const std::string &detail) {
+  using enum Cause::Kind;
+  switch (kind) {
+  case CalibratedRange: return "The samples gave it the range " + detail + ".";
+  case TrainedRange: return "The model came with the range " + detail + " for it, from training.";
+  case StoredRange:
+    return "It was given the range " + detail + " elsewhere, by calibration or training.";
+  case Constant: return "It is a constant, and its type fits its contents: " + detail + ".";
+  case FixedOutput: return "The " + op + " kernel always gives the range " + detail + ".";
+  case UserChoice: return "You chose the range " + detail + " for it.";
+  case SameScale: return op + " cannot rescale, so it shares the scale of:";
+  case Bias: return "It is the bias of " + op + ", so its scale is the product of those of:";
+  case BiasOverflow:
+    return "Its scale was raised so that the bias of " + op + " fits 32 bits, given:";
+  case SymmetricWeights: return op + " needs weights that are symmetric around zero, made from:";
+  case Signedness: return "It holds in " + detail + " the same values as:";
+  }
+  return {};
+}
+
+Cause makeCause(Cause::Kind kind, const Graph &graph, Index tensor, const Node *op,
+                const std::string &detail) {
+  const Tensor &subject = graph.tensors[tensor];
+  const Node *place = op;
+  if (!place && subject.producer != none)
+    place = &graph.nodes[subject.producer];
+  else if (!place && !subject.consumers.empty())
+    place = &graph.nodes[subject.consumers.front()];
+  return {kind, sentenceFor(kind, op ? op->type : "", detail), subject.name, place ? place->id : 0};
+}
+
+} // namespace quantlens::analysis

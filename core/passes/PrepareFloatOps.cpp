@@ -1,0 +1,99 @@
+#include "core/passes/PrepareFloatOps.h"
+
+#include "core/ir/Constants.h"
+#include "core/ir/Steps.h"
+#include "core/ir/TensorInfo.h"
+#include "core/passes/PassSupport.h"
+#include "core/passes/Quantizable.h"
+#include "core/support/Elements.h"
+#include "core/support/Error.h"
+#include "core/support/Text.h"
+
+namespace quantlens::passes {
+using namespace mlir;
+
+namespace {
+
+/// The runtime has no int8 DIV, but it has a MUL.
+void multiplyByReciprocals(func::FuncOp function) {
+  const OperationName divide("tfl.div", function.getContext());
+  for (Operation &candidate : llvm::make_early_inc_range(function.getOps())) {
+    Operation *op = &candidate;
+    if (op->getName() != divide || op->getNumOperands() != 2)
+      continue;
+    const Value divisor = op->getOperand(1);
+    const std::optional<ir::FloatConstant> constant = ir::floatConstantOf(divisor);
+    if (!constant)
+      continue;
+    Bytes reciprocals = Bytes::allocate(constant->data.size());
+    llvm::transform(constant->tensor().values, reciprocals.writable<float>().begin(),
+                    [](float value) { return 1 / value; });
+    if (quant::firstUnbounded(reciprocals.as<float>()))
+      continue;
+    OpBuilder builder(op);
+    const auto type = cast<ShapedType>(divisor.getType());
+    const Value factor =
+        deriveConstant(builder, divisor, type, ir::makeConstantAttr(type, reciprocals));
+    OperationState multiply(op->getLoc(), "tfl.mul", {op->getOperand(0), factor},
+                            op->getResultTypes(), op->getAttrDictionary().getValue());
+    multiply.attributes.erase(ir::attr::version);
+    multiply.attributes.erase(ir::attr::optionsTable);
+    op->replaceAllUsesWith(builder.create(multiply));
+    op->erase();
+    if (isOpTriviallyDead(divisor.getDefiningOp()))
+      divisor.getDefiningOp()->erase();
+    ir::recordStep(function.getContext(), "multiply by reciprocal", multiply.location);
+  }
+}
+
+void keepOpsWithUnboundedConstantsFloat(func::FuncOp function, int bits) {
+  for (Operation &op : function.getOps()) {
+    if (!constraintsIfQuantizable(&op, bits) || padsForMaxPool(&op))
+      continue;
+    for (const Value operand : op.getOperands()) {
+      const std::optional<ir::FloatConstant> constant = ir::floatConstantOf(operand);
+      const std::span<const float> values =
+          constant ? constant->tensor().values : std::span<float>();
+      if (const std::optional<size_t> index = quant::firstUnbounded(values)) {
+        keepFloat(&op,
+                  formatted("element {0} of its constant '{1}' is {2}", *index,
+                            printable(ir::sourceNameOf(operand)), formatNumber(values[*index])));
+        ir::recordStep(function.getContext(), "keep float", op.getLoc());
+        break;
+      }
+    }
+  }
+}
+
+} // namespace
+
+void widenHalfConstants(func::FuncOp function) {
+  for (auto dequantize : llvm::make_early_inc_range(function.getOps<ir::DequantizeLike>())) {
+    const Value source = dequantize.input();
+    const std::optional<Bytes> halves = ir::elementTypeOf(source.getType()) == ElementType::Float16
+                                            ? ir::denseBytesOf(source)
+                                            : std::nullopt;
+    if (!halves || !ir::isFloat32(dequantize.output().getType()))
+      continue;
+    OpBuilder builder(dequantize);
+    const auto type = cast<ShapedType>(source.getType()).clone(builder.getF32Type());
+    dequantize.output().replaceAllUsesWith(
+        deriveConstant(builder, source, type,
+                       ir::makeConstantAttr(type, convertElements(ElementType::Float16, *halves,
+                                                                  ElementType::Float32))));
+    const Location location = dequantize.getLoc();
+    dequantize.erase();
+    if (isOpTriviallyDead(source.getDefiningOp()))
+      source.getDefiningOp()->erase();
+    ir::recordStep(function.getContext(), "widen float16 constant", location);
+  }
+}
+
+void prepareFloatOps(func::FuncOp function, int bits) {
+  widenHalfConstants(function);
+  multiplyByReciprocals(function);
+  keepOpsWithUnboundedConstantsFloat(function, bits);
+  warnAboutFloatOps(function, [&](Operation *op) { return whyNotQuantizable(op, bits); });
+}
+
+} // namespace quantlens::passes

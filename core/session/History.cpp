@@ -1,0 +1,185 @@
+#include "core/session/History.h"
+
+#include "core/ir/ContextState.h"
+#include "core/ir/OpId.h"
+#include "core/session/PassRunner.h"
+#include "core/session/TakeSnapshot.h"
+#include "core/snapshot/Changes.h"
+#include "core/support/Error.h"
+#include "core/support/Stopwatch.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace quantlens::session {
+using mlir::ModuleOp;
+using mlir::OwningOpRef;
+using snapshot::Snapshot;
+
+static uint32_t &nextIdOf(ModuleOp module) {
+  return ir::ContextState::of(module.getContext()).nextId;
+}
+
+History::History(OwningOpRef<ModuleOp> imported, Step step) {
+  ir::assignIds(*imported);
+  const uint32_t nextId = nextIdOf(*imported);
+  entries_.push_back({.end = {std::move(imported)}, .step = std::move(step), .nextId = nextId});
+}
+
+size_t History::lastRewriteUpTo(size_t position) const {
+  while (position > 0 && currentEntry().log.steps[position - 1].isWorklistItem)
+    --position;
+  return position;
+}
+
+ModuleOp History::module() const {
+  return position_ ? *replays_.at(lastRewriteUpTo(*position_)).module : *currentEntry().end.module;
+}
+
+ModuleOp History::previousModule() const {
+  if (position_)
+    return *replays_.begin()->second.module;
+  return current_ > 0 ? *entries_[current_ - 1].end.module : nullptr;
+}
+
+std::shared_ptr<const Snapshot> History::snapshot() {
+  for (size_t index = 0; index < entries_.size(); ++index) {
+    HistoryEntry &entry = entries_[index];
+    if (entry.end.snapshot)
+      continue;
+    Snapshot taken = takeSnapshot(*entry.end.module);
+    if (index > 0)
+      snapshot::markChanges(*entries_[index - 1].end.snapshot, taken);
+    entry.step.totals = taken.totals;
+    entry.end.snapshot = std::make_shared<const Snapshot>(std::move(taken));
+  }
+  if (!position_)
+    return currentEntry().end.snapshot;
+  if (insideSnapshot_)
+    return insideSnapshot_;
+
+  for (Moment &moment : llvm::make_second_range(replays_))
+    if (!moment.snapshot)
+      moment.snapshot = std::make_shared<const Snapshot>(takeSnapshot(*moment.module));
+  insideSnapshot_ = replays_.rbegin()->second.snapshot;
+  if (replays_.size() > 1) {
+    Snapshot marked = *insideSnapshot_;
+    snapshot::markChanges(*replays_.begin()->second.snapshot, marked);
+    insideSnapshot_ = std::make_shared<const Snapshot>(std::move(marked));
+  }
+  return insideSnapshot_;
+}
+
+llvm::ArrayRef<propagation::Event> History::trace() const {
+  const llvm::ArrayRef<propagation::Event> all = currentEntry().trace;
+  if (!position_)
+    return all;
+  const std::vector<ir::SmallStep> &steps = currentEntry().log.steps;
+  size_t size = *position_ == 0 ? 0 : steps[*position_ - 1].traceSize;
+  // Just before its first item, propagation has its ports and its worklist.
+  if (*position_ < steps.size() && steps[*position_].isWorklistItem)
+    while (all[size].kind != propagation::Event::Kind::Visit)
+      ++size;
+  return all.take_front(size);
+}
+
+OwningOpRef<ModuleOp> History::copyOfStep(size_t step) const {
+  OwningOpRef<ModuleOp> copy = entries_[step].end.module.get().clone();
+  // Ids derive from the step, so running the next one again repeats them.
+  nextIdOf(*copy) = entries_[step].nextId;
+  return copy;
+}
+
+HistoryEntry &History::append(const std::string &pipeline, const std::filesystem::path &samples,
+                              const Job &job) {
+  const Stopwatch stopwatch;
+  llvm::scope_exit release([&] { releaseUnusedWeights(); });
+  HistoryEntry entry{.end = {copyOfStep(current_)}, .stagesDone = currentEntry().stagesDone};
+  PassOutcome outcome = runPipeline(*entry.end.module, pipeline, samples, job, &entry.log);
+  ir::assignIds(*entry.end.module);
+  entry.nextId = nextIdOf(*entry.end.module);
+  entry.passes = std::move(outcome.passes);
+  entry.trace = std::move(outcome.trace);
+  std::vector<SmallStep> smallSteps;
+  smallSteps.reserve(entry.log.steps.size());
+  for (const ir::SmallStep &step : entry.log.steps)
+    smallSteps.push_back(
+        {step.rule, {step.touched.begin(), step.touched.end()}, step.isWorklistItem});
+  entry.step = {.title = llvm::join(entry.passes, ", "),
+                .pipeline = pipeline,
+                .hasRun = true,
+                .seconds = stopwatch.seconds(),
+                .smallStepCount = smallSteps.size(),
+                .warnings = std::move(outcome.warnings)};
+  entry.smallSteps = std::make_shared<const std::vector<SmallStep>>(std::move(smallSteps));
+
+  if (isAtLast() && !position_)
+    release.release();
+  leave();
+  entries_.resize(++current_);
+  return entries_.emplace_back(std::move(entry));
+}
+
+OwningOpRef<ModuleOp> History::replay(size_t position, const std::filesystem::path &samples,
+                                      const Job &job) const {
+  OwningOpRef<ModuleOp> module = copyOfStep(current_ - 1);
+  if (position > 0) {
+    ir::StepLog log{.limit = position};
+    runPipeline(*module, currentEntry().step.pipeline, samples, job, &log);
+    ir::assignIds(*module);
+  }
+  return module;
+}
+
+void History::seek(size_t position, const std::filesystem::path &samples, const Job &job) {
+  const size_t count = currentEntry().log.steps.size();
+  if (count == 0 || position > count)
+    fail("the step '{0}' has {1} small steps", currentEntry().step.title, count);
+  const size_t now = lastRewriteUpTo(position);
+  const size_t before = lastRewriteUpTo(position == 0 ? 0 : position - 1);
+  std::map<size_t, Moment> moments;
+  for (const size_t needed : {before, now})
+    if (!replays_.contains(needed) && !moments.contains(needed))
+      moments[needed].module = replay(needed, samples, job);
+  const bool makesWeights = !moments.empty();
+  for (const size_t needed : {before, now})
+    moments.insert(replays_.extract(needed));
+  replays_ = std::move(moments);
+  position_ = position;
+  insideSnapshot_ = nullptr;
+  if (makesWeights)
+    releaseUnusedWeights();
+}
+
+void History::leave() {
+  position_.reset();
+  replays_.clear();
+  insideSnapshot_ = nullptr;
+}
+
+void History::goTo(size_t step) {
+  if (step >= entries_.size())
+    fail("step {0} has not run yet", step);
+  leave();
+  current_ = step;
+}
+
+void History::dropFrom(llvm::function_ref<bool(const HistoryEntry &)> isStale) {
+  const auto first = llvm::find_if(entries_, isStale);
+  if (first == entries_.end())
+    return;
+  entries_.erase(first, entries_.end());
+  goTo(std::min(current_, entries_.size() - 1));
+  releaseUnusedWeights();
+}
+
+void History::releaseUnusedWeights() const {
+  std::vector<mlir::Operation *> modules;
+  for (const HistoryEntry &entry : entries_)
+    modules.push_back(*entry.end.module);
+  for (const Moment &moment : llvm::make_second_range(replays_))
+    modules.push_back(*moment.module);
+  ir::ContextState::of(modules.front()->getContext()).releaseBlobsUnusedBy(modules);
+}
+
+} // namespace quantlens::session
