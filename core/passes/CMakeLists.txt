@@ -7,3 +7,9 @@ quantlens_library(passes
           UnsignedIo.cpp ${QUANTLENS_TABLEGEN_OUTPUT}
   PUBLIC quantlens_propagation MLIRPass
   PRIVATE quantlens_analysis MLIRDialectUtils MLIRTransforms)
+
+quantlens_tablegen(tensorflow/TfPasses.td TfPasses.h.inc -gen-pass-decls)
+target_sources(quantlens_passes PRIVATE
+  tensorflow/Calls.cpp tensorflow/FakeQuant.cpp tensorflow/Flex.cpp tensorflow/Lifter.cpp
+  tensorflow/LiftSpots.cpp ${QUANTLENS_TABLEGEN_OUTPUT})
+target_link_libraries(quantlens_passes PRIVATE quantlens_tensorflow)

@@ -1,5 +1,7 @@
 #include "core/passes/Passes.h"
 
+#include "core/passes/tensorflow/TfPasses.h"
+
 #include <mlir/Pass/PassRegistry.h>
 #include <mlir/Transforms/Passes.h>
 
@@ -22,6 +24,11 @@ static const std::initializer_list<Factory> factories = {
     createRemoveQdqPass,
     createUnsignedIoPass,
     createFoldConstantPairsPass,
+    createConvertFakeQuantPass,
+    createLiftSpotsPass,
+    createLiftOpsPass,
+    createInlineCallsPass,
+    createRaiseFlexFallbackPass,
     mlir::createCanonicalizerPass,
     mlir::createCSEPass,
     [] { return mlir::createSymbolDCEPass(); },
