@@ -1,3 +1,4 @@
+#include "core/session/ImportText.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
 #include "ui/MainWindow.h"
@@ -20,7 +21,9 @@ constexpr int badInput = 2;
 struct Options {
   std::string model;
   std::string samples;
+  formats::ImportOptions import;
   size_t steps = 0;
+  std::optional<size_t> smallSteps;
   std::string find;
   std::string screenshot;
   std::pair<int, int> size{1600, 1000};
@@ -28,13 +31,16 @@ struct Options {
 
 /// Returns when the workbench has nothing left to do. Throws its failure, if there is one.
 void waitFor(ui::Workbench &workbench) {
-  QEventLoop loop;
+  const QObject listener;
   QString failure;
-  QObject::connect(&workbench, &ui::Workbench::failed, &loop,
+  QObject::connect(&workbench, &ui::Workbench::failed, &listener,
                    [&](const QString &message) { failure = message; });
-  QObject::connect(&workbench, &ui::Workbench::busyChanged, &loop, &QEventLoop::quit);
-  if (workbench.isBusy())
-    loop.exec();
+  QApplication::processEvents();
+  while (failure.isEmpty() && (workbench.isBusy() || workbench.isExplaining())) {
+    QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    // What an answer has queued may ask for more.
+    QApplication::processEvents();
+  }
   if (!failure.isEmpty())
     throw Error(failure.toStdString());
 }
@@ -54,9 +60,11 @@ int run(const Options &options) {
 
   ui::Workbench &workbench = window.workbench();
   if (!options.model.empty()) {
-    workbench.open(options.model, options.samples);
+    workbench.open(options.model, options.samples, options.import);
     if (options.steps > 0)
       workbench.goTo(options.steps);
+    if (options.smallSteps)
+      workbench.seek(*options.smallSteps);
     // Queued, so that the panels have taken their sizes by then.
     QObject::connect(
         &workbench, &ui::Workbench::busyChanged, &window,
@@ -82,11 +90,24 @@ bool hasDisplay() {
 int launch(int argc, char **argv) {
   Options options;
   CLI::App parser("QuantLens: a debugger for neural-network quantization");
-  CLI::Option *model = parser.add_option("model", options.model, "A .tflite or .mlir file");
+  CLI::Option *model = parser.add_option(
+      "model", options.model, "A .tflite, .mlir, .pb or .pbtxt file, or a SavedModel folder");
   parser.add_option("--data", options.samples, "Samples to calibrate with")->needs(model);
+  std::string inputs;
+  std::string outputs;
+  std::string shapes;
+  parser.add_option("--inputs", inputs, "A TensorFlow graph's input tensors: A,B")->needs(model);
+  parser.add_option("--outputs", outputs, "Its output tensors")->needs(model);
+  parser.add_option("--input-shapes", shapes, "Its inputs' shapes: 1x49x10,?x3")->needs(model);
+  parser.add_option("--signature", options.import.signature, "The signature to use")->needs(model);
   parser.add_option("--steps", options.steps, "Take this many steps first")
       ->check(CLI::NonNegativeNumber)
       ->needs(model);
+  parser
+      .add_option("--small-steps", options.smallSteps,
+                  "Show the last of them after this many small steps")
+      ->check(CLI::NonNegativeNumber)
+      ->needs("--steps");
   parser.add_option("--find", options.find, "Select the first op that matches")->needs(model);
   parser.add_option("--size", options.size, "The window's size, as in 1600x1000")
       ->delimiter('x')
@@ -98,6 +119,9 @@ int launch(int argc, char **argv) {
   } catch (const CLI::Success &help) {
     return parser.exit(help);
   }
+  options.import.inputs = session::parseNames(inputs);
+  options.import.outputs = session::parseNames(outputs);
+  options.import.inputShapes = session::parseShapes(shapes);
 
   if (!hasDisplay()) {
     if (options.screenshot.empty())

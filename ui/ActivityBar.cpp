@@ -16,14 +16,11 @@ ActivityBar::ActivityBar(Workbench &workbench, QAction *cancel) {
   auto *progress = new QProgressBar;
   progress->setTextVisible(false);
   progress->setFixedSize(180, 8);
-  auto *button = new QToolButton;
-  button->setDefaultAction(cancel);
-  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   auto *layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 4, 0);
   layout->addWidget(activity);
   layout->addWidget(progress);
-  layout->addWidget(button);
+  layout->addWidget(toolButton(cancel, Qt::ToolButtonTextBesideIcon));
   hide();
 
   auto *delay = new QTimer(this);

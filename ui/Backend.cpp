@@ -6,12 +6,18 @@
 
 namespace quantlens::ui {
 
-void Backend::open(const std::filesystem::path &model, const Job &job) {
-  auto opened = std::make_unique<session::Session>(model, job);
+void Backend::open(const std::filesystem::path &model, const formats::ImportOptions &options,
+                   const Job &job) {
+  // A folder's name may end in a slash, and the window names the model by its last part.
+  auto opened = std::make_unique<session::Session>(
+      model.has_filename() ? model : model.parent_path(), job, options);
+  if (!options.signature.empty())
+    opened->setRecipe({.signature = options.signature});
   pictures_ = {pictureOf(opened->state(), job)};
   session_ = std::move(opened);
   ++opening_;
   shownStep_ = 0;
+  shownPosition_.reset();
 }
 
 session::Session &Backend::session() {
@@ -23,20 +29,24 @@ session::Session &Backend::session() {
 std::shared_ptr<const Document> Backend::document(const Job &job) {
   if (!session_)
     return nullptr;
-  auto document = std::make_shared<Document>();
-  document->state = session_->state();
-  document->picture = pictureOf(document->state, job);
-  document->opening = opening_;
-  shownStep_ = document->state.current;
-  return document;
+  session::State state = session_->state();
+  std::shared_ptr<const Picture> picture = pictureOf(state, job);
+  shownStep_ = state.current;
+  shownPosition_ = state.inside ? std::optional(state.inside->position) : std::nullopt;
+  return std::make_shared<const Document>(std::move(state), std::move(picture), opening_);
 }
 
 void Backend::returnToShownStep() {
   if (!session_)
     return;
-  const std::vector<session::Step> steps = session_->state().steps;
-  if (shownStep_ < steps.size() && steps[shownStep_].hasRun)
+  const session::State state = session_->state();
+  if (shownStep_ >= state.steps.size() || !state.steps[shownStep_].hasRun)
+    return;
+  // Leaving the step would throw away the replay that is shown.
+  if (!shownPosition_ || state.current != shownStep_)
     session_->goTo(shownStep_);
+  if (shownPosition_ && *shownPosition_ <= state.steps[shownStep_].smallStepCount)
+    session_->seek(*shownPosition_);
 }
 
 std::shared_ptr<const Picture> Backend::pictureOf(const session::State &state, const Job &job) {

@@ -1,32 +1,25 @@
 #pragma once
 
 #include "core/session/Session.h"
-#include "ui/Picture.h"
+#include "ui/Document.h"
 
 #include <deque>
 #include <memory>
 
 namespace quantlens::ui {
 
-/// All that the window shows of the open model. Immutable.
-struct Document {
-  session::State state;
-  std::shared_ptr<const Picture> picture;
-  /// Changes whenever a model is opened; node ids mean nothing across that.
-  int opening = 0;
-};
-
 /// What the worker thread owns: the session, and the layouts of its recent steps.
 class Backend {
 public:
   /// If this throws, the model that was open stays.
-  void open(const std::filesystem::path &model, const Job &job);
+  void open(const std::filesystem::path &model, const formats::ImportOptions &options,
+            const Job &job);
   /// Throws an Error if no model is open.
   session::Session &session();
 
   /// The session's current step, laid out; null if no model is open.
   std::shared_ptr<const Document> document(const Job &job);
-  /// Goes back to the step of the last document, if the session still has it.
+  /// Goes back to the place of the last document, if the session still has it.
   void returnToShownStep();
 
 private:
@@ -35,6 +28,7 @@ private:
   std::unique_ptr<session::Session> session_;
   int opening_ = 0;
   size_t shownStep_ = 0;
+  std::optional<size_t> shownPosition_;
   layout::Placer placer_;
   /// The most recently used first.
   std::deque<std::shared_ptr<const Picture>> pictures_;

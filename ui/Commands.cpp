@@ -1,5 +1,6 @@
 #include "ui/Commands.h"
 
+#include "ui/ImportDialog.h"
 #include "ui/PassDialog.h"
 #include "ui/Strings.h"
 #include "ui/Style.h"
@@ -11,25 +12,49 @@
 #include <QPushButton>
 
 namespace quantlens::ui {
+namespace {
+
+/// A file dialog cannot offer files and folders at once, so saved_model.pb stands for its folder.
+std::filesystem::path modelAt(const QString &path) {
+  const std::filesystem::path file = toPath(path);
+  return file.filename() == "saved_model.pb" ? file.parent_path() : file;
+}
+
+bool holdsSamples(const QFileInfo &file) {
+  if (file.isDir())
+    return !QDir(file.filePath()).entryList({"*.npy"}, QDir::Files).isEmpty();
+  return QStringList{"npy", "npz"}.contains(file.suffix(), Qt::CaseInsensitive);
+}
+
+} // namespace
 
 Commands::Commands(Workbench &workbench, QWidget *window)
     : workbench_(workbench), window_(window), folder_(QDir::currentPath()) {
   actions_ = {
-      .open = addAction("open", "&Open…", "Open a .tflite or .mlir model", "Ctrl+O",
-                        [this] { askForModel(); }),
-      .samples = addAction("samples", "Sa&mples…", "Choose the inputs to calibrate with",
-                           "Ctrl+Shift+O", [this] { askForSamples([] {}); }),
-      .back = addAction("back", "&Back", "Go back one step", "F9", [this] { workbench_.back(); }),
-      .step = addAction("step", "&Step", "Take the next step", "F10",
-                        [this] { withSamples([this] { workbench_.step(); }); }),
-      .run = addAction("run", "&Run", "Take all steps that are left", "F5",
-                       [this] { withSamples([this] { workbench_.run(); }); }),
-      .runPass = addAction("pass", "Run &pass…", "Run any one pass after the current step",
-                           "Ctrl+P", [this] { askForPass(); }),
-      .exportModel = addAction("export", "&Export…", "Save the current step as .tflite or .mlir",
-                               "Ctrl+Shift+S", [this] { askForExportPath(); }),
-      .cancel = addAction("close", "&Cancel", "Stop the work in progress", "Esc",
-                          [this] { workbench_.cancel(); }),
+      .open =
+          makeAction(window, "open", "&Open…", "Open a TensorFlow Lite, TensorFlow or MLIR model",
+                     "Ctrl+O", [this] { askForModel(); }),
+      .openFolder =
+          makeAction(window, "open-folder", "Open a Saved&Model…", "Open a SavedModel folder",
+                     "Ctrl+Alt+O", [this] { askForSavedModel(); }),
+      .importOptions = makeAction(window, "import-options", "&Inputs and outputs…",
+                                  "Choose which part of the TensorFlow graph is the model",
+                                  "Ctrl+I", [this] { askForImportOptions(); }),
+      .samples = makeAction(window, "samples", "&Samples…", "Choose the inputs to calibrate with",
+                            "Ctrl+Shift+O", [this] { askForSamples([] {}); }),
+      .back = makeAction(window, "back", "&Back", "Go back one step", "F9",
+                         [this] { workbench_.back(); }),
+      .step = makeAction(window, "step", "&Step", "Take the next step", "F10",
+                         [this] { withSamples([this] { workbench_.step(); }); }),
+      .run = makeAction(window, "run", "&Run", "Take all steps that are left", "F5",
+                        [this] { withSamples([this] { workbench_.run(); }); }),
+      .runPass = makeAction(window, "pass", "Run &pass…", "Run any one pass after the current step",
+                            "Ctrl+P", [this] { askForPass(); }),
+      .exportModel =
+          makeAction(window, "export", "&Export…", "Save the current step as .tflite or .mlir",
+                     "Ctrl+Shift+S", [this] { askForExportPath(); }),
+      .cancel = makeAction(window, "close", "&Cancel", "Stop the work in progress", "Esc",
+                           [this] { workbench_.cancel(); }),
   };
   connect(&workbench, &Workbench::documentChanged, this, &Commands::updateActions);
   connect(&workbench, &Workbench::documentChanged, this, &Commands::followModel);
@@ -37,34 +62,28 @@ Commands::Commands(Workbench &workbench, QWidget *window)
   updateActions();
 }
 
-QAction *Commands::addAction(const char *name, const QString &text, const QString &hint,
-                             const QString &shortcut, std::function<void()> perform) {
-  auto *action = new QAction(icon(name), text, window_);
-  action->setObjectName(name);
-  action->setShortcut(QKeySequence(shortcut));
-  action->setToolTip(hint + " (" + shortcut + ")");
-  connect(action, &QAction::triggered, this, std::move(perform));
-  return action;
-}
-
 void Commands::updateActions() {
   const Document *document = workbench_.document().get();
   for (QAction *action : {actions_.samples, actions_.runPass, actions_.exportModel})
     action->setEnabled(document != nullptr);
+  actions_.importOptions->setEnabled(document && document->state.isTensorFlow);
   // While requests wait, the step that is shown says nothing of where they will end.
   const bool isBusy = workbench_.isBusy();
   actions_.back->setEnabled(document && (isBusy || document->state.current > 0));
   for (QAction *action : {actions_.step, actions_.run})
-    action->setEnabled(document &&
-                       (isBusy || document->state.current + 1 < document->state.steps.size()));
+    action->setEnabled(document && (isBusy || document->state.inside ||
+                                    document->state.current + 1 < document->state.steps.size()));
   actions_.cancel->setEnabled(isBusy);
 }
 
 void Commands::followModel(const Document *previous) {
   const Document &document = *workbench_.document();
+  if (previous && previous->opening == document.opening)
+    return;
+  importOptions_ = document.state.importOptions;
   const QString folder = QFileInfo(toQt(document.state.model)).absolutePath();
   const bool isBuiltIn = unpacked_ && folder == unpacked_->path();
-  if (!isBuiltIn && (!previous || previous->opening != document.opening))
+  if (!isBuiltIn)
     folder_ = folder;
 }
 
@@ -84,12 +103,10 @@ void Commands::openBuiltIn(const BuiltInSample &sample) {
 void Commands::openFiles(const QStringList &paths) {
   QString model;
   QString samples;
-  for (const QString &path : paths) {
-    const QString suffix = QFileInfo(path).suffix().toLower();
-    (suffix == "npy" || suffix == "npz" ? samples : model) = path;
-  }
+  for (const QString &path : paths)
+    (holdsSamples(QFileInfo(path)) ? samples : model) = path;
   if (!model.isEmpty())
-    workbench_.open(toPath(model), toPath(samples));
+    workbench_.open(modelAt(model), toPath(samples));
   else if (!samples.isEmpty())
     workbench_.setSamples(toPath(samples));
 }
@@ -116,9 +133,28 @@ QFileDialog *Commands::fileDialog(const QString &title, const QStringList &filte
 }
 
 void Commands::askForModel() {
-  fileDialog("Open a model", {"Models (*.tflite *.mlir)", "All files (*)"},
-             [this](const QString &path) { workbench_.open(toPath(path)); })
+  fileDialog("Open a model", {"Models (*.tflite *.mlir *.pb *.pbtxt)", "All files (*)"},
+             [this](const QString &path) { workbench_.open(modelAt(path)); })
       ->open();
+}
+
+void Commands::askForSavedModel() {
+  QFileDialog *dialog = fileDialog("Open a SavedModel folder", {},
+                                   [this](const QString &path) { workbench_.open(toPath(path)); });
+  dialog->setFileMode(QFileDialog::Directory);
+  dialog->open();
+}
+
+void Commands::askForImportOptions() {
+  const session::State &state = workbench_.document()->state;
+  auto *dialog = new ImportDialog(*state.snapshot, importOptions_, window_);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QDialog::accepted, this,
+          [this, dialog, model = state.model, samples = state.samples] {
+            importOptions_ = dialog->options();
+            workbench_.open(model, samples, importOptions_);
+          });
+  dialog->open();
 }
 
 void Commands::askForSamples(const std::function<void()> &then) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/formats/ImportOptions.h"
+
 #include <QObject>
 #include <QTemporaryDir>
 
@@ -31,6 +33,8 @@ class Commands : public QObject {
 public:
   struct Actions {
     QAction *open;
+    QAction *openFolder;
+    QAction *importOptions;
     QAction *samples;
     QAction *back;
     QAction *step;
@@ -46,22 +50,24 @@ public:
 
   /// With its samples.
   void openBuiltIn(const BuiltInSample &sample);
-  /// Takes each file for a model or for samples by its extension.
+  /// Takes each file for a model or for samples by its extension, and a folder by what it holds.
   void openFiles(const QStringList &paths);
   /// Asks for samples first if the way there needs them.
   void goTo(size_t step);
+  /// Calls `then` at once if the next step has the samples that it needs, else once they are
+  /// chosen.
+  void withSamples(const std::function<void()> &then);
 
 private:
-  QAction *addAction(const char *name, const QString &text, const QString &hint,
-                     const QString &shortcut, std::function<void()> perform);
   void updateActions();
   /// File dialogs start in the folder of a newly opened model.
   void followModel(const Document *previous);
   QFileDialog *fileDialog(const QString &title, const QStringList &filters,
                           std::function<void(const QString &)> onChosen);
   void askForModel();
+  void askForSavedModel();
+  void askForImportOptions();
   void askForSamples(const std::function<void()> &then);
-  void withSamples(const std::function<void()> &then);
   void askForPass();
   void askForExportPath();
   void exportWithConsent(const QString &path);
@@ -70,6 +76,8 @@ private:
   QWidget *window_;
   Actions actions_{};
   QString folder_;
+  /// As last tried on the open model, so that one wrong name does not cost all the typing.
+  formats::ImportOptions importOptions_;
   /// The session reads files, so built-in samples are copied here.
   std::optional<QTemporaryDir> unpacked_;
 };

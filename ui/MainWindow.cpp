@@ -5,6 +5,7 @@
 #include "ui/MessageBar.h"
 #include "ui/SearchBox.h"
 #include "ui/StartPage.h"
+#include "ui/StepBar.h"
 #include "ui/Strings.h"
 #include "ui/Style.h"
 #include "ui/graph/GraphPane.h"
@@ -14,6 +15,7 @@
 #include "ui/panels/TableTabs.h"
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QLabel>
@@ -36,9 +38,9 @@ QStringList localFilesOf(const QDropEvent &event) {
 } // namespace
 
 MainWindow::MainWindow()
-    : commands_(workbench_, this), startPage_(new StartPage(commands_)),
-      graph_(new GraphPane(workbench_)), search_(new SearchBox(workbench_)),
-      summary_(plainLabel({}, "faint")) {
+    : commands_(workbench_, this), debug_(workbench_, commands_, this),
+      startPage_(new StartPage(commands_)), graph_(new GraphPane(workbench_)),
+      search_(new SearchBox(workbench_)), summary_(plainLabel({}, "faint")) {
   setWindowTitle("QuantLens");
   setAcceptDrops(true);
   auto *centre = new QWidget;
@@ -47,7 +49,8 @@ MainWindow::MainWindow()
   layout->setSpacing(0);
   layout->addWidget(startPage_, 1);
   layout->addWidget(graph_, 1);
-  // Below the graph, so that nothing moves when a message comes or goes.
+  // Below the graph, so that nothing moves when they come or go.
+  layout->addWidget(new StepBar(workbench_, debug_, commands_.actions().step));
   layout->addWidget(new MessageBar(workbench_));
   setCentralWidget(centre);
   graph_->hide();
@@ -71,7 +74,11 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::showFirstMatch(const QString &text) {
-  graph_->view().showFirstView();
+  if (const Document *document = workbench_.document().get();
+      document && !document->touched.empty())
+    graph_->view().centreOnTouched();
+  else
+    graph_->view().showFirstView();
   search_->search(text);
 }
 
@@ -91,7 +98,8 @@ void MainWindow::addDocks() {
     dock->toggleViewAction()->setEnabled(false);
     docks_.append(dock);
   };
-  add("Pipeline", new PipelinePanel(workbench_, commands_), Qt::LeftDockWidgetArea);
+  add("Pipeline", new PipelinePanel(workbench_, commands_, debug_.actions().replay),
+      Qt::LeftDockWidgetArea);
   add("Inspector", new Inspector(workbench_), Qt::RightDockWidgetArea);
   add("Tables", new TableTabs(workbench_), Qt::BottomDockWidgetArea);
 }
@@ -105,26 +113,67 @@ void MainWindow::addToolBar() {
   bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   bar->addActions({actions.open, actions.samples});
   bar->addSeparator();
-  bar->addActions({actions.back, actions.step, actions.run});
+  bar->addActions({actions.back, actions.step, debug_.actions().stepInto, actions.run});
+  bar->addSeparator();
+  bar->addWidget(makeColourChoice());
   bar->addSeparator();
   bar->addAction(actions.exportModel);
   bar->addWidget(search_);
 }
 
+QWidget *MainWindow::makeColourChoice() {
+  auto *choice = new QComboBox;
+  choice->setObjectName("colourBy");
+  choice->setAccessibleName("Colour by");
+  // In the order of ColourBy.
+  choice->addItems({"precision", "state"});
+  auto *group = new QWidget;
+  group->setToolTip(
+      "In a step that propagates, the colours can show the state of each op and tensor");
+  group->setEnabled(false);
+  auto *layout = new QHBoxLayout(group);
+  layout->setContentsMargins(6, 0, 6, 0);
+  layout->addWidget(plainLabel("Colour by"));
+  layout->addWidget(choice);
+  connect(choice, &QComboBox::activated, this,
+          [this](int index) { workbench_.setColourBy(static_cast<ColourBy>(index)); });
+  connect(&workbench_, &Workbench::documentChanged, this, [this, choice, group] {
+    group->setEnabled(workbench_.document()->states.has_value());
+    choice->setCurrentIndex(static_cast<int>(workbench_.colourBy()));
+  });
+  return group;
+}
+
 void MainWindow::addMenus() {
+  const DebugCommands::Actions &debug = debug_.actions();
   const Commands::Actions &actions = commands_.actions();
   QMenu *file = menuBar()->addMenu("&File");
-  file->addAction(actions.open);
+  file->addActions({actions.open, actions.openFolder});
   QMenu *builtIn = file->addMenu("Open a &built-in sample");
   for (const BuiltInSample &sample : builtInSamples)
     builtIn->addAction(sample.title, this, [this, &sample] { commands_.openBuiltIn(sample); });
-  file->addActions({actions.samples, actions.exportModel});
+  file->addActions({actions.importOptions, actions.samples, actions.exportModel});
   file->addSeparator();
   file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
 
-  menuBar()
-      ->addMenu("&Pipeline")
-      ->addActions({actions.back, actions.step, actions.run, actions.runPass, actions.cancel});
+  QMenu *pipeline = menuBar()->addMenu("&Pipeline");
+  pipeline->addActions({actions.back, actions.step, actions.run, actions.runPass});
+  pipeline->addSeparator();
+  pipeline->addActions({debug.stepInto, debug.smallStepBack, debug.replay, debug.goToPropagation});
+  pipeline->addSeparator();
+  pipeline->addAction(actions.cancel);
+
+  QMenu *selection = menuBar()->addMenu("&Selection");
+  selection->setObjectName("selectionMenu");
+  selection->addAction(debug.runUntilChanged);
+  selection->addSeparator();
+  selection->addActions({debug.lift, debug.inlineCalls});
+  selection->addSeparator();
+  selection->addActions(graph_->callActions());
+  GraphView &graph = graph_->view();
+  graph.setContextMenuPolicy(Qt::CustomContextMenu);
+  connect(&graph, &QWidget::customContextMenuRequested, selection,
+          [selection, &graph](const QPoint &place) { selection->popup(graph.mapToGlobal(place)); });
 
   QMenu *view = menuBar()->addMenu("&View");
   view->addAction(icon("search"), "&Find", QKeySequence::Find, search_, &SearchBox::activate);

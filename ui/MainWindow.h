@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/Commands.h"
+#include "ui/DebugCommands.h"
 #include "ui/Workbench.h"
 
 #include <QMainWindow>
@@ -20,7 +21,8 @@ public:
   ~MainWindow() override;
 
   Workbench &workbench() { return workbench_; }
-  /// Returns the graph to its first view, then selects the first match of `text`, if there is one.
+  /// Returns the graph to its first view, unless it shows a small step, then selects the first
+  /// match of `text`, if there is one.
   void showFirstMatch(const QString &text);
 
 protected:
@@ -30,11 +32,13 @@ protected:
 private:
   void addDocks();
   void addToolBar();
+  QWidget *makeColourChoice();
   void addMenus();
   void showDocument(const Document *previous);
 
   Workbench workbench_;
   Commands commands_;
+  DebugCommands debug_;
   StartPage *startPage_;
   GraphPane *graph_;
   SearchBox *search_;

@@ -30,8 +30,8 @@ MessageBar::MessageBar(Workbench &workbench) : label_(plainLabel()) {
   connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
   connect(&workbench, &Workbench::failed, this,
           [this](const QString &message) { announce(message, true); });
-  connect(&workbench, &Workbench::exported, this,
-          [this](const QString &path) { announce("Exported " + path, false); });
+  connect(&workbench, &Workbench::noticed, this,
+          [this](const QString &message) { announce(message, false); });
   connect(&workbench, &Workbench::busyChanged, this, [this](bool isBusy) {
     if (isBusy)
       hide();

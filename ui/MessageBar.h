@@ -8,7 +8,7 @@ namespace quantlens::ui {
 
 class Workbench;
 
-/// Says how the last request failed, or what it exported, until the next one begins.
+/// Says how the last request failed, or what came of it, until the next one begins.
 class MessageBar : public QFrame {
 public:
   explicit MessageBar(Workbench &workbench);

@@ -27,13 +27,18 @@ PassDialog::PassDialog(const std::vector<session::PassDescription> &passes, QWid
     : QDialog(parent), passes_(passes), list_(new QListWidget), options_(new QScrollArea),
       pipeline_(note({})) {
   setWindowTitle("Run a pass");
-  resize(780, 520);
+  resize(900, 600);
   for (const session::PassDescription &pass : passes)
-    list_->addItem(toQt(pass.name));
+    (new QListWidgetItem(toQt(pass.name), list_))->setToolTip(plainToolTip(toQt(pass.summary)));
+  auto *search = new QLineEdit;
+  search->setObjectName("passFilter");
+  search->setPlaceholderText("Find a pass");
+  search->setClearButtonEnabled(true);
   list_->setObjectName("passes");
   list_->setAccessibleName("Passes");
-  list_->setFixedWidth(240);
-  list_->setSpacing(3);
+  list_->setSpacing(2);
+  list_->setFixedWidth(list_->sizeHintForColumn(0) + 36);
+  search->setFixedWidth(list_->width());
   options_->setWidgetResizable(true);
   options_->setFrameShape(QFrame::NoFrame);
   pipeline_->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -41,9 +46,10 @@ PassDialog::PassDialog(const std::vector<session::PassDescription> &passes, QWid
   auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
   buttons->addButton("Run", QDialogButtonBox::AcceptRole)->setDefault(true);
 
-  auto *columns = new QHBoxLayout;
-  columns->addWidget(list_);
-  columns->addWidget(options_, 1);
+  auto *columns = new QGridLayout;
+  columns->addWidget(search, 0, 0);
+  columns->addWidget(list_, 1, 0);
+  columns->addWidget(options_, 0, 1, 2, 1);
   auto *footer = new QHBoxLayout;
   footer->addWidget(pipeline_, 1);
   footer->addWidget(buttons);
@@ -54,7 +60,26 @@ PassDialog::PassDialog(const std::vector<session::PassDescription> &passes, QWid
   connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   connect(list_, &QListWidget::currentRowChanged, this, &PassDialog::showPass);
+  connect(search, &QLineEdit::textChanged, this, &PassDialog::filter);
   list_->setCurrentRow(0);
+  search->setFocus();
+}
+
+void PassDialog::filter(const QString &text) {
+  const auto holdsIt = [&](const std::string &words) {
+    return toQt(words).contains(text.trimmed(), Qt::CaseInsensitive);
+  };
+  // Backwards, so that the first match is chosen last; one by name beats one by summary.
+  int chosen = -1;
+  for (int row = list_->count(); row-- > 0;) {
+    const bool isNamed = holdsIt(passes_[row].name);
+    const bool matches = isNamed || holdsIt(passes_[row].summary);
+    list_->setRowHidden(row, !matches);
+    if (isNamed || (matches && (chosen < 0 || !holdsIt(passes_[chosen].name))))
+      chosen = row;
+  }
+  if (chosen >= 0)
+    list_->setCurrentRow(chosen);
 }
 
 std::string PassDialog::pipeline() const {

@@ -21,6 +21,8 @@ public:
   std::string pipeline() const;
 
 private:
+  /// Hides the passes whose name and summary lack `text`.
+  void filter(const QString &text);
   void showPass(int row);
   QWidget *addEditor(const session::PassOption &option);
   void showPipeline();

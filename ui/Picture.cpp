@@ -1,19 +1,25 @@
 #include "ui/Picture.h"
 
+#include <algorithm>
+
 namespace quantlens::ui {
 
 using namespace snapshot;
 
 Picture::Picture(std::shared_ptr<const Snapshot> snapshot, layout::Placer &placer, const Job &job)
     : snapshot_(std::move(snapshot)), scenes_(drawing::buildScenes(*snapshot_, placer, job)),
-      legend_(*snapshot_) {
+      legend_(*snapshot_), callers_(snapshot_->graphs.size()) {
   for (Index graph = 0; graph < std::ssize(snapshot_->graphs); ++graph) {
     const std::vector<Node> &nodes = snapshot_->graphs[graph].nodes;
     for (Index node = 0; node < std::ssize(nodes); ++node) {
       locations_[nodes[node].id] = {graph, node};
       if (nodes[node].origin != 0)
         derivedFrom_.try_emplace(nodes[node].origin, nodes[node].id);
+      for (const Index callee : nodes[node].callees)
+        callers_[callee].push_back(nodes[node].id);
     }
+    for (const RemovedNode &removed : snapshot_->graphs[graph].removed)
+      neighbours_[removed.id] = removed.neighbour;
   }
 }
 
@@ -33,6 +39,18 @@ NodeId Picture::counterpartOf(const Node &other) const {
   if (const auto found = derivedFrom_.find(other.id); found != derivedFrom_.end())
     return found->second;
   return locations_.contains(other.origin) ? other.origin : 0;
+}
+
+NodeId Picture::neighbourOfRemoved(NodeId id) const {
+  const auto found = neighbours_.find(id);
+  return found == neighbours_.end() ? 0 : found->second;
+}
+
+bool Picture::hasLeft(NodeId id, const Graph &earlier) const {
+  const std::vector<Graph> &graphs = snapshot_->graphs;
+  const std::optional<Location> at = locate(id);
+  return at && graphs[at->graph].name != earlier.name &&
+         std::ranges::find(graphs, earlier.name, &Graph::name) != graphs.end();
 }
 
 } // namespace quantlens::ui

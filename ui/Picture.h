@@ -30,6 +30,13 @@ public:
   /// What stands here for a node of another step: the node itself, one derived from it, or the one
   /// that it was derived from. 0 if there is none.
   snapshot::NodeId counterpartOf(const snapshot::Node &other) const;
+  /// The node beside the gap that a removed one left; 0 if there is none.
+  snapshot::NodeId neighbourOfRemoved(snapshot::NodeId id) const;
+  const std::vector<snapshot::NodeId> &callersOf(snapshot::Index graph) const {
+    return callers_[graph];
+  }
+  /// Whether `id` has left a graph that is still here, as a lifted op has.
+  bool hasLeft(snapshot::NodeId id, const snapshot::Graph &earlier) const;
 
 private:
   std::shared_ptr<const snapshot::Snapshot> snapshot_;
@@ -37,6 +44,8 @@ private:
   drawing::Legend legend_;
   std::unordered_map<snapshot::NodeId, Location> locations_;
   std::unordered_map<snapshot::NodeId, snapshot::NodeId> derivedFrom_;
+  std::unordered_map<snapshot::NodeId, snapshot::NodeId> neighbours_;
+  std::vector<std::vector<snapshot::NodeId>> callers_;
 };
 
 } // namespace quantlens::ui

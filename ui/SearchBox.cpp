@@ -80,9 +80,9 @@ void SearchBox::showCount() {
   if (edit_->text().trimmed().isEmpty())
     count_->clear();
   else if (at == count)
-    count_->setText(QString("%1 found").arg(count));
+    count_->setText(count == 1 ? "1 match" : QString("%L1 matches").arg(count));
   else
-    count_->setText(QString("%1 of %2").arg(at + 1).arg(count));
+    count_->setText(QString("match %L1 of %L2").arg(at + 1).arg(count));
 }
 
 } // namespace quantlens::ui

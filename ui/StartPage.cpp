@@ -46,8 +46,10 @@ StartPage::StartPage(Commands &commands) {
   add(0, plainLabel("QuantLens", "banner"));
   add(0, plainLabel("Step a model from float to int8, and see what each pass does to it."));
   add(24, open);
-  add(0, plainLabel("or drop a .tflite or .mlir file here, with its .npz samples if you like",
-                    "faint"));
+  add(0,
+      plainLabel(
+          "or drop a .tflite, .mlir or .pb file or a SavedModel here, with its samples if you like",
+          "faint"));
   add(36, plainLabel("TRY A BUILT-IN SAMPLE", "heading"));
   auto *samples = new QHBoxLayout;
   samples->setSpacing(14);

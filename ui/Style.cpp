@@ -1,11 +1,13 @@
 #include "ui/Style.h"
 
+#include <QAction>
 #include <QApplication>
 #include <QFile>
 #include <QIcon>
 #include <QLabel>
 #include <QLocale>
 #include <QPalette>
+#include <QToolButton>
 
 namespace quantlens::ui {
 
@@ -51,6 +53,23 @@ QLabel *plainLabel(const QString &text, const char *role) {
   label->setText(text);
   label->setProperty("role", role);
   return label;
+}
+
+QAction *makeAction(QWidget *owner, const char *name, const QString &text, const QString &hint,
+                    const QString &shortcut, std::function<void()> perform) {
+  auto *action = new QAction(icon(name), text, owner);
+  action->setObjectName(name);
+  action->setShortcut(QKeySequence(shortcut));
+  action->setToolTip(hint + " (" + shortcut + ")");
+  QObject::connect(action, &QAction::triggered, owner, std::move(perform));
+  return action;
+}
+
+QToolButton *toolButton(QAction *action, Qt::ToolButtonStyle style) {
+  auto *button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setToolButtonStyle(style);
+  return button;
 }
 
 } // namespace quantlens::ui

@@ -4,8 +4,13 @@
 
 #include <QColor>
 
+#include <functional>
+
+class QAction;
 class QIcon;
 class QLabel;
+class QToolButton;
+class QWidget;
 
 namespace quantlens::ui {
 
@@ -24,5 +29,10 @@ QIcon icon(const QString &name);
 
 /// A label that never reads its text as markup. `role` picks its look in resources/light.qss.
 QLabel *plainLabel(const QString &text = {}, const char *role = "");
+
+/// `name` is its object name and its icon's.
+QAction *makeAction(QWidget *owner, const char *name, const QString &text, const QString &hint,
+                    const QString &shortcut, std::function<void()> perform);
+QToolButton *toolButton(QAction *action, Qt::ToolButtonStyle style = Qt::ToolButtonIconOnly);
 
 } // namespace quantlens::ui

@@ -1,6 +1,9 @@
 #include "ui/Workbench.h"
 
+#include "core/drawing/Labels.h"
 #include "ui/Strings.h"
+
+#include <llvm/ADT/SetVector.h>
 
 namespace quantlens::ui {
 namespace {
@@ -10,13 +13,23 @@ snapshot::NodeId carriedOver(snapshot::NodeId id, const Picture &from, const Pic
   const snapshot::Node *node = from.find(id);
   if (!node)
     return 0;
-  if (const snapshot::NodeId counterpart = to.counterpartOf(*node))
-    return counterpart;
-  for (const snapshot::Graph &graph : to.snapshot().graphs)
-    for (const snapshot::RemovedNode &removed : graph.removed)
-      if (removed.id == id)
-        return removed.neighbour;
-  return 0;
+  const snapshot::NodeId counterpart = to.counterpartOf(*node);
+  if (counterpart == 0)
+    return to.neighbourOfRemoved(id);
+  // A call now stands where a lifted op was.
+  const std::vector<snapshot::NodeId> &callers = to.callersOf(to.locate(counterpart)->graph);
+  const snapshot::Graph &home = from.snapshot().graphs[from.locate(id)->graph];
+  return !callers.empty() && to.hasLeft(counterpart, home) ? callers.front() : counterpart;
+}
+
+/// Each once, and only those that the picture has.
+std::vector<snapshot::NodeId> presentIn(const Picture &picture,
+                                        const std::vector<snapshot::NodeId> &nodes) {
+  llvm::SetVector<snapshot::NodeId, std::vector<snapshot::NodeId>> present;
+  for (const snapshot::NodeId node : nodes)
+    if (picture.find(node))
+      present.insert(node);
+  return present.takeVector();
 }
 
 } // namespace
@@ -24,18 +37,31 @@ snapshot::NodeId carriedOver(snapshot::NodeId id, const Picture &from, const Pic
 Workbench::~Workbench() {
   closing_.request_stop();
   listingStop_.request_stop();
+  explanationStop_.request_stop();
   stop_.request_stop();
 }
 
-void Workbench::select(snapshot::NodeId node) {
-  selection_ = document_ && document_->picture->find(node) ? node : 0;
+void Workbench::selectAll(const std::vector<snapshot::NodeId> &nodes) {
+  if (document_)
+    selected_ = presentIn(*document_->picture, nodes);
+  requestExplanation();
   Q_EMIT selectionChanged();
 }
 
-void Workbench::open(const std::filesystem::path &model, const std::filesystem::path &samples) {
+void Workbench::setColourBy(ColourBy colourBy) {
+  colourBy_ = document_ && document_->states ? colourBy : ColourBy::Precision;
+  Q_EMIT colouringChanged();
+}
+
+const drawing::StateMap *Workbench::shownStates() const {
+  return colourBy_ == ColourBy::State ? &*document_->states : nullptr;
+}
+
+void Workbench::open(const std::filesystem::path &model, const std::filesystem::path &samples,
+                     const formats::ImportOptions &options) {
   cancel();
-  submit("Opening the model", [this, model, samples](const Job &job) {
-    backend_.open(model, job);
+  submit("Opening the model", [this, model, samples, options](const Job &job) {
+    backend_.open(model, options, job);
     if (!samples.empty())
       backend_.session().setSamples(samples, job);
   });
@@ -54,7 +80,7 @@ void Workbench::setRecipe(const session::Recipe &recipe) {
 void Workbench::step() {
   submit("Running the next step", [this](const Job &job) {
     const session::State state = backend_.session().state();
-    if (state.current + 1 < state.steps.size())
+    if (state.inside || state.current + 1 < state.steps.size())
       backend_.session().step(job);
   });
 }
@@ -83,6 +109,49 @@ void Workbench::run() {
   submit("Running the pipeline", [this](const Job &job) { backend_.session().run(job); });
 }
 
+void Workbench::stepInto() {
+  submit("Taking a small step", [this](const Job &job) { backend_.session().stepInto(job); });
+}
+
+void Workbench::smallStepBack() {
+  submit("Going back", [this](const Job &job) {
+    const session::State state = backend_.session().state();
+    const size_t done =
+        state.inside ? state.inside->position : state.steps[state.current].smallStepCount;
+    if (done > 0)
+      backend_.session().seek(done - 1, job);
+  });
+}
+
+void Workbench::seek(size_t position) {
+  seekStop_.request_stop();
+  const std::stop_source replaced;
+  submit("Replaying the step", [this, position, replaced](const Job &job) {
+    if (!replaced.stop_requested())
+      backend_.session().seek(position, job);
+  });
+  seekStop_ = replaced;
+}
+
+void Workbench::goToPropagation() {
+  submit("Replaying the step", [this](const Job &job) {
+    session::Session &session = backend_.session();
+    // Only a state inside a step lists its small steps.
+    if (!session.state().inside)
+      session.seek(0, job);
+    if (const std::optional<size_t> start = startOfPropagation(*session.state().inside))
+      session.seek(*start, job);
+  });
+}
+
+void Workbench::runUntilChanged(const snapshot::Node &node) {
+  const QString notice = toQt("Nothing from here on changes " + drawing::labelOf(node) + ".");
+  submit("Running until the op changes", [this, id = node.id, notice](const Job &job) {
+    if (!backend_.session().runUntilChanged(id, job))
+      onUiThread([this, notice] { Q_EMIT noticed(notice); });
+  });
+}
+
 void Workbench::runPasses(const std::string &pipeline) {
   submit("Running the pass",
          [this, pipeline](const Job &job) { backend_.session().runPasses(pipeline, job); });
@@ -91,27 +160,46 @@ void Workbench::runPasses(const std::string &pipeline) {
 void Workbench::exportModel(const std::filesystem::path &path, bool acceptLosses) {
   submit("Exporting", [this, path, acceptLosses](const Job &job) {
     backend_.session().exportModel(path, acceptLosses, job);
-    onUiThread([this, path] { Q_EMIT exported(toQt(path)); });
+    onUiThread([this, path] { Q_EMIT noticed("Exported " + toQt(path)); });
+  });
+}
+
+void Workbench::ask(std::stop_source &stop, Request question) {
+  std::exchange(stop, {}).request_stop();
+  queue_.post([this, question = std::move(question), snapshot = document_->state.snapshot,
+               job = Job(stop.get_token(), nullptr)] {
+    const auto answer = [&] {
+      if (!job.isCancelled() && backend_.session().state().snapshot == snapshot)
+        question(job);
+    };
+    attempt(answer, std::stop_source());
   });
 }
 
 void Workbench::requestListing() {
   if (!document_)
     return;
-  std::exchange(listingStop_, {}).request_stop();
-  queue_.post([this, picture = document_->picture, stop = listingStop_.get_token()] {
-    const auto list = [&] {
-      session::Session &session = backend_.session();
-      if (stop.stop_requested() || session.state().snapshot.get() != &picture->snapshot())
+  ask(listingStop_, [this, picture = document_->picture](const Job &job) {
+    auto listing = std::make_shared<const session::IrListing>(backend_.session().irListing(job));
+    onUiThread([this, picture, listing] {
+      if (document_->picture == picture)
+        Q_EMIT listingReady(listing);
+    });
+  });
+}
+
+void Workbench::requestExplanation() {
+  explanation_.reset();
+  explanationStop_.request_stop();
+  if (selected_.empty())
+    return;
+  ask(explanationStop_, [this, picture = document_->picture, node = selection()](const Job &job) {
+    onUiThread([this, job, explanation = explain(backend_.session(), *picture, node, job)] {
+      if (job.isCancelled())
         return;
-      auto listing =
-          std::make_shared<const session::IrListing>(session.irListing(Job(stop, nullptr)));
-      onUiThread([this, picture, listing] {
-        if (document_->picture == picture)
-          Q_EMIT listingReady(listing);
-      });
-    };
-    attempt(list, std::stop_source());
+      explanation_ = explanation;
+      Q_EMIT explanationReady();
+    });
   });
 }
 
@@ -121,6 +209,7 @@ void Workbench::cancel() {
 
 void Workbench::submit(const char *activity, Request request) {
   listingStop_.request_stop();
+  seekStop_ = {};
   if (stop_.stop_requested())
     stop_ = {};
   const bool wasBusy = isBusy();
@@ -201,7 +290,13 @@ void Workbench::finish(int ticket, std::shared_ptr<const Document> document) {
 void Workbench::show(std::shared_ptr<const Document> document) {
   std::shared_ptr<const Document> previous = std::exchange(document_, std::move(document));
   const bool isSameModel = previous && previous->opening == document_->opening;
-  selection_ = isSameModel ? carriedOver(selection_, *previous->picture, *document_->picture) : 0;
+  for (snapshot::NodeId &node : selected_)
+    node = isSameModel ? carriedOver(node, *previous->picture, *document_->picture) : 0;
+  selected_ = presentIn(*document_->picture, selected_);
+  requestExplanation();
+  const bool isAtItem = document_->isAtWorklistItem();
+  if (!document_->states || !previous || previous->isAtWorklistItem() != isAtItem)
+    colourBy_ = isAtItem ? ColourBy::State : ColourBy::Precision;
   Q_EMIT documentChanged(previous.get());
   // Freeing a large model takes long enough to be felt.
   queue_.post([previous = std::move(previous)] {});

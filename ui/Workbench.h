@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/Backend.h"
+#include "ui/Explanation.h"
 #include "ui/JobQueue.h"
 
 #include <QObject>
@@ -9,6 +10,8 @@
 #include <atomic>
 
 namespace quantlens::ui {
+
+enum class ColourBy : uint8_t { Precision, State };
 
 /// The window's one link to the model: panels read the document and the selection here, ask for
 /// changes here, and hear of them here.
@@ -23,16 +26,29 @@ public:
   /// Null until a model is open.
   const std::shared_ptr<const Document> &document() const { return document_; }
   bool isBusy() const { return finished_ != newest_; }
-  /// 0 if nothing is selected; else a node of the document.
-  snapshot::NodeId selection() const { return selection_; }
-  void select(snapshot::NodeId node);
+  /// Nodes of the document, in the order in which they were chosen.
+  const std::vector<snapshot::NodeId> &selectedNodes() const { return selected_; }
+  /// The last of them; 0 if nothing is selected.
+  snapshot::NodeId selection() const { return selected_.empty() ? 0 : selected_.back(); }
+  void select(snapshot::NodeId node) { selectAll({node}); }
+  void selectAll(const std::vector<snapshot::NodeId> &nodes);
+  /// About `selection()`; null until the worker has answered.
+  const Explanation *explanation() const { return explanation_ ? &*explanation_ : nullptr; }
+  bool isExplaining() const { return !selected_.empty() && !explanation_; }
+
+  /// Turns to State by itself on entering propagation, and back on leaving it.
+  ColourBy colourBy() const { return colourBy_; }
+  void setColourBy(ColourBy colourBy);
+  /// The states to colour by; null while the colours show precision.
+  const drawing::StateMap *shownStates() const;
 
   using Request = std::function<void(const Job &)>;
   /// Runs `request` on the worker. `activity` is shown until it reports one of its own.
   void submit(const char *activity, Request request);
 
   /// Cancels all earlier requests. `samples` may be empty.
-  void open(const std::filesystem::path &model, const std::filesystem::path &samples = {});
+  void open(const std::filesystem::path &model, const std::filesystem::path &samples = {},
+            const formats::ImportOptions &options = {});
   void setSamples(const std::filesystem::path &samples);
   void setRecipe(const session::Recipe &recipe);
   /// These two do nothing at the ends of the pipeline.
@@ -41,6 +57,15 @@ public:
   /// Runs the steps on the way that have not run yet.
   void goTo(size_t step);
   void run();
+  void stepInto();
+  /// Undoes one small step, entering the current step from its end if need be.
+  void smallStepBack();
+  /// Takes the place of a seek that still waits, so that a dragged slider queues no replays.
+  void seek(size_t position);
+  /// Goes to the current step's first worklist item.
+  void goToPropagation();
+  /// Gives notice if nothing changes it.
+  void runUntilChanged(const snapshot::Node &node);
   void runPasses(const std::string &pipeline);
   void exportModel(const std::filesystem::path &path, bool acceptLosses);
   /// Answered by `listingReady`, unless another request comes first: printing gives way to all.
@@ -53,16 +78,23 @@ Q_SIGNALS:
   void documentChanged(const quantlens::ui::Document *previous);
   /// Also when the same node is chosen again, so that views can reveal it.
   void selectionChanged();
+  void explanationReady();
+  void colouringChanged();
   void busyChanged(bool isBusy);
   /// `total` is 0 where the amount of work is unknown.
   void progressed(const QString &activity, size_t done, size_t total);
   void failed(const QString &message);
-  void exported(const QString &path);
+  /// An outcome that the document does not show.
+  void noticed(const QString &message);
   void listingReady(const std::shared_ptr<const quantlens::session::IrListing> &listing);
 
 private:
   void finish(int ticket, std::shared_ptr<const Document> document);
   void show(std::shared_ptr<const Document> document);
+  /// Runs `question` on the worker without making the window busy, if the session is then still at
+  /// the document's snapshot. It replaces the question that `stop` was last used for.
+  void ask(std::stop_source &stop, Request question);
+  void requestExplanation();
   // These run on the worker.
   void serve(int ticket, const Request &request, const std::stop_source &stop);
   bool attempt(const std::function<void()> &work, const std::stop_source &stop);
@@ -70,10 +102,15 @@ private:
   void onUiThread(std::function<void()> call);
 
   std::shared_ptr<const Document> document_;
-  snapshot::NodeId selection_ = 0;
+  std::vector<snapshot::NodeId> selected_;
+  std::optional<Explanation> explanation_;
+  ColourBy colourBy_ = ColourBy::Precision;
   /// Shared by all requests that a Cancel or a failure would stop together.
   std::stop_source stop_;
   std::stop_source listingStop_;
+  std::stop_source explanationStop_;
+  /// Of the newest request, if that is a seek.
+  std::stop_source seekStop_;
   std::stop_source closing_;
   std::atomic<int> newest_ = 0;
   int finished_ = 0;

@@ -1,6 +1,7 @@
 #include "core/drawing/Card.h"
 
 #include "core/drawing/Labels.h"
+#include "core/drawing/Marks.h"
 #include "core/snapshot/Describe.h"
 #include "core/support/Text.h"
 
@@ -52,10 +53,29 @@ bool isHeldInside(const Graph &graph, const Tensor &tensor) {
   return tensor.producer == none || isDrawnInside(graph, graph.nodes[tensor.producer]);
 }
 
+/// "= -1, 256" for a few plain numbers, else the shape. A quantized constant's stored integers
+/// would mislead.
+std::string contentOf(const Graph &graph, const Tensor &tensor) {
+  if (tensor.constant != none && !graph.tensors[tensor.constant].params)
+    for (const Property &property : graph.tensors[tensor.constant].properties)
+      if (property.name == "values" && !property.value.empty())
+        return "= " + property.value;
+  return describeShape(tensor);
+}
+
+/// At the right end of a line: the badge of a state if there is one, else the type.
+void paintTypeOrState(Canvas &canvas, Point end, std::string_view type, Colour ink,
+                      StateMap::State state) {
+  if (state)
+    paintBadge(canvas, {end.x - 7, end.y}, signOf(*state), colourOf(state));
+  else
+    canvas.label(end, type, detailFont, ink, Align::Right);
+}
+
 Card::Row constantRow(const Graph &graph, const Port &port) {
   const Tensor *tensor = &graph.tensors[port.tensor];
   const Tensor *narrowest = tensor;
-  Card::Row row{.role = port.role, .value = detail(describeShape(*tensor))};
+  Card::Row row{.role = port.role, .value = detail(contentOf(graph, *tensor))};
   if (row.role.empty())
     row.role = tensor->constant == none ? "variable" : "const";
   while (tensor->producer != none) {
@@ -76,11 +96,17 @@ Card::Row constantRow(const Graph &graph, const Port &port) {
   return row;
 }
 
-std::vector<Card::Row> rowsOf(const Snapshot &snapshot, const Graph &graph, const Node &node) {
+std::vector<Card::Row> rowsOf(const Snapshot &snapshot, const Graph &graph, const Node &node,
+                              const StateMap *states) {
   std::vector<Card::Row> rows;
-  for (const Port &port : node.inputs)
-    if (port.tensor != none && isHeldInside(graph, graph.tensors[port.tensor]))
-      rows.push_back(constantRow(graph, port));
+  for (Index operand = 0; operand < std::ssize(node.inputs); ++operand) {
+    const Port &port = node.inputs[operand];
+    if (port.tensor == none || !isHeldInside(graph, graph.tensors[port.tensor]))
+      continue;
+    rows.push_back(constantRow(graph, port));
+    if (states)
+      rows.back().state = states->ofPort(node.id, operand, /*isResult=*/false);
+  }
   for (const Index callee : node.callees)
     rows.push_back({.role = "calls", .value = detail(titleOfGraph(snapshot, callee))});
   if (rows.size() > mostRows) {
@@ -114,16 +140,18 @@ bool isDrawnInside(const Graph &graph, const Node &node) {
          !graph.tensors[node.outputs.front()].consumers.empty();
 }
 
-Card::Card(const Snapshot &snapshot, const Graph &graph, const Node &node)
+Card::Card(const Snapshot &snapshot, const Graph &graph, const Node &node, const StateMap *states)
     : isPill_(isCast(node.kind) || node.kind == NodeKind::Range),
       isTerminal_(node.kind == NodeKind::Input || node.kind == NodeKind::Output),
-      colour_(colourOf(node.precision)) {
+      state_(states ? states->ofNode(node.id) : std::nullopt) {
+  colour_ = states ? colourOf(state_) : colourOf(node.precision);
   if (isPill_) {
     title_ = abbreviationOf(node.kind);
     if (!node.outputs.empty()) {
       const Tensor &result = graph.tensors[node.outputs.front()];
       subtitle_ = castSummary(node, result);
-      colour_ = colourOf(node.kind == NodeKind::Range ? Precision::Other : result.precision);
+      if (!states)
+        colour_ = colourOf(node.kind == NodeKind::Range ? Precision::Other : result.precision);
     }
     return;
   }
@@ -138,7 +166,7 @@ Card::Card(const Snapshot &snapshot, const Graph &graph, const Node &node)
     type_ = nameOf(graph.tensors[node.outputs.front()].type);
   else if (isTerminal_)
     type_ = nameOf(graph.tensors[node.inputs.front().tensor].type);
-  rows_ = rowsOf(snapshot, graph, node);
+  rows_ = rowsOf(snapshot, graph, node, states);
   caption_ = captionOf(graph, node);
 }
 
@@ -184,7 +212,7 @@ void Card::paint(Canvas &canvas, const Rect &rect, double zoom) const {
   }
   const double corner = isTerminal_ ? headerHeight / 2 : radius;
   const Rect header{rect.left, rect.top, rect.right, rect.top + headerHeight};
-  const Colour headerFill = isTerminal_ ? inkOf(colour_) : tint(colour_, 0.18);
+  const Colour headerFill = isTerminal_ ? inkOf(colour_) : tint(colour_, state_ ? 0.3 : 0.18);
   if (rows_.empty()) {
     canvas.box(rect, {headerFill, colour_, corner, 1.2});
   } else {
@@ -199,8 +227,7 @@ void Card::paint(Canvas &canvas, const Rect &rect, double zoom) const {
   canvas.label(start, title_, titleFont, ink(palette::text));
   canvas.label({start.x + spaceFor(title_, titleFont), start.y}, subtitle_, detailFont,
                ink(palette::text));
-  canvas.label({rect.right - padding, start.y}, type_, detailFont, ink(inkOf(colour_)),
-               Align::Right);
+  paintTypeOrState(canvas, {rect.right - padding, start.y}, type_, ink(inkOf(colour_)), state_);
   double top = header.bottom + rowMargin;
   for (const Row &row : rows_) {
     paintRow(canvas, row, {start.x, top, rect.right - padding, top + rowHeight});
@@ -236,7 +263,7 @@ void Card::paintRow(Canvas &canvas, const Row &row, const Rect &rect) const {
   const double y = rect.centre().y;
   canvas.label({rect.left, y}, row.role, detailFont, palette::faintText);
   canvas.label({rect.left + roleColumnWidth(), y}, row.value, detailFont, palette::text);
-  canvas.label({rect.right, y}, row.type, detailFont, inkOf(colourOf(row.precision)), Align::Right);
+  paintTypeOrState(canvas, {rect.right, y}, row.type, inkOf(colourOf(row.precision)), row.state);
   if (row.casts.empty())
     return;
   const double right = rect.right - spaceFor(row.type) + 2;

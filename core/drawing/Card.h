@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/drawing/Canvas.h"
-#include "core/snapshot/Snapshot.h"
+#include "core/drawing/StateMap.h"
 
 #include <string>
 #include <vector>
@@ -23,10 +23,13 @@ public:
     /// The narrowest type that the values pass through.
     std::string type;
     snapshot::Precision precision = snapshot::Precision::Other;
+    /// Shown in place of the type.
+    StateMap::State state;
   };
 
-  Card(const snapshot::Snapshot &snapshot, const snapshot::Graph &graph,
-       const snapshot::Node &node);
+  /// With `states` it is coloured by them. Its size is the same either way.
+  Card(const snapshot::Snapshot &snapshot, const snapshot::Graph &graph, const snapshot::Node &node,
+       const StateMap *states = nullptr);
 
   const std::vector<Row> &rows() const { return rows_; }
   /// The shape of its results, written beside the edge that leaves it; may be empty.
@@ -48,6 +51,7 @@ private:
   bool isPill_ = false;
   bool isTerminal_ = false;
   Colour colour_ = 0;
+  StateMap::State state_;
   std::string title_;
   std::string subtitle_;
   std::string type_;

@@ -14,6 +14,18 @@ std::string_view signOf(snapshot::Change change) {
   return change == snapshot::Change::Added ? "+" : "T";
 }
 
+std::string_view signOf(snapshot::PortState state) {
+  using enum snapshot::PortState;
+  switch (state) {
+  case Propagated: return "P";
+  case Immutable: return "I";
+  case RequantizeOnInput: return "RI";
+  case RequantizeOnOutput: return "RO";
+  case Empty: break;
+  }
+  return "E";
+}
+
 std::string titleOfGraph(const snapshot::Snapshot &snapshot, snapshot::Index graph) {
   if (const std::string &name = snapshot.graphs[graph].name; !name.empty())
     return name;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/snapshot/Snapshot.h"
+#include "core/snapshot/Propagation.h"
 
 #include <string>
 
@@ -12,6 +12,7 @@ std::string labelOf(const snapshot::Node &node);
 std::string_view wordFor(snapshot::Change change);
 /// The letter on its badge.
 std::string_view signOf(snapshot::Change change);
+std::string_view signOf(snapshot::PortState state);
 /// A graph's name, else the key of its signature, else "graph 2".
 std::string titleOfGraph(const snapshot::Snapshot &snapshot, snapshot::Index graph);
 

@@ -1,7 +1,7 @@
 #include "core/drawing/Legend.h"
 
 #include "core/drawing/Labels.h"
-#include "core/drawing/Paint.h"
+#include "core/drawing/Marks.h"
 #include "core/snapshot/Describe.h"
 
 #include <set>
@@ -13,7 +13,7 @@ using namespace snapshot;
 namespace {
 
 constexpr Font font{11, false};
-constexpr double swatchSpace = 19;
+constexpr double swatchGap = 5;
 constexpr double entryGap = 14;
 
 } // namespace
@@ -33,15 +33,34 @@ Legend::Legend(const Snapshot &snapshot) {
   if (totals.chains > 0)
     entries_.push_back({"chain", palette::chain});
   if (totals.added > 0)
-    entries_.push_back({wordFor(Change::Added), palette::added, signOf(Change::Added)});
+    entries_.push_back(
+        {wordFor(Change::Added), palette::added, Swatch::Badge, signOf(Change::Added)});
   if (totals.retyped > 0)
-    entries_.push_back({wordFor(Change::Retyped), palette::retyped, signOf(Change::Retyped)});
+    entries_.push_back(
+        {wordFor(Change::Retyped), palette::retyped, Swatch::Badge, signOf(Change::Retyped)});
   if (totals.removed > 0)
-    entries_.push_back({"removed", palette::removed, "−"});
+    entries_.push_back({"removed", palette::removed, Swatch::Badge, "−"});
+}
+
+Legend Legend::ofStates() {
+  using enum PortState;
+  Legend legend;
+  for (const PortState state :
+       {Empty, Propagated, Immutable, RequantizeOnInput, RequantizeOnOutput})
+    legend.entries_.push_back({nameOf(state), colourOf(state), Swatch::Badge, signOf(state)});
+  return legend;
+}
+
+void Legend::addPointer(std::string_view name) {
+  entries_.push_back({.name = name, .swatch = Swatch::Pointer});
+}
+
+void Legend::addHalo() {
+  entries_.push_back({.name = "touched", .swatch = Swatch::Halo});
 }
 
 double Legend::Entry::width() const {
-  return swatchSpace + textWidth(name, font) + entryGap;
+  return badgeWidth(sign) + swatchGap + textWidth(name, font) + entryGap;
 }
 
 double Legend::width() const {
@@ -54,12 +73,16 @@ double Legend::width() const {
 void Legend::paint(Canvas &canvas, Point topLeft) const {
   Point at{topLeft.x, topLeft.y + height / 2};
   for (const Entry &entry : entries_) {
-    const Point swatch{at.x + 7, at.y};
-    if (entry.sign.empty())
-      canvas.box(Rect::around(swatch, {11, 11}), {entry.colour, inkOf(entry.colour), 3, 0.6});
-    else
-      paintBadge(canvas, swatch, entry.sign, entry.colour);
-    canvas.label({at.x + swatchSpace, at.y}, entry.name, font, palette::text);
+    const Point swatch{at.x + badgeWidth(entry.sign) / 2, at.y};
+    const Rect square = Rect::around(swatch, {11, 11});
+    switch (entry.swatch) {
+    case Swatch::Square: canvas.box(square, {entry.colour, inkOf(entry.colour), 3, 0.6}); break;
+    case Swatch::Badge: paintBadge(canvas, swatch, entry.sign, entry.colour); break;
+    case Swatch::Halo: paintHalo(canvas, square.grown(1), 4); break;
+    case Swatch::Pointer: paintPointer(canvas, {square.right, swatch.y}, 10); break;
+    }
+    canvas.label({at.x + badgeWidth(entry.sign) + swatchGap, at.y}, entry.name, font,
+                 palette::text);
     at.x += entry.width();
   }
 }

@@ -15,15 +15,24 @@ public:
 
   Legend() = default;
   explicit Legend(const snapshot::Snapshot &snapshot);
+  /// For a graph that is coloured by the states of propagation.
+  static Legend ofStates();
+
+  /// These add the marks of a small step.
+  void addPointer(std::string_view name);
+  void addHalo();
 
   double width() const;
   void paint(Canvas &canvas, Point topLeft) const;
 
 private:
+  enum class Swatch : uint8_t { Square, Badge, Halo, Pointer };
+
   struct Entry {
     std::string_view name;
     Colour colour = 0;
-    /// Of a badge; empty for a plain swatch.
+    Swatch swatch = Swatch::Square;
+    /// Of a badge.
     std::string_view sign;
 
     double width() const;

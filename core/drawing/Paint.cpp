@@ -2,6 +2,9 @@
 
 #include "core/drawing/Card.h"
 #include "core/drawing/Labels.h"
+#include "core/drawing/Marks.h"
+
+#include <set>
 
 namespace quantlens::drawing {
 
@@ -16,29 +19,45 @@ class ScenePainter {
 public:
   ScenePainter(const Scene &scene, const View &view, Canvas &canvas)
       : scene_(scene), view_(view), canvas_(canvas), items_(scene.itemIndex.within(view.area)),
-        wires_(scene.wireIndex.within(view.area)),
-        selected_(view.selected == none ? none : scene.itemOfNode[view.selected]) {}
+        wires_(scene.wireIndex.within(view.area)), selected_(cardsOf(view.selected)),
+        touched_(cardsOf(view.touched)) {}
 
   void paint() {
-    if (showsCards())
+    if (showsCards() && !view_.states)
       shadeChains();
+    for (const int index : items_)
+      if (touched_.contains(index))
+        paintHalo(canvas_, scene_.items[index].rect.grown(atLeastPixels(6.5, 5)), 13);
     // The selection's wires come last, as they may share a lane with others.
     for (const bool isSelected : {false, true})
       for (const int index : wires_)
         if (const Scene::Wire &wire = scene_.wires[index];
-            isSelected == (wire.from == selected_ || wire.to == selected_))
+            isSelected == (selected_.contains(wire.from) || selected_.contains(wire.to)))
           paintWire(wire, isSelected);
     for (const int index : items_)
       paintItem(scene_.items[index]);
-    if (selected_ != none)
-      canvas_.box(scene_.items[selected_].rect.grown(atLeastPixels(3.5, 3)),
-                  {std::nullopt, palette::selection, 9, atLeastPixels(2, 2)});
-    if (showsCards())
+    for (const int index : items_)
+      if (selected_.contains(index))
+        canvas_.box(scene_.items[index].rect.grown(atLeastPixels(3.5, 3)),
+                    {std::nullopt, palette::selection, 9, atLeastPixels(2, 2)});
+    if (!view_.touched.empty()) {
+      const Rect &card = scene_.cardOf(view_.touched.front()).rect;
+      paintPointer(canvas_, {card.left - atLeastPixels(12, 8), card.centre().y},
+                   atLeastPixels(14, 11));
+    }
+    if (showsCards() && !view_.states)
       for (const int index : items_)
         paintChange(scene_.items[index]);
   }
 
 private:
+  std::set<int> cardsOf(const std::vector<Index> &nodes) const {
+    std::set<int> cards;
+    for (const Index node : nodes)
+      cards.insert(scene_.itemOfNode[node]);
+    return cards;
+  }
+
   bool showsCards() const { return view_.zoom >= smallestZoomForCards; }
   bool showsText() const { return view_.zoom >= smallestZoomForText; }
   double atLeastPixels(double length, double pixels) const {
@@ -66,7 +85,10 @@ private:
   }
 
   void paintWire(const Scene::Wire &wire, bool isSelected) {
-    const Colour colour = colourOf(wire.precision);
+    const Graph &graph = *scene_.graph;
+    const Node &reader = graph.nodes[scene_.items[wire.to].node];
+    const Colour colour = view_.states ? colourOf(view_.states->ofEdge(graph, wire.tensor, reader))
+                                       : colourOf(graph.tensors[wire.tensor].precision);
     canvas_.wire(wire.route, colour, isSelected ? atLeastPixels(2.8, 2) : atLeastPixels(1.4, 0.7));
     if (!showsText())
       return;
@@ -76,7 +98,7 @@ private:
   }
 
   void paintItem(const Scene::Item &item) {
-    const Colour colour = colourOf(item.precision);
+    const Colour colour = colourOf(scene_, item, view_.states);
     if (!showsCards()) {
       canvas_.box(item.rect, {.fill = item.isStub() ? tint(colour, 0.3) : colour});
     } else if (item.isStub()) {
@@ -84,7 +106,7 @@ private:
       if (showsText())
         canvas_.label(item.rect.centre(), item.stubLabel, stubFont, inkOf(colour), Align::Centre);
     } else {
-      Card(*scene_.snapshot, *scene_.graph, scene_.graph->nodes[item.node])
+      Card(*scene_.snapshot, *scene_.graph, scene_.graph->nodes[item.node], view_.states)
           .paint(canvas_, item.rect, view_.zoom);
     }
   }
@@ -105,7 +127,8 @@ private:
   Canvas &canvas_;
   std::vector<int> items_;
   std::vector<int> wires_;
-  int selected_;
+  std::set<int> selected_;
+  std::set<int> touched_;
 };
 
 } // namespace
@@ -114,12 +137,9 @@ void paint(const Scene &scene, const View &view, Canvas &canvas) {
   ScenePainter(scene, view, canvas).paint();
 }
 
-void paintBadge(Canvas &canvas, Point centre, std::string_view sign, Colour colour) {
-  constexpr Font font{9, true};
-  constexpr double height = 14;
-  const double width = sign.size() > 1 ? textWidth(sign, font) + 6 : height;
-  canvas.box(Rect::around(centre, {width, height}), {tint(colour, 0.12), colour, height / 2});
-  canvas.label(centre, sign, font, colour, Align::Centre);
+Colour colourOf(const Scene &scene, const Scene::Item &item, const StateMap *states) {
+  return states ? colourOf(states->ofNode(scene.graph->nodes[item.node].id))
+                : colourOf(item.precision);
 }
 
 } // namespace quantlens::drawing

@@ -2,6 +2,7 @@
 
 #include "core/drawing/Canvas.h"
 #include "core/drawing/Scene.h"
+#include "core/drawing/StateMap.h"
 
 namespace quantlens::drawing {
 
@@ -10,12 +11,16 @@ struct View {
   Rect area;
   /// Screen pixels for each of the scene's. The smaller, the less detail is painted.
   double zoom = 1;
-  snapshot::Index selected = snapshot::none;
+  std::vector<snapshot::Index> selected;
+  /// The nodes that the last small step touched, its main op first.
+  std::vector<snapshot::Index> touched;
+  /// Colours by these if set, else by precision.
+  const StateMap *states = nullptr;
 };
 
 void paint(const Scene &scene, const View &view, Canvas &canvas);
 
-/// The mark of an added ("+"), retyped ("T") or removed ("−2") node.
-void paintBadge(Canvas &canvas, Point centre, std::string_view sign, Colour colour);
+/// By state if there are `states`, else by precision.
+Colour colourOf(const Scene &scene, const Scene::Item &item, const StateMap *states);
 
 } // namespace quantlens::drawing

@@ -36,6 +36,20 @@ Colour colourOf(snapshot::Change change) {
   return change == snapshot::Change::Added ? palette::added : palette::retyped;
 }
 
+Colour colourOf(std::optional<snapshot::PortState> state) {
+  using enum snapshot::PortState;
+  if (!state)
+    return 0xb9c1cb;
+  switch (*state) {
+  case Propagated: return 0xe69f00;
+  case Immutable: return 0x3d9be0;
+  case RequantizeOnInput: return 0xa50f2d;
+  case RequantizeOnOutput: return 0x4b2991;
+  case Empty: break;
+  }
+  return 0x737e8c;
+}
+
 Colour tint(Colour colour, double strength) {
   return mix(palette::paper, colour, strength);
 }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/snapshot/Snapshot.h"
+#include "core/snapshot/Propagation.h"
 
 #include <cstdint>
+#include <optional>
 
 namespace quantlens::drawing {
 
@@ -18,6 +19,7 @@ inline constexpr Colour text = 0x1d2530;
 inline constexpr Colour faintText = 0x5f6b7a;
 inline constexpr Colour selection = 0x1d2530;
 inline constexpr Colour chain = 0xfaefc4;
+inline constexpr Colour touched = 0x00a39b;
 inline constexpr Colour added = 0x1a8a4a;
 inline constexpr Colour retyped = 0x8250df;
 inline constexpr Colour removed = 0xc62f3e;
@@ -27,6 +29,9 @@ inline constexpr Colour removed = 0xc62f3e;
 /// Floats are blue and 8-bit integers orange: the contrast that colour blindness spares.
 Colour colourOf(snapshot::Precision precision);
 Colour colourOf(snapshot::Change change);
+/// A warm and a cool hue, each light and dark, and greys: apart under every colour blindness.
+/// Nothing stands for what takes no part in propagation.
+Colour colourOf(std::optional<snapshot::PortState> state);
 
 /// `colour` thinned with paper; `strength` runs from 0 to 1.
 Colour tint(Colour colour, double strength);

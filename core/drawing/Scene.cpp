@@ -100,8 +100,7 @@ private:
     scene_.wireIndex.add(extent.grown(overhang));
     const bool isInChain = !scene_.items[from].isStub() && !scene_.items[to].isStub() &&
                            nodeOf(from).chain != none && nodeOf(from).chain == nodeOf(to).chain;
-    scene_.wires.push_back(
-        {std::move(route), from, to, graph_.tensors[tensor].precision, isInChain});
+    scene_.wires.push_back({std::move(route), from, to, tensor, isInChain});
   }
 
   /// Both ends name the node at the other, with its id to tell it from others of its type.

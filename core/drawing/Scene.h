@@ -32,7 +32,8 @@ struct Scene {
     /// Positions in `items`.
     int from = 0;
     int to = 0;
-    snapshot::Precision precision = snapshot::Precision::Other;
+    /// The first of those that pass along it.
+    snapshot::Index tensor = snapshot::none;
     bool isInChain = false;
   };
 

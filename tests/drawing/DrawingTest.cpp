@@ -76,6 +76,36 @@ TEST_F(Drawing, CastsOfAConstantAreMarkedInsideTheCardThatReadsIt) {
   EXPECT_EQ(row.role + "|" + row.value + "|" + row.casts + "|" + row.type, "weights|8x3|Q DQ|int8");
 }
 
+TEST_F(Drawing, AFewPlainValuesStandInPlaceOfTheirShape) {
+  for (const bool isQuantized : {false, true}) {
+    const Index constant = addConstant();
+    graph.tensors[constant].properties = {{"values", "-1, 256"}};
+    if (isQuantized)
+      graph.tensors[constant].params.emplace();
+    add({.type = "RESHAPE", .inputs = {{constant}}});
+    EXPECT_EQ(Card(model, graph, graph.nodes.back()).rows().front().value,
+              isQuantized ? "8x3" : "= -1, 256");
+  }
+}
+
+TEST_F(Drawing, AnOpShowsARequantizeFirstAndAnEdgeWhatItsReaderSees) {
+  using enum PortState;
+  const Index first = add({.type = "FIRST", .inputs = {{addConstant()}}});
+  add({.type = "CONCATENATION", .inputs = {{first}}});
+  add({.type = "SHAPE", .inputs = {{first}}});
+  const Propagation propagation{.ports = {{1, 0, false, Empty},
+                                          {1, 0, true, Immutable},
+                                          {2, 0, false, RequantizeOnOutput},
+                                          {2, 0, true, Propagated}}};
+  const StateMap states(propagation);
+  EXPECT_EQ(states.ofNode(1), Immutable);
+  EXPECT_EQ(states.ofNode(2), RequantizeOnOutput);
+  EXPECT_EQ(states.ofNode(3), std::nullopt);
+  EXPECT_EQ(states.ofEdge(graph, first, graph.nodes[1]), RequantizeOnOutput);
+  EXPECT_EQ(states.ofEdge(graph, first, graph.nodes[2]), Immutable);
+  EXPECT_EQ(Card(model, graph, graph.nodes[0], &states).rows().front().state, Empty);
+}
+
 TEST_F(Drawing, StubsNameAndLeadToTheOtherEnd) {
   const Index first = add({.type = "FIRST"});
   Index last = first;

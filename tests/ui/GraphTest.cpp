@@ -1,12 +1,9 @@
 #include "tests/ui/WindowFixture.h"
 
-#include "ui/graph/GraphView.h"
 #include "ui/panels/PageWriter.h"
 
 #include <QAbstractItemView>
 #include <QComboBox>
-
-#include <QTabBar>
 #include <QWheelEvent>
 
 namespace quantlens::ui {
@@ -14,38 +11,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-class Graph : public WindowFixture {
-protected:
-  const snapshot::Node &selected() {
-    const snapshot::Node *node = workbench.document()->picture->find(workbench.selection());
-    if (!node)
-      throw std::logic_error("nothing is selected");
-    return *node;
-  }
-
-  snapshot::NodeId firstOf(std::string_view type) {
-    return std::ranges::find(view.scene()->graph->nodes, type, &snapshot::Node::type)->id;
-  }
-
-  /// Just inside the top of its card, which stays put however the card grows.
-  QPoint placeOf(snapshot::NodeId id) {
-    const layout::Rect &card =
-        view.scene()->cardOf(workbench.document()->picture->locate(id)->node).rect;
-    const layout::Point place = view.camera().toScreen({card.centre().x, card.top + 8});
-    return QPointF(place.x, place.y).toPoint();
-  }
-
-  QAbstractItemView &showTable(int tab, const char *name) {
-    auto &tabs = *widget<QWidget>("tables").findChild<QTabBar *>();
-    QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(tab).center());
-    auto &table = widget<QAbstractItemView>(name);
-    while (table.model()->rowCount() == 0)
-      QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    return table;
-  }
-
-  GraphView &view = widget<GraphView>();
-};
+using Graph = WindowFixture;
 
 TEST_F(Graph, AClickedOpIsInspectedAndKeepsItsPlaceAcrossSteps) {
   openClassifier();
@@ -121,15 +87,15 @@ TEST_F(Graph, TablesShareTheSelection) {
   openClassifier();
   press(Qt::Key_F10);
   press(Qt::Key_F10);
-  QAbstractItemView &chains = showTable(0, "Chains");
+  QAbstractItemView &chains = showTable("Chains");
   clickRow(chains, chains.model()->rowCount() - 1);
   EXPECT_NE(selected().chain, snapshot::none);
   EXPECT_TRUE(view.rect().contains(placeOf(selected().id)));
-  clickRow(showTable(1, "Changes"), 0);
+  clickRow(showTable("Changes"), 0);
   EXPECT_NE(selected().change, snapshot::Change::None);
 
   EXPECT_EQ(widget<QAbstractItemView>("IR").model()->rowCount(), 0) << "printed while hidden";
-  QAbstractItemView &ir = showTable(2, "IR");
+  QAbstractItemView &ir = showTable("IR");
   EXPECT_THAT(ir.currentIndex().data().toString().toStdString(), ::testing::StartsWith("+ "));
   workbench.select(firstOf("CONV_2D"));
   const QModelIndex line = ir.currentIndex();
@@ -166,7 +132,7 @@ TEST_F(Graph, AWarningLeadsToItsOp) {
   workbench.run();
   settle();
   ASSERT_EQ(message(), "");
-  clickRow(showTable(3, "Log"), 0);
+  clickRow(showTable("Log"), 0);
   EXPECT_EQ(selected().type, "SIN");
 }
 

@@ -36,7 +36,10 @@ protected:
   void runPass(const QString &pass, const QString &option, const QString &value) {
     press(Qt::Key_P, Qt::ControlModifier);
     auto &dialog = openDialog<PassDialog>();
+    QTest::keyClicks(&widget<QLineEdit>("passFilter"), pass);
     auto &list = widget<QListWidget>("passes");
+    EXPECT_TRUE(list.currentItem()->text().contains(pass));
+    EXPECT_TRUE(list.findItems("tfl-post-quantize", Qt::MatchExactly).value(0)->isHidden());
     clickRow(list, list.row(list.findItems(pass, Qt::MatchExactly).value(0)));
     auto &edit = widget<QLineEdit>(option);
     edit.selectAll();

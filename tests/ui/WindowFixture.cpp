@@ -10,6 +10,7 @@
 #include <QLineEdit>
 #include <QProcess>
 #include <QPushButton>
+#include <QTabBar>
 #include <QTextBrowser>
 #include <QToolBar>
 #include <QtWidgets/qtestsupport_widgets.h>
@@ -17,9 +18,9 @@
 namespace quantlens::ui {
 
 WindowFixture::WindowFixture() {
-  for (QAbstractItemView *view : window.findChildren<QAbstractItemView *>())
-    new QAbstractItemModelTester(view->model(),
-                                 QAbstractItemModelTester::FailureReportingMode::Fatal, view);
+  for (QAbstractItemView *table : window.findChildren<QAbstractItemView *>())
+    new QAbstractItemModelTester(table->model(),
+                                 QAbstractItemModelTester::FailureReportingMode::Fatal, table);
   window.resize(1366, 768);
   window.show();
   settle();
@@ -43,7 +44,7 @@ int WindowFixture::runProgram(std::string_view name, const std::vector<std::stri
 
 void WindowFixture::settle() {
   QApplication::processEvents();
-  while (workbench.isBusy())
+  while (workbench.isBusy() || workbench.isExplaining())
     QApplication::processEvents(QEventLoop::WaitForMoreEvents);
   QApplication::processEvents();
   QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
@@ -64,12 +65,48 @@ void WindowFixture::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
   settle();
 }
 
-void WindowFixture::clickRow(QAbstractItemView &view, int row) {
-  const QModelIndex index = view.model()->index(row, 0);
-  view.scrollTo(index);
-  const QRect cell = view.visualRect(index) & view.viewport()->rect();
-  QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, cell.center());
+void WindowFixture::clickRow(QAbstractItemView &table, int row) {
+  const QModelIndex index = table.model()->index(row, 0);
+  table.scrollTo(index);
+  const QRect cell = table.visualRect(index) & table.viewport()->rect();
+  QTest::mouseClick(table.viewport(), Qt::LeftButton, {}, cell.center());
   settle();
+}
+
+void WindowFixture::clickButton(const char *name) {
+  auto &button = widget<QAbstractButton>(name);
+  ASSERT_TRUE(button.isVisible()) << name;
+  QTest::mouseClick(&button, Qt::LeftButton);
+  settle();
+}
+
+void WindowFixture::clickNode(snapshot::NodeId id, Qt::KeyboardModifiers modifiers) {
+  QTest::mouseClick(&view, Qt::LeftButton, modifiers, placeOf(id));
+  settle();
+}
+
+void WindowFixture::clickLink(const QString &text, const QString &after) {
+  auto &inspector = widget<QTextBrowser>("inspector");
+  inspector.moveCursor(QTextCursor::Start);
+  ASSERT_TRUE(after.isEmpty() || inspector.find(after, QTextDocument::FindCaseSensitively))
+      << inspectorText();
+  ASSERT_TRUE(inspector.find(text, QTextDocument::FindCaseSensitively)) << inspectorText();
+  QTextCursor inLink = inspector.textCursor();
+  inLink.setPosition(inLink.selectionStart() + 1);
+  inspector.setTextCursor(inLink);
+  QTest::mouseClick(inspector.viewport(), Qt::LeftButton, {}, inspector.cursorRect().center());
+  settle();
+}
+
+QAbstractItemView &WindowFixture::showTable(const QString &name) {
+  auto &tabs = *widget<QWidget>("tables").findChild<QTabBar *>();
+  for (int tab = 0; tab < tabs.count(); ++tab)
+    if (tabs.tabText(tab).startsWith(name))
+      QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(tab).center());
+  auto &table = widget<QAbstractItemView>(name);
+  while (table.model()->rowCount() == 0)
+    QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  return table;
 }
 
 void WindowFixture::chooseFile(const std::filesystem::path &path) {
@@ -90,6 +127,27 @@ void WindowFixture::openText(std::string_view text) {
   workbench.open(scratch.write("model.mlir", text));
   settle();
   ASSERT_EQ(message(), "");
+}
+
+const snapshot::Node &WindowFixture::selected() {
+  const snapshot::Node *node = workbench.document()->picture->find(workbench.selection());
+  if (!node)
+    throw std::logic_error("nothing is selected");
+  return *node;
+}
+
+snapshot::NodeId WindowFixture::firstOf(std::string_view type) {
+  for (const snapshot::Node &node : view.scene()->graph->nodes)
+    if (node.type == type)
+      return node.id;
+  throw std::logic_error("the graph has no " + std::string(type));
+}
+
+QPoint WindowFixture::placeOf(snapshot::NodeId id) {
+  const layout::Rect &card =
+      view.scene()->cardOf(workbench.document()->picture->locate(id)->node).rect;
+  const layout::Point place = view.camera().toScreen({card.centre().x, card.top + 8});
+  return QPointF(place.x, place.y).toPoint();
 }
 
 std::string WindowFixture::message() {

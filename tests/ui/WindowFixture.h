@@ -2,6 +2,7 @@
 
 #include "tests/testing/Testing.h"
 #include "ui/MainWindow.h"
+#include "ui/graph/GraphView.h"
 
 #include <QApplication>
 #include <QtTest/qtestkeyboard.h>
@@ -39,7 +40,13 @@ protected:
   void settle();
   void clickTool(const char *action);
   void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
-  void clickRow(QAbstractItemView &view, int row);
+  void clickRow(QAbstractItemView &table, int row);
+  void clickButton(const char *name);
+  void clickNode(snapshot::NodeId id, Qt::KeyboardModifiers modifiers = {});
+  /// The inspector's first link that reads `text` and comes after the words `after`.
+  void clickLink(const QString &text, const QString &after = {});
+  /// Brings up the tab of that name, and returns its table once that has rows.
+  QAbstractItemView &showTable(const QString &name);
   void chooseFile(const std::filesystem::path &path);
   /// From the start page, with its samples.
   void openClassifier();
@@ -48,6 +55,11 @@ protected:
 
   const session::State &state() { return workbench.document()->state; }
   std::string stepTitle() { return state().steps[state().current].title; }
+  const snapshot::Node &selected();
+  /// In the graph that is shown.
+  snapshot::NodeId firstOf(std::string_view type);
+  /// Just inside the top of its card, which stays put however the card grows.
+  QPoint placeOf(snapshot::NodeId id);
   /// Empty if no message is shown.
   std::string message();
   std::string inspectorText();
@@ -55,6 +67,7 @@ protected:
   testing::ScratchFolder scratch;
   MainWindow window;
   Workbench &workbench = window.workbench();
+  GraphView &view = widget<GraphView>();
 };
 
 } // namespace quantlens::ui

@@ -23,13 +23,20 @@ public:
   explicit LegendStrip(Workbench &workbench) : workbench_(workbench) {
     setAccessibleName("Legend");
     connect(&workbench, &Workbench::documentChanged, this, qOverload<>(&QWidget::update));
+    connect(&workbench, &Workbench::colouringChanged, this, qOverload<>(&QWidget::update));
   }
 
 protected:
   void paintEvent(QPaintEvent *) override {
     if (!workbench_.document())
       return;
-    const drawing::Legend &legend = workbench_.document()->picture->legend();
+    const Document &document = *workbench_.document();
+    drawing::Legend legend =
+        workbench_.shownStates() ? drawing::Legend::ofStates() : document.picture->legend();
+    if (document.isAtWorklistItem())
+      legend.addPointer("current op");
+    else if (!document.touched.empty())
+      legend.addHalo();
     QPainter painter(this);
     const double scale = std::clamp(width() / std::max(1.0, legend.width()), 0.7, 1.0);
     painter.translate(0, height() / 2.0);
@@ -45,7 +52,7 @@ private:
 } // namespace
 
 GraphPane::GraphPane(Workbench &workbench)
-    : view_(new GraphView(workbench)), chooser_(new QComboBox) {
+    : workbench_(workbench), view_(new GraphView(workbench)), chooser_(new QComboBox) {
   chooser_->setObjectName("graphChooser");
   chooser_->setAccessibleName("Subgraph");
   chooser_->setToolTip("The subgraph to show");
@@ -56,6 +63,7 @@ GraphPane::GraphPane(Workbench &workbench)
   auto *controls = new QHBoxLayout(bar);
   controls->setContentsMargins(10, 3, 6, 3);
   controls->setSpacing(0);
+  addCallControls(*controls);
   controls->addWidget(chooser_);
   controls->addSpacing(6);
   controls->addWidget(new LegendStrip(workbench), 1);
@@ -66,7 +74,7 @@ GraphPane::GraphPane(Workbench &workbench)
   layout->setSpacing(0);
   layout->addWidget(bar, 0, 0, 1, 2);
   layout->addWidget(view_, 1, 0);
-  layout->addWidget(new Minimap(*view_), 1, 1);
+  layout->addWidget(new Minimap(workbench, *view_), 1, 1);
   layout->setRowStretch(1, 1);
 
   connect(view_, &GraphView::sceneChanged, this, &GraphPane::listGraphs);
@@ -81,9 +89,7 @@ void GraphPane::addZoomControls(QBoxLayout &bar) {
     action->setToolTip(text + " (" + keys.front().toString() + ")");
     connect(action, &QAction::triggered, this, perform);
     addAction(action);
-    auto *button = new QToolButton;
-    button->setDefaultAction(action);
-    bar.addWidget(button);
+    bar.addWidget(toolButton(action));
   };
   constexpr double factor = 1.25;
   QLabel *zoom = plainLabel({}, "faint");
@@ -97,6 +103,30 @@ void GraphPane::addZoomControls(QBoxLayout &bar) {
   connect(view_, &GraphView::cameraMoved, this, [this, zoom] {
     zoom->setText(QString("%1%").arg(qRound(100 * view_->camera().zoom())));
   });
+}
+
+void GraphPane::addCallControls(QBoxLayout &bar) {
+  openCall_ = makeAction(
+      this, "open-call", "&Open the call", "Show the ops that the selected op calls", "Alt+Right",
+      [this] { view_->openCall(*workbench_.document()->picture->find(workbench_.selection())); });
+  leaveCall_ =
+      makeAction(this, "leave-call", "&Back to the call", "Show the op that calls this graph",
+                 "Alt+Left", [this] { workbench_.select(view_->caller()); });
+  back_ = toolButton(leaveCall_, Qt::ToolButtonTextBesideIcon);
+  back_->setObjectName("backToCall");
+  bar.addWidget(back_);
+  bar.addSpacing(4);
+  connect(view_, &GraphView::sceneChanged, this, &GraphPane::updateCallControls);
+  connect(&workbench_, &Workbench::selectionChanged, this, &GraphPane::updateCallControls);
+  updateCallControls();
+}
+
+void GraphPane::updateCallControls() {
+  const snapshot::NodeId selected = workbench_.selection();
+  openCall_->setEnabled(selected != 0 &&
+                        !workbench_.document()->picture->find(selected)->callees.empty());
+  leaveCall_->setEnabled(view_->caller() != 0);
+  back_->setVisible(leaveCall_->isEnabled());
 }
 
 void GraphPane::listGraphs() {

@@ -1,20 +1,15 @@
 #include "ui/graph/GraphView.h"
 
 #include "core/drawing/Card.h"
-#include "core/drawing/Labels.h"
 #include "core/drawing/Paint.h"
-#include "ui/Strings.h"
 #include "ui/Style.h"
 #include "ui/Workbench.h"
 #include "ui/graph/PainterCanvas.h"
 
-#include <QApplication>
-#include <QMouseEvent>
 #include <QPainter>
-#include <QToolTip>
+#include <QRubberBand>
 
 #include <cmath>
-#include <limits>
 
 namespace quantlens::ui {
 
@@ -24,12 +19,6 @@ using layout::Point;
 using layout::Rect;
 
 namespace {
-
-constexpr double keyStep = 80;
-
-Point toPoint(QPointF point) {
-  return {point.x(), point.y()};
-}
 
 /// The nodes whose cards are in or near `area`, in the order in which the eye holds on to them: an
 /// input at the top of the graph, then ops before casts, which come and go, the most central first.
@@ -64,7 +53,8 @@ Point topOf(const Scene::Item &card) {
 
 } // namespace
 
-GraphView::GraphView(Workbench &workbench) : workbench_(workbench) {
+GraphView::GraphView(Workbench &workbench)
+    : workbench_(workbench), band_(new QRubberBand(QRubberBand::Rectangle, this)) {
   setObjectName("graph");
   setAccessibleName("Graph");
   setFocusPolicy(Qt::StrongFocus);
@@ -73,6 +63,7 @@ GraphView::GraphView(Workbench &workbench) : workbench_(workbench) {
   setMinimumSize(200, 120);
   connect(&workbench, &Workbench::documentChanged, this, &GraphView::showDocument);
   connect(&workbench, &Workbench::selectionChanged, this, &GraphView::revealSelection);
+  connect(&workbench, &Workbench::colouringChanged, this, qOverload<>(&QWidget::update));
 }
 
 const Scene *GraphView::scene() const {
@@ -82,17 +73,42 @@ const Scene *GraphView::scene() const {
 
 void GraphView::showDocument(const Document *previous) {
   const Document &document = *workbench_.document();
-  if (document.picture == picture_)
-    return;
   // `previous` keeps this alive.
   const Scene *before = scene();
-  picture_ = document.picture;
-  if (!before || previous->opening != document.opening || !scene()) {
+  const bool isRedrawn = std::exchange(picture_, document.picture) != document.picture;
+  if (!before || previous->opening != document.opening) {
     showGraph(0);
-    return;
+  } else if (isRedrawn) {
+    keepPlace(*before);
+    Q_EMIT sceneChanged();
   }
-  keepPlace(*before);
-  Q_EMIT sceneChanged();
+  if (!previous || previous->smallStep() != document.smallStep())
+    centreOnTouched();
+  update();
+}
+
+void GraphView::centreOnTouched() {
+  const std::vector<NodeId> &touched = workbench_.document()->touched;
+  if (touched.empty())
+    return;
+  const NodeId selection = workbench_.selection();
+  const Location main =
+      *picture_->locate(std::ranges::count(touched, selection) > 0 ? selection : touched.front());
+  if (main.graph != graph_)
+    showGraph(main.graph);
+  const Rect &card = scene()->cardOf(main.node).rect;
+  Rect all = card;
+  for (const Index node : inShownGraph(touched))
+    all = all.united(scene()->cardOf(node).rect);
+  const Rect area = camera_.visibleArea();
+  centreOnCards(all.width() < area.width() && all.height() < 0.7 * area.height() ? all : card);
+}
+
+void GraphView::centreOnCards(const Rect &cards) {
+  constexpr double roomForMarks = 30;
+  const Rect area = camera_.visibleArea().grown(-roomForMarks);
+  const bool fitsSideways = area.left < cards.left && cards.right < area.right;
+  centreOn({fitsSideways ? area.centre().x : cards.centre().x, cards.centre().y});
 }
 
 void GraphView::keepPlace(const Scene &before) {
@@ -108,7 +124,8 @@ void GraphView::keepPlace(const Scene &before) {
     std::rotate(anchors.begin(), selected, selected + 1);
 
   for (const Index anchor : anchors)
-    if (const std::optional<Location> now = picture_->locate(counterpart(anchor))) {
+    if (const std::optional<Location> now = picture_->locate(counterpart(anchor));
+        now && !picture_->hasLeft(counterpart(anchor), *before.graph)) {
       graph_ = now->graph;
       camera_.setBounds(scene()->bounds);
       camera_.pin(topOf(scene()->cardOf(now->node)),
@@ -116,6 +133,8 @@ void GraphView::keepPlace(const Scene &before) {
       afterMove();
       return;
     }
+  if (!scene())
+    graph_ = 0;
   showFirstView();
 }
 
@@ -123,6 +142,25 @@ void GraphView::showGraph(Index graph) {
   graph_ = graph;
   showFirstView();
   Q_EMIT sceneChanged();
+}
+
+void GraphView::rememberCall(const Node &call) {
+  for (const Index callee : call.callees)
+    lastCalls_[callee] = call.id;
+}
+
+void GraphView::openCall(const Node &call) {
+  rememberCall(call);
+  showGraph(call.callees.front());
+}
+
+NodeId GraphView::caller() const {
+  if (!scene() || picture_->callersOf(graph_).empty())
+    return 0;
+  const std::vector<NodeId> &callers = picture_->callersOf(graph_);
+  const auto last = lastCalls_.find(graph_);
+  const bool stillCalls = last != lastCalls_.end() && std::ranges::count(callers, last->second) > 0;
+  return stillCalls ? last->second : callers.front();
 }
 
 void GraphView::showFirstView() {
@@ -172,9 +210,12 @@ void GraphView::afterMove() {
   Q_EMIT cameraMoved();
 }
 
-Index GraphView::selectedNode() const {
-  const auto at = picture_ ? picture_->locate(workbench_.selection()) : std::nullopt;
-  return at && at->graph == graph_ ? at->node : none;
+std::vector<Index> GraphView::inShownGraph(const std::vector<NodeId> &nodes) const {
+  std::vector<Index> shown;
+  for (const NodeId node : nodes)
+    if (const std::optional<Location> at = picture_->locate(node); at && at->graph == graph_)
+      shown.push_back(at->node);
+  return shown;
 }
 
 void GraphView::revealSelection() {
@@ -182,6 +223,10 @@ void GraphView::revealSelection() {
   const auto at = picture_ ? picture_->locate(workbench_.selection()) : std::nullopt;
   if (!at)
     return;
+  // Adding to a selection, or taking from it, is no reason to move.
+  if (grip_ && workbench_.selectedNodes().size() > 1)
+    return;
+  rememberCall(*picture_->find(workbench_.selection()));
   if (at->graph != graph_)
     showGraph(at->graph);
   const Rect &card = scene()->cardOf(at->node).rect;
@@ -191,52 +236,25 @@ void GraphView::revealSelection() {
     return;
   if (camera_.zoom() < drawing::smallestZoomForText)
     camera_.zoomAt({}, 1);
-  const bool fitsSideways = area.left < card.left && card.right < area.right &&
-                            camera_.visibleArea().width() == area.width();
-  centreOn({fitsSideways ? area.centre().x : card.centre().x, card.centre().y});
+  centreOnCards(card);
 }
 
 void GraphView::selectNeighbour(bool upstream) {
   const Scene *shown = scene();
   if (!shown || shown->items.empty())
     return;
-  const Index selected = selectedNode();
-  if (selected == none) {
+  const std::vector<Index> selected = inShownGraph(workbench_.selectedNodes());
+  if (selected.empty()) {
     if (const auto nodes = landmarks(*shown, camera_.visibleArea()); !nodes.empty())
       workbench_.select(shown->graph->nodes[nodes.front()].id);
     return;
   }
-  const int item = shown->itemOfNode[selected];
+  const int item = shown->itemOfNode[selected.back()];
   for (const int index : shown->wireIndex.within(shown->items[item].rect))
     if (const Scene::Wire &wire = shown->wires[index]; (upstream ? wire.to : wire.from) == item) {
       workbench_.select(shown->graph->nodes[shown->items[upstream ? wire.from : wire.to].node].id);
       return;
     }
-}
-
-const Node *GraphView::nodeAt(QPointF position) const {
-  const Scene::Item *item =
-      scene() ? scene()->itemAt(camera_.toScene(toPoint(position)), 2 / camera_.zoom()) : nullptr;
-  return item ? &scene()->graph->nodes[item->node] : nullptr;
-}
-
-bool GraphView::event(QEvent *event) {
-  if (event->type() == QEvent::ToolTip) {
-    const auto *help = static_cast<QHelpEvent *>(event);
-    const Node *node = nodeAt(help->pos());
-    const QString text = node ? toQt(drawing::labelOf(*node) + "\n" + node->name) : QString();
-    QToolTip::showText(help->globalPos(), plainToolTip(text.trimmed()), this);
-    return true;
-  }
-  if (event->type() == QEvent::NativeGesture) {
-    const auto *gesture = static_cast<QNativeGestureEvent *>(event);
-    if (gesture->gestureType() == Qt::ZoomNativeGesture) {
-      camera_.zoomAt(toPoint(gesture->position()), camera_.zoom() * (1 + gesture->value()));
-      afterMove();
-      return true;
-    }
-  }
-  return QWidget::event(event);
 }
 
 void GraphView::paintEvent(QPaintEvent *) {
@@ -251,7 +269,13 @@ void GraphView::paintEvent(QPaintEvent *) {
   painter.translate(std::round(origin.x) + 0.5, std::round(origin.y) + 0.5);
   painter.scale(camera_.zoom(), camera_.zoom());
   PainterCanvas canvas(painter);
-  drawing::paint(*scene(), {camera_.visibleArea(), camera_.zoom(), selectedNode()}, canvas);
+  drawing::paint(*scene(),
+                 {.area = camera_.visibleArea(),
+                  .zoom = camera_.zoom(),
+                  .selected = inShownGraph(workbench_.selectedNodes()),
+                  .touched = inShownGraph(workbench_.document()->touched),
+                  .states = workbench_.shownStates()},
+                 canvas);
 }
 
 void GraphView::resizeEvent(QResizeEvent *) {
@@ -260,86 +284,6 @@ void GraphView::resizeEvent(QResizeEvent *) {
     showFirstView();
   else
     afterMove();
-}
-
-void GraphView::mousePressEvent(QMouseEvent *event) {
-  grip_ = event->position();
-  isDragging_ = false;
-}
-
-void GraphView::mouseMoveEvent(QMouseEvent *event) {
-  if (!grip_) {
-    setCursor(nodeAt(event->position()) ? Qt::PointingHandCursor : Qt::ArrowCursor);
-    return;
-  }
-  const QPointF travel = *grip_ - event->position();
-  if (!isDragging_ && travel.manhattanLength() < QApplication::startDragDistance() / 2.0)
-    return;
-  isDragging_ = true;
-  grip_ = event->position();
-  setCursor(Qt::ClosedHandCursor);
-  camera_.panBy(travel.x(), travel.y());
-  afterMove();
-}
-
-void GraphView::mouseReleaseEvent(QMouseEvent *event) {
-  if (grip_ && !isDragging_ && event->button() == Qt::LeftButton) {
-    const Node *node = nodeAt(event->position());
-    workbench_.select(node ? node->id : 0);
-  }
-  grip_.reset();
-  unsetCursor();
-}
-
-void GraphView::mouseDoubleClickEvent(QMouseEvent *event) {
-  const Node *node = nodeAt(event->position());
-  if (node && !node->callees.empty()) {
-    showGraph(node->callees.front());
-    return;
-  }
-  camera_.zoomAt(toPoint(event->position()), std::max(1.0, camera_.zoom()));
-  driftTowardsCards(std::numeric_limits<double>::max());
-  afterMove();
-}
-
-void GraphView::wheelEvent(QWheelEvent *event) {
-  const QPointF notches = QPointF(event->angleDelta()) / QWheelEvent::DefaultDeltasPerStep;
-  if (event->modifiers().testFlag(Qt::ControlModifier)) {
-    camera_.zoomAt(toPoint(event->position()), camera_.zoom() * std::pow(1.2, notches.y()));
-    afterMove();
-    return;
-  }
-  QPointF travel = -1.5 * keyStep * notches;
-  if (event->modifiers().testFlag(Qt::ShiftModifier))
-    travel = travel.transposed();
-  scrollBy(travel.x(), travel.y());
-}
-
-void GraphView::keyPressEvent(QKeyEvent *event) {
-  const int key = event->key();
-  if (event->modifiers().testFlag(Qt::ControlModifier) &&
-      (key == Qt::Key_Up || key == Qt::Key_Down)) {
-    selectNeighbour(key == Qt::Key_Up);
-    return;
-  }
-  const double page = 0.85 * height();
-  switch (key) {
-  case Qt::Key_Left: scrollBy(-keyStep, 0); break;
-  case Qt::Key_Right: scrollBy(keyStep, 0); break;
-  case Qt::Key_Up: scrollBy(0, -keyStep); break;
-  case Qt::Key_Down: scrollBy(0, keyStep); break;
-  case Qt::Key_PageUp: scrollBy(0, -page); break;
-  case Qt::Key_PageDown: scrollBy(0, page); break;
-  case Qt::Key_Home: showFirstView(); break;
-  case Qt::Key_End:
-    if (scene() && !scene()->items.empty())
-      centreOn(std::ranges::max_element(scene()->items, {}, [](const auto &item) {
-                 return item.rect.bottom;
-               })->rect.centre());
-    break;
-  case Qt::Key_Escape: workbench_.select(0); break;
-  default: QWidget::keyPressEvent(event);
-  }
 }
 
 } // namespace quantlens::ui

@@ -5,6 +5,8 @@
 
 #include <QWidget>
 
+class QRubberBand;
+
 namespace quantlens::ui {
 
 class Workbench;
@@ -22,11 +24,17 @@ public:
   const Camera &camera() const { return camera_; }
 
   void showGraph(snapshot::Index graph);
+  /// Shows the first graph that `call` calls.
+  void openCall(const snapshot::Node &call);
+  /// The call through which the shown graph was opened, else its first; 0 if nothing calls it.
+  snapshot::NodeId caller() const;
   /// At the inputs, and large enough to read.
   void showFirstView();
   void fit();
   void zoomBy(double factor);
   void centreOn(layout::Point point);
+  /// On the ops that the last small step touched, if there are any.
+  void centreOnTouched();
 
 Q_SIGNALS:
   void sceneChanged();
@@ -47,9 +55,14 @@ private:
   void showDocument(const Document *previous);
   void keepPlace(const drawing::Scene &before);
   void revealSelection();
+  /// Moves sideways only if `cards` would not be seen whole.
+  void centreOnCards(const layout::Rect &cards);
+  void rememberCall(const snapshot::Node &call);
+  void toggle(snapshot::NodeId node);
+  void addToSelection(const QRect &band);
   void selectNeighbour(bool upstream);
-  /// In the graph that is shown; `none` if the selection is elsewhere.
-  snapshot::Index selectedNode() const;
+  /// The positions of those of `nodes` that are in the shown graph.
+  std::vector<snapshot::Index> inShownGraph(const std::vector<snapshot::NodeId> &nodes) const;
   const snapshot::Node *nodeAt(QPointF position) const;
   void scrollBy(double dx, double dy);
   /// Sideways, by at most `farthest` pixels: a tall graph meanders out of a view that goes
@@ -65,6 +78,9 @@ private:
   bool isAtFirstView_ = true;
   std::optional<QPointF> grip_;
   bool isDragging_ = false;
+  QRubberBand *band_;
+  /// By graph, the call of it that was last selected or opened.
+  std::unordered_map<snapshot::Index, snapshot::NodeId> lastCalls_;
 };
 
 } // namespace quantlens::ui

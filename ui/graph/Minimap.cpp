@@ -1,6 +1,8 @@
 #include "ui/graph/Minimap.h"
 
+#include "core/drawing/Paint.h"
 #include "ui/Style.h"
+#include "ui/Workbench.h"
 #include "ui/graph/GraphView.h"
 #include "ui/graph/PainterCanvas.h"
 
@@ -11,16 +13,19 @@ namespace quantlens::ui {
 
 using namespace drawing;
 
-Minimap::Minimap(GraphView &view) : view_(view) {
+Minimap::Minimap(Workbench &workbench, GraphView &view) : workbench_(workbench), view_(view) {
   setObjectName("minimap");
   setAccessibleName("Minimap");
   setFixedWidth(84);
   setCursor(Qt::PointingHandCursor);
   connect(&view, &GraphView::cameraMoved, this, qOverload<>(&QWidget::update));
-  connect(&view, &GraphView::sceneChanged, this, [this] {
+  const auto redraw = [this] {
     overview_ = {};
     update();
-  });
+  };
+  connect(&view, &GraphView::sceneChanged, this, redraw);
+  connect(&workbench, &Workbench::documentChanged, this, redraw);
+  connect(&workbench, &Workbench::colouringChanged, this, redraw);
 }
 
 QTransform Minimap::sceneToMap() const {
@@ -47,7 +52,8 @@ void Minimap::drawOverview() {
       continue;
     QRect spot = transform.mapRect(toQt(item.rect)).toRect();
     spot.setSize(spot.size().expandedTo({2, 1}));
-    painter.fillRect(spot, toQColor(tint(colourOf(item.precision), 0.7)));
+    painter.fillRect(spot,
+                     toQColor(tint(colourOf(*view_.scene(), item, workbench_.shownStates()), 0.7)));
   }
 }
 

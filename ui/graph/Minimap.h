@@ -6,12 +6,13 @@
 namespace quantlens::ui {
 
 class GraphView;
+class Workbench;
 
 /// A strip beside the view that shows the whole graph and the part in sight, and moves the view.
 /// Each axis has its own scale, so that a graph thousands of times taller than wide still fills it.
 class Minimap : public QWidget {
 public:
-  explicit Minimap(GraphView &view);
+  Minimap(Workbench &workbench, GraphView &view);
 
 protected:
   void paintEvent(QPaintEvent *event) override;
@@ -22,6 +23,7 @@ private:
   QTransform sceneToMap() const;
   void drawOverview();
 
+  const Workbench &workbench_;
   GraphView &view_;
   /// Null when it is out of date.
   QPixmap overview_;

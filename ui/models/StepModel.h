@@ -12,6 +12,8 @@ public:
   void setState(const session::State &state);
   const session::Step &stepAt(int row) const { return steps_[row]; }
   int currentRow() const { return current_; }
+  /// The lines below the current step while inside it: the place and the rule.
+  QStringList detailsAt(int row) const { return row == current_ ? details_ : QStringList(); }
 
   int rowCount(const QModelIndex &parent = {}) const override;
   QVariant data(const QModelIndex &index, int role) const override;
@@ -19,6 +21,7 @@ public:
 private:
   std::vector<session::Step> steps_;
   int current_ = 0;
+  QStringList details_;
 };
 
 } // namespace quantlens::ui

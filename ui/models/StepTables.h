@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/Backend.h"
+#include "ui/Document.h"
 #include "ui/models/NodeTable.h"
 
 namespace quantlens::ui {

@@ -2,7 +2,6 @@
 
 #include "ui/Strings.h"
 #include "ui/Workbench.h"
-#include "ui/panels/InspectorPage.h"
 
 #include <QScrollBar>
 
@@ -17,28 +16,39 @@ Inspector::Inspector(Workbench &workbench) : workbench_(workbench) {
   document()->setDocumentMargin(12);
   connect(this, &QTextBrowser::anchorClicked, this, &Inspector::follow);
   connect(&workbench, &Workbench::documentChanged, this, [this](const Document *previous) {
+    // Tensors are numbered anew in each snapshot.
+    if (previous && previous->picture != workbench_.document()->picture)
+      unfolded_.causes.clear();
     refresh(previous && previous->opening == workbench_.document()->opening);
   });
   connect(&workbench, &Workbench::selectionChanged, this, [this] {
-    showsAll_ = false;
+    unfolded_ = {};
     refresh(/*keepPlace=*/false);
   });
+  connect(&workbench, &Workbench::explanationReady, this, [this] { refresh(/*keepPlace=*/true); });
 }
 
 void Inspector::follow(const QUrl &link) {
-  if (link.toString() == showAllLink) {
-    showsAll_ = true;
-    refresh(/*keepPlace=*/true);
+  QString target = link.toString();
+  if (target == showAllLink) {
+    unfolded_.longLists = true;
+  } else if (target.startsWith(whyLink)) {
+    const snapshot::Index tensor = target.remove(whyLink).toInt();
+    if (unfolded_.causes.erase(tensor) == 0)
+      unfolded_.causes.insert(tensor);
   } else {
-    workbench_.select(link.toString().toUInt());
+    workbench_.select(target.toUInt());
+    return;
   }
+  refresh(/*keepPlace=*/true);
 }
 
 void Inspector::refresh(bool keepPlace) {
   if (!workbench_.document())
     return;
   const int place = keepPlace ? verticalScrollBar()->value() : 0;
-  setHtml(toQt(inspectorPage(*workbench_.document(), workbench_.selection(), showsAll_)));
+  setHtml(toQt(inspectorPage(*workbench_.document(), workbench_.selectedNodes(),
+                             workbench_.explanation(), unfolded_)));
   verticalScrollBar()->setValue(place);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ui/panels/InspectorPage.h"
+
 #include <QTextBrowser>
 
 namespace quantlens::ui {
@@ -16,7 +18,7 @@ private:
   void refresh(bool keepPlace);
 
   Workbench &workbench_;
-  bool showsAll_ = false;
+  Unfolded unfolded_;
 };
 
 } // namespace quantlens::ui

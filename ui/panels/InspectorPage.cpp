@@ -3,7 +3,7 @@
 #include "core/drawing/Labels.h"
 #include "core/snapshot/Describe.h"
 #include "core/support/Text.h"
-#include "ui/panels/PageWriter.h"
+#include "ui/panels/WhyText.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -20,14 +20,6 @@ namespace {
 constexpr size_t shortList = 12;
 constexpr size_t longList = 2048;
 
-Markup linkTo(const Node &node, const std::string &text) {
-  return Markup(text).linkedTo(std::to_string(node.id));
-}
-
-Markup linkTo(const Node &node) {
-  return linkTo(node, drawing::labelOf(node));
-}
-
 Markup inColourOf(Precision precision, std::string_view text) {
   return Markup(text).bold().coloured(drawing::inkOf(drawing::colourOf(precision)));
 }
@@ -42,10 +34,18 @@ Markup shortened(const std::string &text, bool showAll) {
   return shown == text ? Markup(text) : Markup(shown) + " " + Markup("more").linkedTo(showAllLink);
 }
 
+/// The tensor that a node stands for: its first result or, for an Output, its operand.
+Index mainTensorOf(const Node &node) {
+  if (node.kind == NodeKind::Output)
+    return node.inputs.front().tensor;
+  return node.outputs.empty() ? none : node.outputs.front();
+}
+
 class Page {
 public:
-  Page(const Document &document, bool showAll)
-      : document_(document), model_(document.picture->snapshot()), showAll_(showAll) {}
+  Page(const Document &document, const Explanation *explanation, const Unfolded &unfolded)
+      : document_(document), model_(document.picture->snapshot()), explanation_(explanation),
+        unfolded_(unfolded), showAll_(unfolded.longLists) {}
 
   std::string aboutModel() {
     const Totals &totals = model_.totals;
@@ -68,7 +68,19 @@ public:
     return out_.finish();
   }
 
-  std::string aboutNode(const Graph &graph, const Node &node) {
+  std::string aboutSeveral(const std::vector<NodeId> &nodes) {
+    out_.title(formatCount(nodes.size(), "op"), Markup("selected").faint());
+    out_.paragraph(Markup("Ctrl+L lifts them into a function.").faint());
+    out_.heading("Selection");
+    list(nodes.size(),
+         [&](size_t at) { out_.paragraph(linkTo(*document_.picture->find(nodes[at]))); });
+    return out_.finish();
+  }
+
+  std::string aboutNode(Location location) {
+    const Graph &graph = model_.graphs[location.graph];
+    const Node &node = graph.nodes[location.node];
+    node_ = &node;
     out_.title(node.type, Markup("#" + std::to_string(node.id)).faint());
     out_.row("precision", inColourOf(node.precision, nameOf(node.precision)));
     out_.row("activation", node.activation);
@@ -80,6 +92,17 @@ public:
                graph.chains[node.chain].path);
     for (const Index callee : node.callees)
       out_.row("calls", linkToGraph(callee));
+    const std::vector<NodeId> &callers = document_.picture->callersOf(location.graph);
+    for (size_t at = 0; at < shownOf(callers.size()); ++at)
+      out_.row(at == 0 ? "inside" : "", linkTo(*document_.picture->find(callers[at])));
+    writeWhyStillFloat(node);
+    if (const Causes *causes = causesOf(mainTensorOf(node))) {
+      out_.heading("Why this scale?");
+      const Tensor &tensor = graph.tensors[mainTensorOf(node)];
+      if (tensor.params)
+        out_.paragraph(describe(*tensor.params));
+      writeCauses(*causes);
+    }
 
     if (!node.inputs.empty())
       out_.heading("Inputs");
@@ -105,6 +128,40 @@ private:
     for (size_t at = 0; at < shownOf(count); ++at)
       write(at);
     out_.paragraph(more(count));
+  }
+
+  const Causes *causesOf(Index tensor) const {
+    return explanation_ && explanation_->causes.contains(tensor) ? &explanation_->causes.at(tensor)
+                                                                 : nullptr;
+  }
+
+  void writeCauses(const Causes &causes) {
+    writeInferenceNote(out_, causes);
+    list(causes.size(), [&](size_t at) { writeCause(out_, *document_.picture, causes[at]); });
+  }
+
+  /// The main tensor's causes are at the top of the page.
+  void writeFoldedCauses(Index tensor) {
+    const Causes *causes = causesOf(tensor);
+    if (!causes || tensor == mainTensorOf(*node_))
+      return;
+    const bool isUnfolded = unfolded_.causes.contains(tensor);
+    out_.paragraph(Markup(isUnfolded ? "▾ Why this scale?" : "▸ Why this scale?")
+                       .linkedTo(whyLink + std::to_string(tensor)));
+    if (isUnfolded)
+      writeCauses(*causes);
+  }
+
+  void writeWhyStillFloat(const Node &node) {
+    const bool isFloat =
+        node.precision == Precision::Float32 || node.precision == Precision::Hybrid;
+    if (!explanation_ || node.kind != NodeKind::Op || !isFloat || document_.state.current == 0)
+      return;
+    out_.heading("Why is it still float?");
+    const std::vector<Property> &declines = explanation_->declines;
+    if (declines.empty())
+      out_.paragraph(Markup("No pattern has declined it so far.").faint());
+    list(declines.size(), [&](size_t at) { writeDecline(out_, declines[at]); });
   }
 
   Markup linkToGraph(size_t index) const {
@@ -189,9 +246,13 @@ private:
     }
     const Tensor &tensor = graph.tensors[port.tensor];
     writeTensor(role, tensor);
-    if (tensor.producer == none)
-      return;
-    const Node &producer = graph.nodes[tensor.producer];
+    writePortState(position, /*isResult=*/false);
+    if (tensor.producer != none)
+      writeProducer(graph, graph.nodes[tensor.producer]);
+    writeFoldedCauses(port.tensor);
+  }
+
+  void writeProducer(const Graph &graph, const Node &producer) {
     out_.row("from", linkTo(producer));
     // What a float op reads through a dequantize has been rounded, and that is what matters.
     if (producer.kind == NodeKind::Dequantize && !producer.inputs.empty() &&
@@ -206,9 +267,26 @@ private:
   void writeOutput(const Graph &graph, Index index, size_t position) {
     const Tensor &tensor = graph.tensors[index];
     writeTensor("output " + std::to_string(position), tensor);
+    writePortState(position, /*isResult=*/true);
     for (size_t at = 0; at < shownOf(tensor.consumers.size()); ++at)
       out_.row(at == 0 ? "read by" : "", linkTo(graph.nodes[tensor.consumers[at]]));
     out_.row({}, more(tensor.consumers.size()));
+    writeFoldedCauses(index);
+  }
+
+  /// Only while propagation runs: after that, the graph's own casts say the same.
+  void writePortState(size_t position, bool isResult) {
+    const PropagationPort *port =
+        document_.isAtWorklistItem() && document_.states
+            ? document_.states->port(node_->id, static_cast<Index>(position), isResult)
+            : nullptr;
+    if (!port)
+      return;
+    out_.row("state", Markup(nameOf(port->state))
+                          .bold()
+                          .coloured(drawing::inkOf(drawing::colourOf(port->state))));
+    out_.row("by rule", port->rule);
+    out_.row("to become", port->type);
   }
 
   void writeTensor(const std::string &role, const Tensor &tensor) {
@@ -257,19 +335,23 @@ private:
 
   const Document &document_;
   const Snapshot &model_;
+  const Explanation *explanation_;
+  const Unfolded &unfolded_;
   bool showAll_;
+  /// The one that the page is about, if any.
+  const Node *node_ = nullptr;
   PageWriter out_;
 };
 
 } // namespace
 
-std::string inspectorPage(const Document &document, NodeId node, bool showAll) {
-  Page page(document, showAll);
-  const std::optional<Location> at = document.picture->locate(node);
-  if (!at)
+std::string inspectorPage(const Document &document, const std::vector<NodeId> &selected,
+                          const Explanation *explanation, const Unfolded &unfolded) {
+  Page page(document, explanation, unfolded);
+  if (selected.empty())
     return page.aboutModel();
-  const Graph &graph = document.picture->snapshot().graphs[at->graph];
-  return page.aboutNode(graph, graph.nodes[at->node]);
+  return selected.size() > 1 ? page.aboutSeveral(selected)
+                             : page.aboutNode(*document.picture->locate(selected.front()));
 }
 
 } // namespace quantlens::ui

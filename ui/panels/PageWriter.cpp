@@ -58,6 +58,16 @@ void PageWriter::paragraph(const Markup &text) {
     block("margin:2px 0 2px 0", text);
 }
 
+void PageWriter::note(const Markup &text, drawing::Colour colour, int depth, bool isFilled) {
+  constexpr int deepest = 5;
+  endTable();
+  html_ += formatted("<table width='100%' cellspacing='0' style='margin:3px 0 0 {0}px'><tr>"
+                     "<td width='3' bgcolor='#{1:x-6}' style='font-size:1px'></td>"
+                     "<td bgcolor='#{2:x-6}' style='padding:3px 4px 3px 7px'>{3}</td></tr></table>",
+                     12 * std::min(depth, deepest), colour,
+                     drawing::tint(colour, isFilled ? 0.1 : 0), text.html());
+}
+
 void PageWriter::row(const Markup &name, const Markup &value) {
   if (value.html().empty())
     return;

@@ -40,6 +40,8 @@ public:
   /// Starts a group of rows within a heading.
   void subheading(const Markup &text);
   void paragraph(const Markup &text);
+  /// A block with a bar of `colour` on its left, set in by `depth`, and tinted if `isFilled`.
+  void note(const Markup &text, drawing::Colour colour, int depth, bool isFilled);
   /// Does nothing if `value` is empty.
   void row(const Markup &name, const Markup &value);
 

@@ -24,15 +24,18 @@ QPushButton *buttonFor(QAction *action, const QString &text) {
   auto *button = new QPushButton(action->icon(), text);
   button->setToolTip(action->toolTip());
   QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
+  QObject::connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
+  button->setEnabled(action->isEnabled());
   return button;
 }
 
 } // namespace
 
-PipelinePanel::PipelinePanel(Workbench &workbench, Commands &commands)
-    : workbench_(workbench), model_(new StepModel), steps_(new QListView), samples_(plainLabel()),
-      recipe_(new QFormLayout), io_(new QComboBox), signature_(new QComboBox),
-      perTensor_(new QCheckBox("Per-tensor weights")) {
+PipelinePanel::PipelinePanel(Workbench &workbench, Commands &commands, QAction *replay)
+    : workbench_(workbench), model_(new StepModel), steps_(new QListView),
+      importOptions_(buttonFor(commands.actions().importOptions, "Inputs and outputs…")),
+      samples_(plainLabel()), recipe_(new QFormLayout), io_(new QComboBox),
+      signature_(new QComboBox), perTensor_(new QCheckBox("Per-tensor weights")) {
   auto *layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
@@ -42,7 +45,11 @@ PipelinePanel::PipelinePanel(Workbench &workbench, Commands &commands)
   layout->addLayout(below);
   below->setContentsMargins(12, 8, 12, 12);
   below->setSpacing(7);
-  below->addWidget(buttonFor(commands.actions().runPass, "Run pass…"));
+  auto *buttons = new QHBoxLayout;
+  buttons->addWidget(buttonFor(replay, "Replay"));
+  buttons->addWidget(buttonFor(commands.actions().runPass, "Run pass…"));
+  below->addLayout(buttons);
+  below->addWidget(importOptions_);
   below->addSpacing(14);
   below->addWidget(plainLabel("SAMPLES", "heading"));
   samples_->setObjectName("samplesInUse");
@@ -62,6 +69,7 @@ void PipelinePanel::addSteps(QBoxLayout &layout, Commands &commands) {
   steps_->setAccessibleName("Steps");
   steps_->setModel(model_);
   steps_->setItemDelegate(new StepDelegate(*model_, this));
+  steps_->setVerticalScrollMode(QListView::ScrollPerPixel);
   steps_->setFrameShape(QFrame::NoFrame);
   steps_->setSelectionMode(QListView::NoSelection);
   steps_->viewport()->setAttribute(Qt::WA_Hover);
@@ -98,7 +106,11 @@ void PipelinePanel::addRecipe(QBoxLayout &layout) {
 void PipelinePanel::showDocument() {
   const session::State &state = workbench_.document()->state;
   model_->setState(state);
-  steps_->setMaximumHeight(steps_->sizeHintForRow(0) * model_->rowCount() + 2);
+  int height = 2;
+  for (int row = 0; row < model_->rowCount(); ++row)
+    height += steps_->sizeHintForRow(row);
+  steps_->setMaximumHeight(height);
+  importOptions_->setVisible(state.isTensorFlow);
   steps_->setCurrentIndex(model_->index(model_->currentRow()));
 
   samples_->setText(state.samples.empty() ? "None yet. Calibration needs typical inputs."

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+class QAction;
 class QBoxLayout;
 class QCheckBox;
 class QComboBox;
@@ -18,7 +19,8 @@ class Workbench;
 /// The steps, and what they are run with: the samples and the recipe.
 class PipelinePanel : public QWidget {
 public:
-  PipelinePanel(Workbench &workbench, Commands &commands);
+  /// `replay` is the action that enters the current step again.
+  PipelinePanel(Workbench &workbench, Commands &commands, QAction *replay);
 
 private:
   void addSteps(QBoxLayout &layout, Commands &commands);
@@ -29,6 +31,7 @@ private:
   Workbench &workbench_;
   StepModel *model_;
   QListView *steps_;
+  QWidget *importOptions_;
   QLabel *samples_;
   QFormLayout *recipe_;
   QComboBox *io_;

@@ -39,15 +39,16 @@ void paintChanges(QPainter &painter, QRect line, const session::Step &step) {
 
 } // namespace
 
-QSize StepDelegate::sizeHint(const QStyleOptionViewItem &option, const QModelIndex &) const {
-  return {indent, 2 * option.fontMetrics.height() + 18};
+QSize StepDelegate::sizeHint(const QStyleOptionViewItem &option, const QModelIndex &index) const {
+  const int lines = 2 + static_cast<int>(model_.detailsAt(index.row()).size());
+  return {indent, lines * (option.fontMetrics.height() + 2) + 14};
 }
 
-void StepDelegate::paintStop(QPainter &painter, const QRect &rect, int row) const {
+void StepDelegate::paintStop(QPainter &painter, const QRect &rect, double y, int row) const {
   const QColor reached = toQColor(colourOf(snapshot::Precision::Float32));
   const QColor ahead = toQColor(tint(palette::faintText, 0.35));
   const auto colourAt = [&](int step) { return step <= model_.currentRow() ? reached : ahead; };
-  const QPointF stop(rect.left() + 19, rect.top() + rect.height() / 3.0);
+  const QPointF stop(rect.left() + 19, y);
   if (row > 0)
     painter.fillRect(QRectF(stop.x() - 1, rect.top(), 2, stop.y() - rect.top()), colourAt(row));
   if (row + 1 < model_.rowCount())
@@ -71,11 +72,18 @@ void StepDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
         toQColor(tint(colourOf(snapshot::Precision::Float32), isCurrent ? 0.14 : 0.05)));
     painter->drawRoundedRect(option.rect.adjusted(6, 1, -6, -1), 6, 6);
   }
-  paintStop(*painter, option.rect, index.row());
 
   QRect line = option.rect.adjusted(indent, 8, -14, 0);
   line.setHeight(option.fontMetrics.height());
   paintChanges(*painter, line.translated(0, line.height() + 2), step);
+  paintStop(*painter, option.rect, line.center().y() + 1, index.row());
+  QRect below = line.translated(0, line.height() + 2);
+  painter->setPen(toQColor(inkOf(palette::touched)));
+  for (const QString &detail : model_.detailsAt(index.row())) {
+    below.translate(0, line.height() + 2);
+    painter->drawText(below, Qt::AlignVCenter,
+                      option.fontMetrics.elidedText(detail, Qt::ElideRight, below.width()));
+  }
   if (step.hasRun) {
     const QString ops = toQt(formatCount(step.totals.ops, "op"));
     painter->setPen(toQColor(palette::faintText));

@@ -17,7 +17,7 @@ public:
   QSize sizeHint(const QStyleOptionViewItem &option, const QModelIndex &index) const override;
 
 private:
-  void paintStop(QPainter &painter, const QRect &rect, int row) const;
+  void paintStop(QPainter &painter, const QRect &rect, double y, int row) const;
 
   const StepModel &model_;
 };

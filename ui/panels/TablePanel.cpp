@@ -25,8 +25,11 @@ public:
 
 } // namespace
 
-TablePanel::TablePanel(Workbench &workbench, NodeTable *table, QString emptyText)
+TablePanel::TablePanel(Workbench &workbench, const QString &name, NodeTable *table,
+                       QString emptyText)
     : workbench_(workbench), table_(*table), emptyText_(std::move(emptyText)) {
+  setObjectName(name);
+  setAccessibleName(name);
   table->setParent(this);
   setModel(table);
   setFrameShape(NoFrame);
@@ -49,7 +52,8 @@ TablePanel::TablePanel(Workbench &workbench, NodeTable *table, QString emptyText
   connect(&workbench, &Workbench::selectionChanged, this, &TablePanel::followSelection);
   connect(table, &NodeTable::modelReset, this, [this] {
     for (int column = 0; column + 1 < table_.columnCount(); ++column)
-      setColumnWidth(column, std::clamp(sizeHintForColumn(column) + 16, 90, 340));
+      setColumnWidth(column, std::min(340, std::max(sizeHintForColumn(column) + 8,
+                                                    horizontalHeader()->sectionSizeHint(column))));
     followSelection();
   });
 }

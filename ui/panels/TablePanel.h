@@ -11,13 +11,14 @@ class Workbench;
 class TablePanel : public QTableView {
 public:
   /// Takes ownership of `table`. `emptyText` is shown while it has no rows.
-  TablePanel(Workbench &workbench, NodeTable *table, QString emptyText);
+  TablePanel(Workbench &workbench, const QString &name, NodeTable *table, QString emptyText);
+
+  void scrollTo(const QModelIndex &index, ScrollHint hint) override;
 
 protected:
   void paintEvent(QPaintEvent *event) override;
   void showEvent(QShowEvent *event) override;
   void currentChanged(const QModelIndex &current, const QModelIndex &previous) override;
-  void scrollTo(const QModelIndex &index, ScrollHint hint) override;
 
 private:
   void choose(const QModelIndex &index);

@@ -3,6 +3,7 @@
 #include "ui/Workbench.h"
 #include "ui/models/IrModel.h"
 #include "ui/models/StepTables.h"
+#include "ui/panels/PropagationPanel.h"
 #include "ui/panels/TablePanel.h"
 
 #include <QHeaderView>
@@ -17,14 +18,13 @@ TableTabs::TableTabs(Workbench &workbench) : workbench_(workbench), ir_(new IrMo
   tabBar()->setExpanding(false);
   addTable("Chains", new ChainTable, "This step has no quantize or dequantize ops.");
   addTable("Changes", new ChangeTable, "No op was added, removed or retyped in this step.");
+  addPropagation();
   addIr();
   addTable("Log", new LogTable, "No warnings so far.");
 }
 
 void TableTabs::addTable(const QString &title, StepTable *table, const QString &emptyText) {
-  auto *panel = new TablePanel(workbench_, table, emptyText);
-  panel->setObjectName(title);
-  panel->setAccessibleName(title);
+  auto *panel = new TablePanel(workbench_, title, table, emptyText);
   const int tab = addTab(panel, title);
   connect(&workbench_, &Workbench::documentChanged, this, [this, table, title, tab] {
     table->setDocument(workbench_.document());
@@ -33,10 +33,16 @@ void TableTabs::addTable(const QString &title, StepTable *table, const QString &
   });
 }
 
+void TableTabs::addPropagation() {
+  const int tab = addTab(new PropagationPanel(workbench_), "Propagation");
+  connect(&workbench_, &Workbench::documentChanged, this, [this, tab](const Document *previous) {
+    if (workbench_.document()->isAtWorklistItem() && !(previous && previous->isAtWorklistItem()))
+      setCurrentIndex(tab);
+  });
+}
+
 void TableTabs::addIr() {
-  irView_ = new TablePanel(workbench_, ir_, "Printing the IR…");
-  irView_->setObjectName("IR");
-  irView_->setAccessibleName("IR");
+  irView_ = new TablePanel(workbench_, "IR", ir_, "Printing the IR…");
   QFont fixed("DejaVu Sans Mono", font().pointSize());
   fixed.setStyleHint(QFont::Monospace);
   irView_->setFont(fixed);

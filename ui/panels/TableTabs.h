@@ -11,7 +11,7 @@ class StepTable;
 class Workbench;
 struct Document;
 
-/// The tabs below the graph: Chains, Changes, IR and Log.
+/// The tabs below the graph: Chains, Changes, Propagation, IR and Log.
 class TableTabs : public QTabWidget {
 public:
   explicit TableTabs(Workbench &workbench);
@@ -21,6 +21,7 @@ protected:
 
 private:
   void addTable(const QString &title, StepTable *table, const QString &emptyText);
+  void addPropagation();
   void addIr();
   /// The IR is slow to print, so it is asked for only while it can be seen.
   void requestIrIfShown();

@@ -1,0 +1,51 @@
+#include "ui/panels/WhyText.h"
+
+#include "core/drawing/Labels.h"
+#include "core/snapshot/Describe.h"
+
+#include <algorithm>
+
+namespace quantlens::ui {
+
+using namespace snapshot;
+
+static drawing::Colour plainBar() {
+  return drawing::tint(drawing::palette::faintText, 0.35);
+}
+
+Markup linkTo(const Node &node, const std::string &text) {
+  return Markup(text).linkedTo(std::to_string(node.id));
+}
+
+Markup linkTo(const Node &node) {
+  return linkTo(node, drawing::labelOf(node));
+}
+
+void writeInferenceNote(PageWriter &out, const Causes &causes) {
+  if (std::ranges::any_of(causes, &Cause::isInferred))
+    out.paragraph(Markup("Inferred from the ops' constraints, as nothing was recorded.").faint());
+}
+
+void writeCause(PageWriter &out, const Picture &picture, const Cause &cause) {
+  const drawing::Colour colour = cause.isSource() ? drawing::palette::added : plainBar();
+  std::string kind(nameOf(cause.kind));
+  std::ranges::replace(kind, '_', ' ');
+  Markup text = cause.isSource() ? Markup("source: " + kind).bold().coloured(drawing::inkOf(colour))
+                                 : Markup(kind).bold();
+  if (cause.isInferred)
+    text += Markup(" (inferred)").faint();
+
+  const std::string tensor = drawing::elided(cause.tensor, {}, 190);
+  text += Markup::lineBreak();
+  if (const Node *node = picture.find(picture.counterpartOf({.id = cause.node})))
+    text += linkTo(*node) + " ";
+  text += Markup(tensor).faint() + Markup::lineBreak() + cause.text;
+  out.note(text, colour, cause.depth, cause.isSource());
+}
+
+void writeDecline(PageWriter &out, const Property &decline) {
+  out.note(Markup(decline.name).bold() + Markup::lineBreak() + decline.value, plainBar(), 0,
+           /*isFilled=*/false);
+}
+
+} // namespace quantlens::ui
