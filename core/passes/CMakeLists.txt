@@ -11,5 +11,5 @@ quantlens_library(passes
 quantlens_tablegen(tensorflow/TfPasses.td TfPasses.h.inc -gen-pass-decls)
 target_sources(quantlens_passes PRIVATE
   tensorflow/Calls.cpp tensorflow/FakeQuant.cpp tensorflow/Flex.cpp tensorflow/Lifter.cpp
-  tensorflow/LiftSpots.cpp ${QUANTLENS_TABLEGEN_OUTPUT})
+  tensorflow/LiftSpots.cpp tensorflow/TfQuantize.cpp RangePairs.cpp ${QUANTLENS_TABLEGEN_OUTPUT})
 target_link_libraries(quantlens_passes PRIVATE quantlens_tensorflow)

@@ -28,6 +28,8 @@ static const std::initializer_list<Factory> factories = {
     createLiftSpotsPass,
     createLiftOpsPass,
     createInlineCallsPass,
+    createTfPrepareQuantizePass,
+    createTfPostQuantizePass,
     createRaiseFlexFallbackPass,
     mlir::createCanonicalizerPass,
     mlir::createCSEPass,

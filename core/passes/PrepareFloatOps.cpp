@@ -46,9 +46,12 @@ void multiplyByReciprocals(func::FuncOp function) {
   }
 }
 
-void keepOpsWithUnboundedConstantsFloat(func::FuncOp function, int bits) {
+} // namespace
+
+void keepOpsWithUnboundedConstantsFloat(func::FuncOp function,
+                                        function_ref<bool(Operation *)> mustBeBounded) {
   for (Operation &op : function.getOps()) {
-    if (!constraintsIfQuantizable(&op, bits) || padsForMaxPool(&op))
+    if (!mustBeBounded(&op))
       continue;
     for (const Value operand : op.getOperands()) {
       const std::optional<ir::FloatConstant> constant = ir::floatConstantOf(operand);
@@ -64,8 +67,6 @@ void keepOpsWithUnboundedConstantsFloat(func::FuncOp function, int bits) {
     }
   }
 }
-
-} // namespace
 
 void widenHalfConstants(func::FuncOp function) {
   for (auto dequantize : llvm::make_early_inc_range(function.getOps<ir::DequantizeLike>())) {
@@ -92,7 +93,9 @@ void widenHalfConstants(func::FuncOp function) {
 void prepareFloatOps(func::FuncOp function, int bits) {
   widenHalfConstants(function);
   multiplyByReciprocals(function);
-  keepOpsWithUnboundedConstantsFloat(function, bits);
+  keepOpsWithUnboundedConstantsFloat(function, [&](Operation *op) {
+    return constraintsIfQuantizable(op, bits) && !padsForMaxPool(op);
+  });
   warnAboutFloatOps(function, [&](Operation *op) { return whyNotQuantizable(op, bits); });
 }
 

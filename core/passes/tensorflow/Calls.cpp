@@ -155,7 +155,7 @@ SmallVector<Operation *> Inliner::inlineCall(Operation *call) {
   if (changesTypes)
     updateFunctionType(call->getParentOfType<func::FuncOp>());
   call->erase();
-  ir::recordStep(module_.getContext(), "InlineCall", touched);
+  ir::recordStep(module_.getContext(), "inline call", touched);
   return inner;
 }
 

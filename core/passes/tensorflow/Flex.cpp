@@ -66,9 +66,6 @@ std::string serializedNodeDef(Operation *op) {
     const Attribute value = ir::tf::attributeOf(op, attribute.name);
     if (!value)
       fail("it lacks the attribute '{0}'", attribute.name);
-    // The delegate fills in defaults.
-    if (!attribute.isDerived && !op->hasAttr(attribute.name))
-      continue;
     tensorflow::wire::AttrEntry &entry = *node.add_attr();
     entry.set_key(attribute.name.str());
     *entry.mutable_value() = tensorflow::attrValueOf(value);
@@ -223,7 +220,7 @@ struct RaiseFlexFallback : impl::RaiseFlexFallbackPassBase<RaiseFlexFallback> {
         continue;
       }
       try {
-        ir::recordStep(&getContext(), "ConvertToFlex", convertToFlex(rewriter, op)->getLoc());
+        ir::recordStep(&getContext(), "convert to Flex", convertToFlex(rewriter, op)->getLoc());
       } catch (const Error &error) {
         emitError(op->getLoc()) << error.what();
         signalPassFailure();

@@ -114,7 +114,7 @@ std::optional<Spot> spotEndingAt(Operation *last) {
   if (reason.empty())
     return spot;
   if (ir::StepLog *log = ir::StepLog::of(op->getContext()))
-    log->decline(op->getLoc(), "LiftIntoFunction", std::move(reason));
+    log->decline(op->getLoc(), "lift into function", std::move(reason));
   return std::nullopt;
 }
 
@@ -181,7 +181,7 @@ struct LiftSpots : impl::LiftSpotsPassBase<LiftSpots> {
       if (isOpTriviallyDead(op)) {
         const Location location = op->getLoc();
         op->erase();
-        ir::recordStep(&getContext(), "EraseDeadOp", location);
+        ir::recordStep(&getContext(), "erase dead ops", location);
       } else if (const std::optional<Spot> spot = spotEndingAt(op)) {
         LiftRequest request = requestFor(*spot, op);
         request.isQuantizable = isQuantizable(*spot, op->getResult(0).getType());

@@ -308,7 +308,7 @@ Operation *Lifter::lift(const LiftRequest &request) {
       copies.lookup(op)->setLoc(ir::derivedFrom(op->getLoc()));
     }
   }
-  ir::recordStep(builder.getContext(), "LiftIntoFunction", touched);
+  ir::recordStep(builder.getContext(), "lift into function", touched);
   return call;
 }
 
