@@ -1,6 +1,5 @@
 #include "core/ir/ContextState.h"
 
-#include <mlir/IR/AttrTypeSubElements.h>
 #include <mlir/IR/Operation.h>
 
 namespace quantlens::ir {
@@ -18,13 +17,16 @@ DenseResourceElementsHandle ContextState::addBlob(Bytes data) {
 }
 
 void ContextState::releaseBlobsUnusedBy(ArrayRef<Operation *> modules) {
+  if (blobs_.empty())
+    return;
   DenseSet<const void *> used;
-  AttrTypeWalker walker;
-  walker.addWalk(
-      [&](DenseResourceElementsAttr data) { used.insert(data.getRawHandle().getResource()); });
-  for (Operation *module : modules)
-    module->walk([&](Operation *op) { walker.walk(op->getAttrDictionary()); });
-
+  for (Operation *module : modules) {
+    module->walk([&](Operation *op) {
+      if (op->getNumOperands() == 0 && op->getNumResults() == 1)
+        if (const auto data = op->getAttrOfType<DenseResourceElementsAttr>("value"))
+          used.insert(data.getRawHandle().getResource());
+    });
+  }
   std::erase_if(blobs_, [&](DenseResourceElementsHandle handle) {
     if (used.contains(handle.getResource()))
       return false;

@@ -30,7 +30,9 @@ public:
 
   /// Lets attributes refer to `data` without copying it.
   mlir::DenseResourceElementsHandle addBlob(Bytes data);
-  /// Empties each blob from `addBlob` that none of the modules uses. Attributes live as long as
+  /// Keeps all blobs so far for good. An importer may put blobs anywhere, a pass only in constants.
+  void keepBlobs() { blobs_.clear(); }
+  /// Empties each later blob that no constant of the modules uses. Attributes live as long as
   /// their context, so without this every abandoned step would keep its weights.
   void releaseBlobsUnusedBy(llvm::ArrayRef<mlir::Operation *> modules);
 

@@ -22,6 +22,7 @@ static uint32_t &nextIdOf(ModuleOp module) {
 
 History::History(OwningOpRef<ModuleOp> imported, Step step) {
   ir::assignIds(*imported);
+  ir::ContextState::of(imported->getContext()).keepBlobs();
   const uint32_t nextId = nextIdOf(*imported);
   entries_.push_back({.end = {std::move(imported)}, .step = std::move(step), .nextId = nextId});
 }
