@@ -2,6 +2,7 @@
 
 #include "core/analysis/CauseText.h"
 #include "core/analysis/InferCauses.h"
+#include "core/quant/Bias.h"
 #include "core/quant/Ranges.h"
 #include "core/snapshot/Describe.h"
 
@@ -234,8 +235,14 @@ private:
       if (steps_[step].hasInputRanges && place.node->kind == NodeKind::Input)
         return add(Kind::UserChoice, describeCoverage(params));
       const Tensor &then = place.graph->tensors[place.tensorAt(port)];
-      if (then.range && !then.params)
-        return add(Kind::CalibratedRange, describe(*then.range));
+      if (!then.range || then.params)
+        continue;
+      // A pass may have changed the range since, as by fusing an activation into the op.
+      const bool isAsMeasured = quant::haveCloseScales(
+          params, quant::paramsForCalibratedRange(*then.range, params.storage.bits,
+                                                  params.storage.isSigned));
+      return add(Kind::CalibratedRange,
+                 isAsMeasured ? describe(*then.range) : describeCoverage(params));
     }
     return false;
   }

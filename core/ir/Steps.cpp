@@ -12,7 +12,8 @@ StepLog *&StepLog::of(MLIRContext *context) {
 }
 
 void StepLog::add(StringRef rule, ArrayRef<Location> touched, bool isWorklistItem) {
-  SmallStep &step = steps.emplace_back(SmallStep{rule.str(), {}, traceSize, isWorklistItem});
+  SmallStep &step = steps.emplace_back(
+      SmallStep{texts.insert(rule).first->getKey(), {}, traceSize, isWorklistItem});
   for (const Location location : touched)
     if (const uint32_t id = idOf(location).self)
       step.touched.push_back(id);
@@ -22,10 +23,9 @@ void StepLog::add(StringRef rule, ArrayRef<Location> touched, bool isWorklistIte
     throw StepLimitReached();
 }
 
-void StepLog::decline(Location op, StringRef rule, std::string reason) {
-  std::vector<Decline> &known = declines[idOf(op).self];
-  std::erase_if(known, [&](const Decline &earlier) { return earlier.rule == rule; });
-  known.push_back({rule.str(), std::move(reason)});
+void StepLog::decline(Location op, StringRef rule, StringRef reason) {
+  declines.push_back(
+      {idOf(op).self, texts.insert(rule).first->getKey(), texts.insert(reason).first->getKey()});
 }
 
 void recordStep(MLIRContext *context, StringRef rule, ArrayRef<Location> touched) {

@@ -1,4 +1,5 @@
 #include "core/ir/Constants.h"
+#include "core/ir/Dialects.h"
 #include "core/ir/StepLog.h"
 #include "core/ir/Steps.h"
 #include "core/passes/PassSupport.h"
@@ -40,6 +41,7 @@ public:
       before = changeCount_;
       SmallVector<Operation *> ops;
       function_.getBody().walk([&](Operation *op) { ops.push_back(op); });
+      positions_.reserve(ops.size());
       for (Operation *op : llvm::reverse(ops))
         push(op);
       if (before == 0)
@@ -69,7 +71,8 @@ private:
 
   void rewrite(Operation *op) {
     const Location location = op->getLoc();
-    explains_ = log_ && ir::isOperator(op);
+    // Nobody asks why a cast or a constant was left alone, and there are many.
+    explains_ = log_ && !isa<ir::QuantizeLike, ir::DequantizeLike>(op) && ir::isOperator(op);
     auto note = [&](const Pattern &pattern) {
       pattern_ = &pattern;
       return true;
@@ -94,7 +97,8 @@ private:
     if (++changeCount_ > mostChanges_)
       fail("the rewrites of @{0} do not come to an end; the last was '{1}'", function_.getName(),
            rule);
-    ir::recordStep(function_.getContext(), rule, std::exchange(touched_, {}));
+    ir::recordStep(function_.getContext(), rule, touched_);
+    touched_.clear();
   }
 
   void push(Operation *op) {

@@ -1,6 +1,7 @@
 #include "core/passes/PrepareFloatOps.h"
 
 #include "core/ir/Constants.h"
+#include "core/ir/OpVersion.h"
 #include "core/ir/Steps.h"
 #include "core/ir/TensorInfo.h"
 #include "core/passes/PassSupport.h"
@@ -43,6 +44,47 @@ void multiplyByReciprocals(func::FuncOp function) {
     if (isOpTriviallyDead(divisor.getDefiningOp()))
       divisor.getDefiningOp()->erase();
     ir::recordStep(function.getContext(), "multiply by reciprocal", multiply.location);
+  }
+}
+
+/// The op that gives `value` to one user only, if its integer kernel can clamp and does not yet.
+Operation *producerThatCanClamp(Value value) {
+  if (auto stats = value.getDefiningOp<ir::quantfork::StatsOp>(); stats && value.hasOneUse())
+    value = stats.getInput();
+  Operation *op = value.hasOneUse() ? value.getDefiningOp() : nullptr;
+  const ir::OpFacts *facts = op ? constraintsIfQuantizable(op, 8) : nullptr;
+  if (!facts || op->getNumResults() != 1 ||
+      !(facts->bias || llvm::is_contained<std::string_view>({"ADD", "SUB", "MUL"}, facts->builtin)))
+    return nullptr;
+  const auto activation = op->getAttrOfType<StringAttr>("fused_activation_function");
+  return !activation || activation == "NONE" ? op : nullptr;
+}
+
+/// On its own, a ReLU makes the op before it spend its steps on values that are then thrown away,
+/// and rounds the rest a second time.
+void fuseActivations(func::FuncOp function) {
+  for (Operation &relu : llvm::make_early_inc_range(function.getOps())) {
+    const ir::OpFacts *facts = ir::factsOf(&relu);
+    if (!facts ||
+        !llvm::is_contained<std::string_view>({"RELU", "RELU6", "RELU_N1_TO_1"}, facts->builtin) ||
+        relu.getNumOperands() != 1 || relu.getNumResults() != 1 ||
+        relu.getOperand(0).getType() != relu.getResult(0).getType())
+      continue;
+    Operation *producer = producerThatCanClamp(relu.getOperand(0));
+    if (!producer)
+      continue;
+    Operation *between = relu.getOperand(0).getDefiningOp();
+    const std::array touched = {producer->getLoc(), relu.getLoc(), between->getLoc()};
+    producer->setAttr("fused_activation_function",
+                      StringAttr::get(function.getContext(), facts->builtin));
+    if (const Attribute name = relu.getAttr(ir::attr::tensors))
+      producer->setAttr(ir::attr::tensors, name);
+    ir::updateVersion(producer);
+    relu.replaceAllUsesWith(producer);
+    relu.erase();
+    if (between != producer)
+      between->erase();
+    ir::recordStep(function.getContext(), "fuse activation", touched);
   }
 }
 
@@ -93,9 +135,14 @@ void widenHalfConstants(func::FuncOp function) {
 void prepareFloatOps(func::FuncOp function, int bits) {
   widenHalfConstants(function);
   multiplyByReciprocals(function);
+<<<<<<< HEAD
   keepOpsWithUnboundedConstantsFloat(function, [&](Operation *op) {
     return constraintsIfQuantizable(op, bits) && !padsForMaxPool(op);
   });
+=======
+  keepOpsWithUnboundedConstantsFloat(function, bits);
+  fuseActivations(function);
+>>>>>>> e0e552d (Fuse a ReLU into the op before it when preparing)
   warnAboutFloatOps(function, [&](Operation *op) { return whyNotQuantizable(op, bits); });
 }
 

@@ -105,7 +105,7 @@ HistoryEntry &History::append(const std::string &pipeline, const std::filesystem
   smallSteps.reserve(entry.log.steps.size());
   for (const ir::SmallStep &step : entry.log.steps)
     smallSteps.push_back(
-        {step.rule, {step.touched.begin(), step.touched.end()}, step.isWorklistItem});
+        {step.rule.str(), {step.touched.begin(), step.touched.end()}, step.isWorklistItem});
   entry.step = {.title = llvm::join(entry.passes, ", "),
                 .pipeline = pipeline,
                 .hasRun = true,

@@ -9,6 +9,7 @@
 #include <mlir/IR/OwningOpRef.h>
 
 #include <deque>
+#include <map>
 
 namespace quantlens::session {
 

@@ -283,9 +283,12 @@ std::vector<snapshot::Property> Session::whyUnchanged(NodeId node) const {
     for (const Warning &warning : entry.step.warnings)
       if (warning.node == node)
         remarks.push_back({entry.step.title, warning.message});
-    if (const auto declines = entry.log.declines.find(node); declines != entry.log.declines.end())
-      for (const ir::Decline &decline : declines->second)
-        remarks.push_back({entry.step.title + ": " + decline.rule, printable(decline.reason)});
+    std::map<llvm::StringRef, llvm::StringRef> lastReasons;
+    for (const ir::Decline &decline : entry.log.declines)
+      if (decline.op == node)
+        lastReasons[decline.rule] = decline.reason;
+    for (const auto &[rule, reason] : lastReasons)
+      remarks.push_back({entry.step.title + ": " + rule.str(), printable(reason)});
   }
   return remarks;
 }

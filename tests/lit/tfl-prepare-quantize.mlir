@@ -121,6 +121,22 @@ func.func @a_lookup_table_keeps_its_whole_range(%row: tensor<1xi32>) -> !f {
   return %1 : !f
 }
 
+// The second sum has another user, which needs its negative values.
+// CHECK-LABEL: @activations_fuse
+// CHECK: "tfl.add"({{.*}}) <{fused_activation_function = "RELU6"}>
+// CHECK-NEXT: tfl.quantize{{.*}}0.023529411764705882:-128>
+// CHECK: "tfl.add"({{.*}}) : (
+// CHECK-NEXT: tfl.relu
+func.func @activations_fuse(%x: !f) -> (!f, !f) {
+  %0 = "tfl.add"(%x, %x) : (!f, !f) -> !f
+  %1 = "quantfork.stats"(%0) <{layerStats = #large}> : (!f) -> !f
+  %2 = "tfl.relu6"(%1) : (!f) -> !f
+  %3 = "quantfork.stats"(%2) <{layerStats = #positive}> : (!f) -> !f
+  %4 = "tfl.add"(%3, %3) : (!f, !f) -> !f
+  %5 = "tfl.relu"(%4) : (!f) -> !f
+  return %4, %5 : !f, !f
+}
+
 // CHECK-LABEL: @division_by_a_constant
 // CHECK: dense<[5.000000e-01, -2.500000e-01]>
 // CHECK: "tfl.mul"({{.*}}) <{fused_activation_function = "RELU"}>
