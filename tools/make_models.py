@@ -9,6 +9,7 @@ The weights are untrained: use these for speed and structure, never for accuracy
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -29,7 +30,7 @@ def encoder(layers: int, width: int, tokens: int) -> keras.Model:
     return keras.Model(inputs, x)
 
 
-def application(name: str, side: int = 224):
+def application(name: str, side: int = 224) -> Callable[[], keras.Model]:
     return lambda: getattr(keras.applications, name)(weights=None, input_shape=(side, side, 3))
 
 
@@ -51,7 +52,7 @@ def write(name: str, out: Path) -> None:
     rng = np.random.default_rng(0)
     samples = rng.uniform(-1, 1, (SAMPLES, *shape[1:])).astype(np.float32)
     # Untrained batch norms let activations vanish; fit their statistics to one batch.
-    norms = [l for l in model.layers if isinstance(l, keras.layers.BatchNormalization)]
+    norms = [layer for layer in model.layers if isinstance(layer, keras.layers.BatchNormalization)]
     for layer in norms:
         layer.momentum = 0.0
     if norms:

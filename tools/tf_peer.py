@@ -16,7 +16,9 @@ import json
 import os
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 import numpy as np
@@ -35,15 +37,16 @@ class Data:
         ports = interpreter(model, reference=True).get_input_details()
         columns = [a[:limit] for a in arrays.values()]
         self.samples = [
-            [np.reshape(v, p["shape"]) for v, p in zip(row, ports)] for row in zip(*columns)
+            [np.reshape(v, p["shape"]) for v, p in zip(row, ports, strict=False)]
+            for row in zip(*columns, strict=False)
         ]
 
-    def __call__(self):
+    def __call__(self) -> Iterator[list[np.ndarray]]:
         return iter(self.samples)
 
 
 def interpreter(model: bytes, reference: bool = False, keep: bool = False) -> tf.lite.Interpreter:
-    def load(resolver: Resolver) -> tf.lite.Interpreter:
+    def load(resolver: tf.lite.experimental.OpResolverType) -> tf.lite.Interpreter:
         result = tf.lite.Interpreter(
             model_content=model,
             num_threads=os.cpu_count(),
@@ -63,7 +66,7 @@ def interpreter(model: bytes, reference: bool = False, keep: bool = False) -> tf
 
 
 def invoke(runner: tf.lite.Interpreter, sample: list[np.ndarray]) -> None:
-    for port, value in zip(runner.get_input_details(), sample):
+    for port, value in zip(runner.get_input_details(), sample, strict=False):
         scale, zero = port["quantization"]
         if scale and value.dtype.kind == "f":
             bounds = np.iinfo(port["dtype"])
@@ -96,7 +99,7 @@ def quantized(model: bytes, data: Data, mode: str = "int8", verify: bool = False
     return mlir_quantize(Calibrator(model).calibrate(data), enable_numeric_verify=verify)
 
 
-def run(args, model: bytes, data: Data) -> dict:
+def run(args: argparse.Namespace, model: bytes, data: Data) -> dict:
     runner = interpreter(model, args.reference, args.all_tensors)
     names = [p["name"] for p in runner.get_tensor_details()]
     ports = runner.get_output_details()
@@ -107,20 +110,21 @@ def run(args, model: bytes, data: Data) -> dict:
     for port in ports:
         if not port["name"] or names.count(port["name"]) > 1:
             port["name"] += f"#{port['index']}"
-    values = {p["name"]: [] for p in ports}
+    values: dict[str, list[np.ndarray]] = {p["name"]: [] for p in ports}
     for sample in data():
         invoke(runner, sample)
         for port in ports:
             values[port["name"]].append(runner.get_tensor(port["index"]))
-    np.savez(args.o, **{name: np.stack(v) for name, v in values.items()})
+    arrays: dict[str, Any] = {name: np.stack(v) for name, v in values.items()}
+    np.savez(args.o, **arrays)
     return {"tensors": len(values)}
 
 
-def quantize(args, model: bytes, data: Data) -> dict:
+def quantize(args: argparse.Namespace, model: bytes, data: Data) -> dict:
     return {"bytes": Path(args.o).write_bytes(quantized(model, data, args.mode))}
 
 
-def debug(args, model: bytes, data: Data) -> dict:
+def debug(args: argparse.Namespace, model: bytes, data: Data) -> dict:
     debugger = tf.lite.experimental.QuantizationDebugger(
         quant_debug_model_content=quantized(model, data, verify=True), debug_dataset=data
     )
@@ -128,14 +132,14 @@ def debug(args, model: bytes, data: Data) -> dict:
     return {"layers": len(debugger.layer_statistics)}
 
 
-def infer(args, model: bytes, data: Data) -> dict:
+def infer(args: argparse.Namespace, model: bytes, data: Data) -> dict:
     runner = interpreter(model)
     for sample in data():
         invoke(runner, sample)
     return {}
 
 
-def score(args, model: bytes, data: Data) -> dict:
+def score(args: argparse.Namespace, model: bytes, data: Data) -> dict:
     want, got = real_outputs(model, data), real_outputs(Path(args.other).read_bytes(), data)
     noise = max(np.sum((want - got) ** 2), 1e-300)
     report = {"sqnr_db": round(10 * np.log10(np.sum(want**2) / noise), 2)}

@@ -92,7 +92,9 @@ def with_short_names(content: bytes, output: str) -> bytes:
         constants = [
             i for i in op.inputs if model.buffers[graph.tensors[i].buffer].data is not None
         ]
-        for index, role in zip(constants, ["weights", "bias"] if len(constants) > 1 else ["value"]):
+        for index, role in zip(
+            constants, ["weights", "bias"] if len(constants) > 1 else ["value"], strict=False
+        ):
             graph.tensors[index].name = f"{layer}/{role}"
     return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
 
