@@ -55,17 +55,20 @@ static Attribute parseFieldValue(AsmParser &parser, bool isListItem = false) {
   return builder.getArrayAttr(items);
 }
 
-/// `name = value, ...>`.
+/// `name = value, ...>`. Several records after one name, `name = <...>, <...>`, are a list.
 static Attribute parseFields(AsmParser &parser) {
   NamedAttrList fields;
+  StringRef name;
+  SmallVector<Attribute> values;
   auto parseField = [&]() -> ParseResult {
-    StringRef name;
-    if (parser.parseKeyword(&name) || parser.parseEqual())
+    const bool continuesList = !values.empty() && succeeded(parser.parseOptionalLess());
+    if (!continuesList && (parser.parseKeyword(&name) || parser.parseEqual()))
       return failure();
-    const Attribute value = parseFieldValue(parser);
-    if (value)
-      fields.set(name, value);
-    return success(value != nullptr);
+    values.resize(continuesList ? values.size() : 0);
+    if (!values.emplace_back(continuesList ? parseFields(parser) : parseFieldValue(parser)))
+      return failure();
+    fields.set(name, continuesList ? parser.getBuilder().getArrayAttr(values) : values.front());
+    return success();
   };
   if (parser.parseCommaSeparatedList(parseField) || parser.parseGreater())
     return nullptr;

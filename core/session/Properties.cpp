@@ -4,6 +4,8 @@
 #include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
 #include "core/ir/TensorInfo.h"
+#include "core/ir/tf/TfDialect.h"
+#include "core/passes/tensorflow/Calls.h"
 #include "core/snapshot/Describe.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
@@ -58,11 +60,22 @@ std::optional<std::string> fewValuesOf(Value tensor) {
 
 } // namespace
 
-std::vector<Property> optionsOf(Operation *op) {
+std::vector<Property> optionsOf(Operation *op, SymbolTableCollection &symbols) {
   std::vector<Property> options;
-  if (auto builtin = dyn_cast<ir::tfl::BuiltinOp>(op))
-    for (const NamedAttribute option : builtin.options())
+  auto add = [&](ArrayRef<NamedAttribute> attributes) {
+    for (const NamedAttribute option : attributes)
       options.push_back({printable(option.getName().getValue()), textOf(option.getValue())});
+  };
+  if (const StringAttr callee = passes::calleeOf(op)) {
+    try {
+      if (const auto function = symbols.lookupNearestSymbolFrom<func::FuncOp>(op, callee))
+        add(passes::mappedAttributesOf(function));
+    } catch (const Error &error) {
+      options.push_back({passes::attrMap.str(), error.what()});
+    }
+  }
+  if (isa<ir::tfl::BuiltinOp>(op) || !ir::tf::opNameOf(op).empty())
+    add(NamedAttrList(dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute())));
   if (auto region = dyn_cast<ir::quantfork::RegionOp>(op))
     for (const auto &[side, specs] :
          {std::pair("input", region.getInputSpecs()), std::pair("output", region.getOutputSpecs())})

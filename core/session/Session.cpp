@@ -4,6 +4,7 @@
 #include "core/analysis/Why.h"
 #include "core/exec/Run.h"
 #include "core/formats/ModelFile.h"
+#include "core/formats/mlir/MlirText.h"
 #include "core/formats/tflite/Export.h"
 #include "core/ir/Signatures.h"
 #include "core/passes/Passes.h"
@@ -118,6 +119,7 @@ struct Session::Impl {
   void withRunnableCopy(const char *lastPasses, const Job &job,
                         llvm::function_ref<void(ModuleOp)> use) const {
     const llvm::scope_exit release([&] { history.releaseUnusedWeights(); });
+    concerning(model.string(), [&] { mlir_text::requireWeights(history.module()); });
     const OwningOpRef<ModuleOp> copy = history.module().clone();
     const std::string lowering =
         needsLowering(*copy) ? std::string(passes::lowerToTflitePipeline) + "," : "";

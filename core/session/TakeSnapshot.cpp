@@ -48,8 +48,9 @@ std::string roleOf(const ir::OpFacts *facts, unsigned index) {
 
 class GraphBuilder {
 public:
-  GraphBuilder(func::FuncOp function, const llvm::StringMap<Index> &graphIndices)
-      : function_(function), table_(function), graphIndices_(graphIndices) {}
+  GraphBuilder(func::FuncOp function, const llvm::StringMap<Index> &graphIndices,
+               SymbolTableCollection &symbols)
+      : function_(function), table_(function), graphIndices_(graphIndices), symbols_(symbols) {}
 
   Graph build();
   Index tensorOf(Value value) const { return tensors_.lookup_or(value, none); }
@@ -64,6 +65,7 @@ private:
   func::FuncOp function_;
   ir::TensorTable table_;
   const llvm::StringMap<Index> &graphIndices_;
+  SymbolTableCollection &symbols_;
   DenseMap<Value, Index> tensors_;
   Graph graph_;
 };
@@ -141,7 +143,7 @@ void GraphBuilder::addOp(Operation *op) {
   for (auto [index, input] : llvm::enumerate(node.inputs))
     input.role = roleOf(facts, index);
   node.precision = precisionOfNode(node);
-  node.options = optionsOf(op);
+  node.options = optionsOf(op, symbols_);
   if (const auto activation = op->getAttrOfType<StringAttr>("fused_activation_function");
       activation && activation != "NONE")
     node.activation = printable(activation.getValue());
@@ -226,11 +228,12 @@ Snapshot takeSnapshot(ModuleOp module) {
   for (auto [index, function] : llvm::enumerate(functions))
     graphIndices[function.getName()] = static_cast<Index>(index);
 
+  SymbolTableCollection symbols;
   std::vector<GraphBuilder> builders;
   builders.reserve(functions.size());
   for (const func::FuncOp function : functions) {
     const Graph &graph =
-        result.graphs.emplace_back(builders.emplace_back(function, graphIndices).build());
+        result.graphs.emplace_back(builders.emplace_back(function, graphIndices, symbols).build());
     result.totals.chains += graph.chains.size();
     result.totals.ops += llvm::count_if(graph.nodes, [](const Node &node) {
       return node.kind == NodeKind::Op || isCast(node.kind);

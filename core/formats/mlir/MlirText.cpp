@@ -1,10 +1,14 @@
 #include "core/formats/mlir/MlirText.h"
 
+#include "core/formats/mlir/TensorFlowText.h"
+#include "core/ir/Constants.h"
 #include "core/ir/Signatures.h"
+#include "core/ir/tf/TfDialect.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
 #include <llvm/Support/SourceMgr.h>
+#include <mlir/IR/Verifier.h>
 #include <mlir/Parser/Parser.h>
 
 namespace quantlens::mlir_text {
@@ -22,11 +26,21 @@ OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context) {
   });
   StringRef text(file.as<char>().data(), file.size());
   text.consume_front("\xEF\xBB\xBF");
+  // The heading that TensorFlow's analyzer prints; its line break stays, for the line numbers.
+  if (text.starts_with("=== "))
+    text = text.drop_until([](char letter) { return letter == '\n'; });
   llvm::SourceMgr sources;
   // Copied because the lexer needs a zero after the last byte.
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text), {});
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, context);
-  if (!module)
+  loadForeignDialects(context);
+  OwningOpRef<ModuleOp> module =
+      parseSourceFile<ModuleOp>(sources, ParserConfig(context, /*verifyAfterParse=*/false));
+  if (module) {
+    flattenExecutorGraphs(*module);
+    adoptSchemaSpelling(*module);
+    freezeVariables(*module);
+  }
+  if (!module || failed(verify(*module)))
     fail("this is not valid MLIR: {0}", firstFault);
   if (ir::subgraphsOf(*module).empty())
     fail("the file holds no function");
@@ -34,8 +48,25 @@ OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context) {
     if (!function.getBody().hasOneBlock())
       fail("function @{0} has branches; a model's graph is one block",
            printable(function.getName()));
+  module->walk(ir::tf::normalizeAttributes);
+  adoptNamesAndSignatures(*module);
   ir::signaturesOf(*module);
   return module;
+}
+
+void requireWeights(ModuleOp module) {
+  size_t elided = 0;
+  module.walk([&](Operation *op) {
+    const auto data =
+        op->getNumResults() == 1
+            ? dyn_cast_if_present<DenseResourceElementsAttr>(ir::constantAttrOf(op->getResult(0)))
+            : nullptr;
+    elided += data && !ir::bytesOf(data);
+  });
+  if (elided != 0)
+    fail("the model can be viewed, but not run or exported: the data of {0} was elided when it was "
+         "printed",
+         formatCount(elided, "constant"));
 }
 
 void exportModel(ModuleOp module, raw_ostream &out) {
