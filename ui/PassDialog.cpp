@@ -25,7 +25,7 @@ QLabel *note(const std::string &text) {
 
 PassDialog::PassDialog(const std::vector<session::PassDescription> &passes, QWidget *parent)
     : QDialog(parent), passes_(passes), list_(new QListWidget), options_(new QScrollArea),
-      pipeline_(note({})) {
+      pipeline_(note({})), run_(new QPushButton("Run")) {
   setWindowTitle("Run a pass");
   resize(900, 600);
   for (const session::PassDescription &pass : passes)
@@ -44,7 +44,7 @@ PassDialog::PassDialog(const std::vector<session::PassDescription> &passes, QWid
   pipeline_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   pipeline_->setMinimumWidth(1);
   auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-  buttons->addButton("Run", QDialogButtonBox::AcceptRole)->setDefault(true);
+  buttons->addButton(run_, QDialogButtonBox::AcceptRole);
 
   auto *columns = new QGridLayout;
   columns->addWidget(search, 0, 0);
@@ -62,6 +62,7 @@ PassDialog::PassDialog(const std::vector<session::PassDescription> &passes, QWid
   connect(list_, &QListWidget::currentRowChanged, this, &PassDialog::showPass);
   connect(search, &QLineEdit::textChanged, this, &PassDialog::filter);
   list_->setCurrentRow(0);
+  run_->setDefault(true);
   search->setFocus();
 }
 
@@ -69,17 +70,19 @@ void PassDialog::filter(const QString &text) {
   const auto holdsIt = [&](const std::string &words) {
     return toQt(words).contains(text.trimmed(), Qt::CaseInsensitive);
   };
-  // Backwards, so that the first match is chosen last; one by name beats one by summary.
-  int chosen = -1;
-  for (int row = list_->count(); row-- > 0;) {
-    const bool isNamed = holdsIt(passes_[row].name);
-    const bool matches = isNamed || holdsIt(passes_[row].summary);
-    list_->setRowHidden(row, !matches);
-    if (isNamed || (matches && (chosen < 0 || !holdsIt(passes_[chosen].name))))
-      chosen = row;
+  std::vector<int> matches;
+  for (int row = 0; row < list_->count(); ++row) {
+    list_->setRowHidden(row, !holdsIt(passes_[row].name) && !holdsIt(passes_[row].summary));
+    if (!list_->isRowHidden(row))
+      matches.push_back(row);
   }
-  if (chosen >= 0)
-    list_->setCurrentRow(chosen);
+  // A match by name comes before one by summary.
+  const auto named =
+      std::ranges::find_if(matches, [&](int row) { return holdsIt(passes_[row].name); });
+  if (!matches.empty())
+    list_->setCurrentRow(named != matches.end() ? *named : matches.front());
+  options_->setEnabled(!matches.empty());
+  run_->setEnabled(!matches.empty());
 }
 
 std::string PassDialog::pipeline() const {

@@ -8,6 +8,7 @@
 
 class QLabel;
 class QListWidget;
+class QPushButton;
 class QScrollArea;
 
 namespace quantlens::ui {
@@ -31,6 +32,7 @@ private:
   QListWidget *list_;
   QScrollArea *options_;
   QLabel *pipeline_;
+  QPushButton *run_;
   /// One for each option of the chosen pass.
   std::vector<std::function<std::string()>> values_;
 };

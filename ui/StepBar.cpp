@@ -28,6 +28,17 @@ public:
   }
 };
 
+QToolButton *addButton(QBoxLayout *row, const char *name, QAction *action, const QString &text) {
+  auto *button = new QToolButton;
+  button->setObjectName(name);
+  button->setIcon(icon(name));
+  button->setText(text);
+  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  bind(button, action);
+  row->addWidget(button);
+  return button;
+}
+
 } // namespace
 
 /// Runs over the small steps, and underlines those that are worklist items.
@@ -79,20 +90,6 @@ StepBar::StepBar(Workbench &workbench, const DebugCommands &commands, QAction *f
   place_->setObjectName("place");
   rule_->setObjectName("rule");
   rule_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  const auto addButton = [](QBoxLayout *row, const char *name, QAction *action,
-                            const QString &text) {
-    auto *button = new QToolButton;
-    button->setObjectName(name);
-    button->setIcon(icon(name));
-    button->setText(text);
-    button->setToolTip(action->toolTip());
-    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    connect(button, &QToolButton::clicked, action, &QAction::trigger);
-    connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
-    button->setEnabled(action->isEnabled());
-    row->addWidget(button);
-    return button;
-  };
 
   auto *words = new QHBoxLayout;
   words->addSpacing(6);
@@ -115,6 +112,7 @@ StepBar::StepBar(Workbench &workbench, const DebugCommands &commands, QAction *f
   hide();
 
   connect(slider_, &QSlider::valueChanged, &workbench, &Workbench::seek);
+  connect(slider_, &QSlider::valueChanged, this, &StepBar::describeSlider);
   connect(slider_, &QSlider::sliderReleased, this, &StepBar::showPlace);
   connect(&workbench, &Workbench::documentChanged, this, &StepBar::showPlace);
 }
@@ -123,21 +121,29 @@ void StepBar::showPlace() {
   const Document &document = *workbench_.document();
   const std::optional<session::Inside> &inside = document.state.inside;
   setVisible(inside.has_value());
+  // A drag that is under way ends with the step.
+  slider_->setEnabled(inside.has_value());
   if (!inside)
     return;
-  place_->setText(toQt(describePlace(*inside)));
-  std::string rule = ruleAt(*inside);
-  if (!document.touched.empty())
-    rule += "  ·  " + drawing::labelOf(*document.picture->find(document.touched.front()));
-  rule_->setText(toQt(rule));
-  rule_->setToolTip(plainToolTip(rule_->text()));
   toPropagation_->setVisible(startOfPropagation(*inside).has_value());
 
   const QSignalBlocker noSeek(slider_);
   slider_->setSteps(inside->steps);
-  // The hand is ahead of the document, and so is a request that still waits.
-  if (!slider_->isSliderDown() && !workbench_.isBusy())
+  // The hand is ahead of the document, and so is a seek that still waits.
+  if (!slider_->isSliderDown() && !workbench_.isSeeking())
     slider_->setValue(static_cast<int>(inside->position));
+  describeSlider();
+}
+
+void StepBar::describeSlider() {
+  const Document &document = *workbench_.document();
+  const session::Inside place{document.state.inside->steps, static_cast<size_t>(slider_->value())};
+  std::string rule = ruleAt(place);
+  if (place.position == document.state.inside->position && !document.touched.empty())
+    rule += "  ·  " + drawing::labelOf(*document.picture->find(document.touched.front()));
+  place_->setText(toQt(describePlace(place)));
+  rule_->setText(toQt(rule));
+  rule_->setToolTip(plainToolTip(rule_->text()));
 }
 
 } // namespace quantlens::ui

@@ -20,6 +20,8 @@ public:
 
 private:
   void showPlace();
+  /// The words follow the slider, and so need not wait for a replay.
+  void describeSlider();
 
   Workbench &workbench_;
   QLabel *place_;

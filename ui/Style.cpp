@@ -65,6 +65,13 @@ QAction *makeAction(QWidget *owner, const char *name, const QString &text, const
   return action;
 }
 
+void bind(QAbstractButton *button, QAction *action) {
+  button->setToolTip(action->toolTip());
+  button->setEnabled(action->isEnabled());
+  QObject::connect(button, &QAbstractButton::clicked, action, &QAction::trigger);
+  QObject::connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
+}
+
 QToolButton *toolButton(QAction *action, Qt::ToolButtonStyle style) {
   auto *button = new QToolButton;
   button->setDefaultAction(action);

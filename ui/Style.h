@@ -6,6 +6,7 @@
 
 #include <functional>
 
+class QAbstractButton;
 class QAction;
 class QIcon;
 class QLabel;
@@ -33,6 +34,8 @@ QLabel *plainLabel(const QString &text = {}, const char *role = "");
 /// `name` is its object name and its icon's.
 QAction *makeAction(QWidget *owner, const char *name, const QString &text, const QString &hint,
                     const QString &shortcut, std::function<void()> perform);
+/// Makes `button` do what `action` does, under words of its own.
+void bind(QAbstractButton *button, QAction *action);
 QToolButton *toolButton(QAction *action, Qt::ToolButtonStyle style = Qt::ToolButtonIconOnly);
 
 } // namespace quantlens::ui

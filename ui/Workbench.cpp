@@ -124,13 +124,13 @@ void Workbench::smallStepBack() {
 }
 
 void Workbench::seek(size_t position) {
-  seekStop_.request_stop();
+  newestSeek_.request_stop();
   const std::stop_source replaced;
   submit("Replaying the step", [this, position, replaced](const Job &job) {
     if (!replaced.stop_requested())
       backend_.session().seek(position, job);
   });
-  seekStop_ = replaced;
+  newestSeek_ = replaced;
 }
 
 void Workbench::goToPropagation() {
@@ -209,7 +209,7 @@ void Workbench::cancel() {
 
 void Workbench::submit(const char *activity, Request request) {
   listingStop_.request_stop();
-  seekStop_ = {};
+  newestSeek_ = std::stop_source(std::nostopstate);
   if (stop_.stop_requested())
     stop_ = {};
   const bool wasBusy = isBusy();

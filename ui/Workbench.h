@@ -26,6 +26,8 @@ public:
   /// Null until a model is open.
   const std::shared_ptr<const Document> &document() const { return document_; }
   bool isBusy() const { return finished_ != newest_; }
+  /// The newest request is a seek, and its result is still to come.
+  bool isSeeking() const { return isBusy() && newestSeek_.stop_possible(); }
   /// Nodes of the document, in the order in which they were chosen.
   const std::vector<snapshot::NodeId> &selectedNodes() const { return selected_; }
   /// The last of them; 0 if nothing is selected.
@@ -110,7 +112,7 @@ private:
   std::stop_source listingStop_;
   std::stop_source explanationStop_;
   /// Of the newest request, if that is a seek.
-  std::stop_source seekStop_;
+  std::stop_source newestSeek_{std::nostopstate};
   std::stop_source closing_;
   std::atomic<int> newest_ = 0;
   int finished_ = 0;

@@ -27,7 +27,8 @@ public:
       shadeChains();
     for (const int index : items_)
       if (touched_.contains(index))
-        paintHalo(canvas_, scene_.items[index].rect.grown(atLeastPixels(6.5, 5)), 13);
+        paintHalo(canvas_, scene_.items[index].rect.grown(atLeastPixels(8, 5), atLeastPixels(5, 4)),
+                  12);
     // The selection's wires come last, as they may share a lane with others.
     for (const bool isSelected : {false, true})
       for (const int index : wires_)
@@ -42,7 +43,7 @@ public:
                     {std::nullopt, palette::selection, 9, atLeastPixels(2, 2)});
     if (!view_.touched.empty()) {
       const Rect &card = scene_.cardOf(view_.touched.front()).rect;
-      paintPointer(canvas_, {card.left - atLeastPixels(12, 8), card.centre().y},
+      paintPointer(canvas_, {card.left - atLeastPixels(13, 8), card.centre().y},
                    atLeastPixels(14, 11));
     }
     if (showsCards() && !view_.states)

@@ -61,11 +61,11 @@ GraphPane::GraphPane(Workbench &workbench)
   auto *bar = new QFrame;
   bar->setObjectName("graphBar");
   auto *controls = new QHBoxLayout(bar);
-  controls->setContentsMargins(10, 3, 6, 3);
+  controls->setContentsMargins(4, 3, 6, 3);
   controls->setSpacing(0);
   addCallControls(*controls);
   controls->addWidget(chooser_);
-  controls->addSpacing(6);
+  controls->addSpacing(10);
   controls->addWidget(new LegendStrip(workbench), 1);
   addZoomControls(*controls);
 

@@ -7,7 +7,6 @@
 #include "ui/graph/PainterCanvas.h"
 
 #include <QPainter>
-#include <QRubberBand>
 
 #include <cmath>
 
@@ -53,8 +52,7 @@ Point topOf(const Scene::Item &card) {
 
 } // namespace
 
-GraphView::GraphView(Workbench &workbench)
-    : workbench_(workbench), band_(new QRubberBand(QRubberBand::Rectangle, this)) {
+GraphView::GraphView(Workbench &workbench) : workbench_(workbench) {
   setObjectName("graph");
   setAccessibleName("Graph");
   setFocusPolicy(Qt::StrongFocus);
@@ -276,6 +274,14 @@ void GraphView::paintEvent(QPaintEvent *) {
                   .touched = inShownGraph(workbench_.document()->touched),
                   .states = workbench_.shownStates()},
                  canvas);
+  if (!band_)
+    return;
+  painter.resetTransform();
+  QColor colour = palette().highlight().color();
+  painter.setPen(colour);
+  colour.setAlpha(28);
+  painter.setBrush(colour);
+  painter.drawRect(band_->translated(0.5, 0.5));
 }
 
 void GraphView::resizeEvent(QResizeEvent *) {

@@ -5,8 +5,6 @@
 
 #include <QWidget>
 
-class QRubberBand;
-
 namespace quantlens::ui {
 
 class Workbench;
@@ -59,7 +57,7 @@ private:
   void centreOnCards(const layout::Rect &cards);
   void rememberCall(const snapshot::Node &call);
   void toggle(snapshot::NodeId node);
-  void addToSelection(const QRect &band);
+  void addToSelection(const QRectF &band);
   void selectNeighbour(bool upstream);
   /// The positions of those of `nodes` that are in the shown graph.
   std::vector<snapshot::Index> inShownGraph(const std::vector<snapshot::NodeId> &nodes) const;
@@ -78,7 +76,8 @@ private:
   bool isAtFirstView_ = true;
   std::optional<QPointF> grip_;
   bool isDragging_ = false;
-  QRubberBand *band_;
+  /// While a drag selects instead of panning.
+  std::optional<QRectF> band_;
   /// By graph, the call of it that was last selected or opened.
   std::unordered_map<snapshot::Index, snapshot::NodeId> lastCalls_;
 };

@@ -7,7 +7,6 @@
 
 #include <QApplication>
 #include <QMouseEvent>
-#include <QRubberBand>
 #include <QToolTip>
 
 #include <cmath>
@@ -66,7 +65,7 @@ void GraphView::toggle(NodeId node) {
   workbench_.selectAll(nodes);
 }
 
-void GraphView::addToSelection(const QRect &band) {
+void GraphView::addToSelection(const QRectF &band) {
   if (!scene())
     return;
   const Point first = camera_.toScene(toPoint(band.topLeft()));
@@ -102,10 +101,10 @@ void GraphView::mouseMoveEvent(QMouseEvent *event) {
   const QPointF travel = *grip_ - event->position();
   if (!isDragging_ && travel.manhattanLength() < QApplication::startDragDistance() / 2.0)
     return;
-  if (!std::exchange(isDragging_, true))
-    band_->setVisible(addsToSelection(*event));
-  if (band_->isVisible()) {
-    band_->setGeometry(QRectF(*grip_, event->position()).normalized().toRect());
+  const bool begins = !std::exchange(isDragging_, true);
+  if (band_ || (begins && addsToSelection(*event))) {
+    band_ = QRectF(*grip_, event->position()).normalized();
+    update();
     return;
   }
   grip_ = event->position();
@@ -115,9 +114,8 @@ void GraphView::mouseMoveEvent(QMouseEvent *event) {
 }
 
 void GraphView::mouseReleaseEvent(QMouseEvent *event) {
-  if (band_->isVisible()) {
-    band_->hide();
-    addToSelection(band_->geometry());
+  if (band_) {
+    addToSelection(*std::exchange(band_, std::nullopt));
   } else if (grip_ && !isDragging_ && event->button() == Qt::LeftButton) {
     const Node *node = nodeAt(event->position());
     if (!addsToSelection(*event))

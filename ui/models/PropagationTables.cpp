@@ -45,6 +45,15 @@ NodeId WorklistTable::nodeAt(int row) const {
   return at(row).item == currentItem ? propagation.current : propagation.worklist[at(row).item];
 }
 
+QVariant WorklistTable::headerData(int section, Qt::Orientation orientation, int role) const {
+  const QVariant title = StepTable::headerData(section, orientation, role);
+  if (!title.isValid() || size() == 0)
+    return title;
+  return QString("%1 (%L2 waiting)")
+      .arg(title.toString())
+      .arg(document().state.propagation->worklist.size());
+}
+
 NodeTable::Cell WorklistTable::cell(int row, int) const {
   const std::string label = labelIn(document(), nodeAt(row));
   return at(row).item == currentItem ? Cell{.text = "now: " + label, .fill = freshFill()}

@@ -10,6 +10,7 @@ public:
   WorklistTable() : StepTable({"Worklist"}) {}
 
   snapshot::NodeId nodeAt(int row) const override;
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 protected:
   std::vector<Row> rowsOf(const Document &document) const override;

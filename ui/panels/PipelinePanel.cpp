@@ -22,10 +22,7 @@ namespace {
 
 QPushButton *buttonFor(QAction *action, const QString &text) {
   auto *button = new QPushButton(action->icon(), text);
-  button->setToolTip(action->toolTip());
-  QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
-  QObject::connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
-  button->setEnabled(action->isEnabled());
+  bind(button, action);
   return button;
 }
 

@@ -4,6 +4,8 @@
 #include "ui/models/PropagationTables.h"
 #include "ui/panels/TablePanel.h"
 
+#include <QHeaderView>
+
 namespace quantlens::ui {
 
 PropagationPanel::PropagationPanel(Workbench &workbench)
@@ -13,6 +15,7 @@ PropagationPanel::PropagationPanel(Workbench &workbench)
           new TablePanel(workbench, "Ports", ports_,
                          "Nothing propagates here. Step into prepare-quantize to watch it.")) {
   worklistView_->setTextElideMode(Qt::ElideMiddle);
+  portView_->horizontalHeader()->setStretchLastSection(false);
   addWidget(worklistView_);
   addWidget(portView_);
   setHandleWidth(1);
@@ -21,6 +24,8 @@ PropagationPanel::PropagationPanel(Workbench &workbench)
   connect(&workbench, &Workbench::documentChanged, this, [this, &workbench] {
     worklist_->setDocument(workbench.document());
     ports_->setDocument(workbench.document());
+    // Better a scroll bar than a type that is cut off.
+    portView_->resizeColumnToContents(ports_->columnCount() - 1);
     scrollToCurrentItem();
   });
 }

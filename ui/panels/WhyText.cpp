@@ -35,11 +35,12 @@ void writeCause(PageWriter &out, const Picture &picture, const Cause &cause) {
   if (cause.isInferred)
     text += Markup(" (inferred)").faint();
 
-  const std::string tensor = drawing::elided(cause.tensor, {}, 190);
   text += Markup::lineBreak();
   if (const Node *node = picture.find(picture.counterpartOf({.id = cause.node})))
-    text += linkTo(*node) + " ";
-  text += Markup(tensor).faint() + Markup::lineBreak() + cause.text;
+    text += linkTo(*node) + Markup::lineBreak();
+  if (!cause.tensor.empty())
+    text += Markup(drawing::elided(cause.tensor, {}, 200)).faint() + Markup::lineBreak();
+  text += cause.text;
   out.note(text, colour, cause.depth, cause.isSource());
 }
 
