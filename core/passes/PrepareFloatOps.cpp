@@ -135,14 +135,10 @@ void widenHalfConstants(func::FuncOp function) {
 void prepareFloatOps(func::FuncOp function, int bits) {
   widenHalfConstants(function);
   multiplyByReciprocals(function);
-<<<<<<< HEAD
   keepOpsWithUnboundedConstantsFloat(function, [&](Operation *op) {
     return constraintsIfQuantizable(op, bits) && !padsForMaxPool(op);
   });
-=======
-  keepOpsWithUnboundedConstantsFloat(function, bits);
   fuseActivations(function);
->>>>>>> e0e552d (Fuse a ReLU into the op before it when preparing)
   warnAboutFloatOps(function, [&](Operation *op) { return whyNotQuantizable(op, bits); });
 }
 

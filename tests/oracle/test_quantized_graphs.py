@@ -176,7 +176,7 @@ class QuantizedGraphsTest(OracleTest):
         self.assertGreater(min(scores), min(floor_db, their_db - 3))
         if their_db > 15:
             extra = collections.Counter(float_ops(quantized)) - collections.Counter(their_floats)
-            # TensorFlow quantizes a mask of minus infinity, and is right only while it selects none.
+            # TensorFlow quantizes a mask of minus infinity, which is right only while unused.
             extra.pop("SELECT_V2", None)
             self.assertFalse(extra, "these are int8 in TensorFlow's model")
         return min(scores)

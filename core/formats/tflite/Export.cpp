@@ -148,6 +148,7 @@ void exportModel(ModuleOp module, raw_ostream &out) {
 
   std::vector<ir::TensorTable> tables;
   std::vector<Offset<wire::SubGraph>> subgraphs;
+  subgraphs.reserve(functions.size());
   for (const func::FuncOp function : functions)
     subgraphs.push_back(exportSubgraph(writer, function, tables.emplace_back(function)));
   std::vector<Offset<wire::SignatureDef>> signatures;

@@ -63,6 +63,7 @@ std::optional<int64_t> enumeratorValue(const reflection::Enum &type, StringRef n
 template <typename Use>
 auto withScalarType(BaseType type, Use use) {
   switch (type) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): they differ in type.
   case reflection::Byte: return use(int8_t());
   case reflection::Short: return use(int16_t());
   case reflection::UShort: return use(uint16_t());
