@@ -21,29 +21,6 @@ Shape integersIn(Attribute attribute) {
   return {};
 }
 
-Options optionsIn(DictionaryAttr dictionary) {
-  Options options;
-  for (const NamedAttribute named : dictionary) {
-    const Attribute value = named.getValue();
-    const auto add = [&](Options::Value plain) {
-      options.add(named.getName().str(), std::move(plain));
-    };
-    if (const auto flag = dyn_cast<BoolAttr>(value))
-      add(int64_t{flag.getValue()});
-    else if (const auto integer = dyn_cast<IntegerAttr>(value))
-      add(integer.getValue().sextOrTrunc(64).getSExtValue());
-    else if (const auto real = dyn_cast<FloatAttr>(value))
-      add(real.getValueAsDouble());
-    else if (const auto text = dyn_cast<StringAttr>(value))
-      add(text.str());
-    else if (const auto reals = dyn_cast<DenseF32ArrayAttr>(value))
-      add(reals.asArrayRef().vec());
-    else if (isa<DenseI32ArrayAttr>(value))
-      add(integersIn(value));
-  }
-  return options;
-}
-
 std::optional<Sparsity> sparsityOf(Value constant) {
   const auto fields = ir::extraOf<DictionaryAttr>(constant, ir::extra::sparsity);
   const auto levels = fields ? fields.getAs<ArrayAttr>("dim_metadata") : nullptr;
@@ -221,6 +198,29 @@ private:
 };
 
 } // namespace
+
+Options optionsIn(DictionaryAttr dictionary) {
+  Options options;
+  for (const NamedAttribute named : dictionary) {
+    const Attribute value = named.getValue();
+    const auto add = [&](Options::Value plain) {
+      options.add(named.getName().str(), std::move(plain));
+    };
+    if (const auto flag = dyn_cast<BoolAttr>(value))
+      add(int64_t{flag.getValue()});
+    else if (const auto integer = dyn_cast<IntegerAttr>(value))
+      add(integer.getValue().sextOrTrunc(64).getSExtValue());
+    else if (const auto real = dyn_cast<FloatAttr>(value))
+      add(real.getValueAsDouble());
+    else if (const auto text = dyn_cast<StringAttr>(value))
+      add(text.str());
+    else if (const auto reals = dyn_cast<DenseF32ArrayAttr>(value))
+      add(reals.asArrayRef().vec());
+    else if (isa<DenseI32ArrayAttr>(value))
+      add(integersIn(value));
+  }
+  return options;
+}
 
 Lowered lower(func::FuncOp function) {
   Lowering lowering;

@@ -18,6 +18,9 @@ struct Lowered {
 /// can be executed is for a Plan to say. An empty or repeated tensor name becomes `name#index`.
 Lowered lower(mlir::func::FuncOp function);
 
+/// A builtin op's options as plain data.
+Options optionsIn(mlir::DictionaryAttr dictionary);
+
 /// Binds the samples to the function's arguments, by their names in its signatures or in the file.
 samples::SampleReader openSamples(mlir::func::FuncOp function, const std::filesystem::path &path);
 

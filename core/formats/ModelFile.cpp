@@ -1,6 +1,7 @@
 #include "core/formats/ModelFile.h"
 
 #include "core/formats/mlir/MlirText.h"
+#include "core/formats/tensorflow/Import.h"
 #include "core/formats/tflite/Export.h"
 #include "core/formats/tflite/Import.h"
 #include "core/support/Error.h"
@@ -11,6 +12,8 @@ namespace quantlens::formats {
 mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
                                             mlir::MLIRContext *context,
                                             const ImportOptions &options) {
+  if (tensorflow::isTensorFlowPath(path))
+    return tensorflow::importModel(path, options, context);
   const Bytes file = readFile(path);
   return concerning(path.string(), [&] {
     if (file.empty())
@@ -21,7 +24,7 @@ mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
       return tflite::importModel(file, context);
     if (lowerCaseExtension(path) != ".mlir")
       fail("this is not a model that QuantLens reads: it lacks the .tflite identifier TFL3, and "
-           "its name does not end in .mlir");
+           "its name does not end in .mlir, .pb or .pbtxt");
     return mlir_text::importModel(file, context);
   });
 }

@@ -13,17 +13,6 @@ func::FuncOp functionOf(BlockArgument argument) {
   return dyn_cast_if_present<func::FuncOp>(argument.getOwner()->getParentOp());
 }
 
-void setInfo(Value value, TensorInfoAttr info) {
-  if (const auto argument = dyn_cast<BlockArgument>(value)) {
-    functionOf(argument).setArgAttr(argument.getArgNumber(), attr::tensors, info);
-    return;
-  }
-  Operation *op = value.getDefiningOp();
-  auto infos = llvm::to_vector(cast<ArrayAttr>(op->getDiscardableAttr(attr::tensors)));
-  infos[cast<OpResult>(value).getResultNumber()] = info;
-  op->setDiscardableAttr(attr::tensors, ArrayAttr::get(op->getContext(), infos));
-}
-
 /// Walks up through casts and ranges to a value that came from the file.
 Value describedSourceOf(Value value) {
   while (!infoOf(value) &&
@@ -54,6 +43,19 @@ TensorInfoAttr infoOf(Value value) {
   return infos && result.getResultNumber() < infos.size()
              ? dyn_cast<TensorInfoAttr>(infos[result.getResultNumber()])
              : nullptr;
+}
+
+void setInfo(Value value, TensorInfoAttr info) {
+  if (const auto argument = dyn_cast<BlockArgument>(value)) {
+    functionOf(argument).setArgAttr(argument.getArgNumber(), attr::tensors, info);
+    return;
+  }
+  Operation *op = value.getDefiningOp();
+  const auto infos = llvm::map_to_vector(op->getResults(), [&](Value result) -> Attribute {
+    const Attribute own = result == value ? info : infoOf(result);
+    return own ? own : UnitAttr::get(op->getContext());
+  });
+  op->setDiscardableAttr(attr::tensors, ArrayAttr::get(op->getContext(), infos));
 }
 
 std::optional<quant::Params> paramsOf(Value value) {

@@ -27,6 +27,7 @@ inline constexpr llvm::StringLiteral isRewritten = "is_rewritten";
 
 /// Null for a value that a pass made.
 tfl::TensorInfoAttr infoOf(mlir::Value value);
+void setInfo(mlir::Value value, tfl::TensorInfoAttr info);
 
 template <typename Attr = mlir::Attribute>
 Attr extraOf(mlir::Value value, llvm::StringRef key) {

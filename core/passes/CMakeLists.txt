@@ -8,6 +8,8 @@ quantlens_library(passes
   PUBLIC quantlens_propagation MLIRPass
   PRIVATE quantlens_analysis MLIRDialectUtils MLIRTransforms)
 
+add_subdirectory(lowering)
+
 quantlens_tablegen(tensorflow/TfPasses.td TfPasses.h.inc -gen-pass-decls)
 target_sources(quantlens_passes PRIVATE
   tensorflow/Calls.cpp tensorflow/FakeQuant.cpp tensorflow/Flex.cpp tensorflow/Lifter.cpp

@@ -134,6 +134,13 @@ struct Calibrate : impl::CalibratePassBase<Calibrate> {
 } // namespace
 
 bool calibrationNeedsSamples(func::FuncOp function) {
+  // Training chose which tensors get a range; an op beside one that has none stays float.
+  const auto isTrainedRange = [](ir::QuantizeLike quantize) {
+    return !ir::isVolatile(quantize) && !ir::constantAttrOf(quantize.input()) &&
+           llvm::all_of(quantize->getUsers(), llvm::IsaPred<ir::DequantizeLike>);
+  };
+  if (llvm::any_of(function.getOps<ir::QuantizeLike>(), isTrainedRange))
+    return false;
   return llvm::any_of(valuesLackingTypes(function), [](Value value) {
     return needsOwnRange(value) && !ir::recordedRangeOf(value) && !hasStats(value);
   });

@@ -1,6 +1,7 @@
 #include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
 #include "core/passes/PassSupport.h"
+#include "core/passes/PrepareFloatOps.h"
 
 namespace quantlens::passes {
 using namespace mlir;
@@ -18,19 +19,12 @@ struct RoundConstant : OpInterfaceRewritePattern<ir::DequantizeLike> {
   LogicalResult matchAndRewrite(ir::DequantizeLike dequantize,
                                 PatternRewriter &rewriter) const override {
     auto quantize = dequantize.input().getDefiningOp<ir::QuantizeLike>();
-    const std::optional<ir::FloatConstant> constant =
-        quantize && ir::isVolatile(quantize) ? ir::floatConstantOf(quantize.input()) : std::nullopt;
-    if (!constant || !ir::dequantizedFrom(dequantize.output()))
+    const Value rounded =
+        quantize && ir::isVolatile(quantize) ? roundedConstant(rewriter, dequantize) : nullptr;
+    if (!rounded)
       return rewriter.notifyMatchFailure(dequantize,
                                          "it is not part of a constant's inserted pair");
-    const quant::Params params = ir::paramsOf(ir::quantizedTypeOf(quantize.output().getType()));
-    if (const std::string fault = quant::faultIn(params, constant->shape.vec()); !fault.empty())
-      return rewriter.notifyMatchFailure(dequantize, fault);
-    const Bytes rounded = quant::dequantizeValues(quant::quantizeValues(constant->tensor(), params),
-                                                  constant->shape, params);
-    const auto type = cast<ShapedType>(quantize.input().getType());
-    rewriter.replaceOp(dequantize, deriveConstant(rewriter, quantize.input(), type,
-                                                  ir::makeConstantAttr(type, rounded)));
+    rewriter.replaceOp(dequantize, rounded);
     return success();
   }
 };

@@ -24,12 +24,6 @@ LogicalResult runGuarded(Operation *op, function_ref<void()> work) {
   }
 }
 
-void updateFunctionType(func::FuncOp function) {
-  Block &body = function.front();
-  function.setType(FunctionType::get(function.getContext(), body.getArgumentTypes(),
-                                     body.getTerminator()->getOperandTypes()));
-}
-
 Value deriveConstant(OpBuilder &builder, Value source, Type type, ElementsAttr data) {
   const OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointAfterValue(source);

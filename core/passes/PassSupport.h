@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ir/FunctionType.h"
 #include "core/passes/Passes.h"
 
 #include <mlir/IR/PatternMatch.h>
@@ -16,8 +17,7 @@ llvm::LogicalResult runGuarded(mlir::Operation *op, llvm::function_ref<void()> w
 /// shown to the user. Of equal benefits, the pattern that was added first is tried first.
 void applyPatterns(mlir::func::FuncOp function, mlir::RewritePatternSet patterns);
 
-/// Makes the function's type say what its arguments and its return now have.
-void updateFunctionType(mlir::func::FuncOp function);
+using ir::updateFunctionType;
 
 /// Puts a constant of `type` with `data` beside the constant `source`, under the same name.
 mlir::Value deriveConstant(mlir::OpBuilder &builder, mlir::Value source, mlir::Type type,

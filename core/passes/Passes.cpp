@@ -1,5 +1,6 @@
 #include "core/passes/Passes.h"
 
+#include "core/passes/lowering/LoweringPasses.h"
 #include "core/passes/tensorflow/TfPasses.h"
 
 #include <mlir/Pass/PassRegistry.h>
@@ -31,6 +32,14 @@ static const std::initializer_list<Factory> factories = {
     createTfPrepareQuantizePass,
     createTfPostQuantizePass,
     createRaiseFlexFallbackPass,
+    createLowerTensorListsPass,
+    createFoldConstantsPass,
+    createInferShapesPass,
+    createLowerToTflPass,
+    createSimplifyLayoutPass,
+    createFoldBatchNormPass,
+    createFuseActivationsPass,
+    createLowerToFlexPass,
     mlir::createCanonicalizerPass,
     mlir::createCSEPass,
     [] { return mlir::createSymbolDCEPass(); },

@@ -1,5 +1,6 @@
 #include "core/passes/PrepareFloatOps.h"
 
+#include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
 #include "core/ir/OpVersion.h"
 #include "core/ir/Steps.h"
@@ -88,6 +89,14 @@ void fuseActivations(func::FuncOp function) {
   }
 }
 
+bool kernelTakes(const ir::OpFacts &facts, unsigned operand, const quant::Params &params) {
+  if (operand == facts.bias.operand)
+    return params.storage.bits >= 32;
+  return operand != facts.bias.weights ||
+         (llvm::count(params.zeroPoints, 0) == std::ssize(params.zeroPoints) &&
+          params.axis.value_or(facts.weightAxis) == facts.weightAxis);
+}
+
 } // namespace
 
 void keepOpsWithUnboundedConstantsFloat(func::FuncOp function,
@@ -129,6 +138,46 @@ void widenHalfConstants(func::FuncOp function) {
     if (isOpTriviallyDead(source.getDefiningOp()))
       source.getDefiningOp()->erase();
     ir::recordStep(function.getContext(), "widen float16 constant", location);
+  }
+}
+
+Value roundedConstant(OpBuilder &builder, ir::DequantizeLike dequantize) {
+  auto quantize = dequantize.input().getDefiningOp<ir::QuantizeLike>();
+  if (!quantize || !ir::dequantizedFrom(dequantize.output()))
+    return nullptr;
+  const std::optional<ir::FloatConstant> constant = ir::floatConstantOf(quantize.input());
+  const quant::Params params = ir::paramsOf(ir::quantizedTypeOf(quantize.output().getType()));
+  if (!constant || !quant::faultIn(params, constant->shape.vec()).empty())
+    return nullptr;
+  const Bytes rounded = quant::dequantizeValues(quant::quantizeValues(constant->tensor(), params),
+                                                constant->shape, params);
+  const auto type = cast<ShapedType>(quantize.input().getType());
+  return deriveConstant(builder, quantize.input(), type, ir::makeConstantAttr(type, rounded));
+}
+
+void releaseUnusableConstantPairs(func::FuncOp function, int bits) {
+  OpBuilder builder(function);
+  for (Operation &op : function.getOps()) {
+    const ir::OpFacts *facts = constraintsIfQuantizable(&op, bits);
+    if (!facts || !facts->bias)
+      continue;
+    for (OpOperand &operand : op.getOpOperands()) {
+      const Value stored = ir::dequantizedFrom(operand.get());
+      if (!stored || kernelTakes(*facts, operand.getOperandNumber(), *ir::paramsOf(stored)))
+        continue;
+      const Value rounded =
+          roundedConstant(builder, operand.get().getDefiningOp<ir::DequantizeLike>());
+      if (!rounded)
+        continue;
+      Operation *unused = operand.get().getDefiningOp();
+      operand.set(rounded);
+      while (unused && isOpTriviallyDead(unused)) {
+        Operation *next =
+            unused->getNumOperands() ? unused->getOperand(0).getDefiningOp() : nullptr;
+        std::exchange(unused, next)->erase();
+      }
+      ir::recordStep(function.getContext(), "release trained constant", op.getLoc());
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include "core/ir/Dialects.h"
 
 namespace quantlens::passes {
 
@@ -11,6 +11,13 @@ void widenHalfConstants(mlir::func::FuncOp function);
 /// float.
 void keepOpsWithUnboundedConstantsFloat(mlir::func::FuncOp function,
                                         llvm::function_ref<bool(mlir::Operation *)> mustBeBounded);
+
+/// A new constant of the values that a constant's Q-DQ pair gives; null if it is no such pair.
+mlir::Value roundedConstant(mlir::OpBuilder &builder, ir::DequantizeLike dequantize);
+
+/// Rounds the constants whose trained type no int8 kernel takes, so that they get one that it does:
+/// weights with a zero point or the wrong axis, and a bias of few bits.
+void releaseUnusableConstantPairs(mlir::func::FuncOp function, int activationBits);
 
 /// Brings float ops into the forms that have integer kernels, and warns about those that have none.
 void prepareFloatOps(mlir::func::FuncOp function, int activationBits);

@@ -80,6 +80,8 @@ struct PrepareQuantize : impl::PrepareQuantizePassBase<PrepareQuantize> {
       dropRedundantRanges(function, bits);
     if (quantizeSigned)
       makePairsSigned(function);
+    if (quantizeSigned && postTraining)
+      releaseUnusableConstantPairs(function, bits);
     turnRangesIntoPairs(function, options);
     returnThroughPairs(function);
     if (!postTraining)

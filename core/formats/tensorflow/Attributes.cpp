@@ -1,51 +1,19 @@
 #include "core/formats/tensorflow/Attributes.h"
 
 #include "core/ir/Constants.h"
-#include "core/ir/Dialects.h"
 #include "core/ir/Types.h"
+#include "core/ir/tf/TfTypes.h"
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
-
-#include <mlir/IR/TypeUtilities.h>
 
 namespace quantlens::tensorflow {
 using namespace mlir;
 
 namespace {
 
-constexpr int referenceTypeOffset = wire::DT_FLOAT_REF - wire::DT_FLOAT;
-
-constexpr std::pair<wire::DataType, ElementType> plainTypes[] = {
-    {wire::DT_FLOAT, ElementType::Float32},
-    {wire::DT_INT32, ElementType::Int32},
-    {wire::DT_INT64, ElementType::Int64},
-    {wire::DT_BOOL, ElementType::Bool},
-    {wire::DT_DOUBLE, ElementType::Float64},
-    {wire::DT_HALF, ElementType::Float16},
-    {wire::DT_BFLOAT16, ElementType::BFloat16},
-    {wire::DT_INT8, ElementType::Int8},
-    {wire::DT_INT16, ElementType::Int16},
-    {wire::DT_UINT8, ElementType::UInt8},
-    {wire::DT_UINT16, ElementType::UInt16},
-    {wire::DT_UINT32, ElementType::UInt32},
-    {wire::DT_UINT64, ElementType::UInt64},
-    {wire::DT_STRING, ElementType::String},
-    {wire::DT_RESOURCE, ElementType::Resource},
-    {wire::DT_VARIANT, ElementType::Variant},
-    {wire::DT_COMPLEX64, ElementType::Complex64},
-    {wire::DT_COMPLEX128, ElementType::Complex128},
-    {wire::DT_FLOAT8_E5M2, ElementType::Float8E5M2},
-    {wire::DT_FLOAT8_E4M3FN, ElementType::Float8E4M3FN},
-    {wire::DT_INT4, ElementType::Int4},
-    {wire::DT_UINT4, ElementType::UInt4},
-    // These carry no scale: the ops that use them pass the range as further tensors.
-    {wire::DT_QINT8, ElementType::Int8},
-    {wire::DT_QUINT8, ElementType::UInt8},
-    {wire::DT_QINT16, ElementType::Int16},
-    {wire::DT_QUINT16, ElementType::UInt16},
-    {wire::DT_QINT32, ElementType::Int32},
-};
+/// The most that a constant may grow by repeating the last of several listed elements.
+constexpr size_t mostRepeatedBytes = size_t{1} << 28;
 
 template <typename Printable>
 std::string textOf(Printable printable) {
@@ -59,11 +27,28 @@ size_t elementCountOf(TensorType type) {
   return *count;
 }
 
+/// The types like qint8 are plain integers, whose ranges the ops pass as further tensors.
+ElementType storageOf(TensorType type) {
+  switch (dataTypeOf(type)) {
+  case wire::DT_QINT8: return ElementType::Int8;
+  case wire::DT_QUINT8: return ElementType::UInt8;
+  case wire::DT_QINT16: return ElementType::Int16;
+  case wire::DT_QUINT16: return ElementType::UInt16;
+  case wire::DT_QINT32: return ElementType::Int32;
+  default: return *ir::elementTypeOf(type);
+  }
+}
+
 size_t elementWidthOf(TensorType type) {
-  const int bits = bitWidthOf(*ir::elementTypeOf(type));
+  const int bits = bitWidthOf(storageOf(type));
   if (bits < 8)
     fail("constants of the type {0} cannot be read", textOf(type));
   return bits / 8;
+}
+
+void requireModestGrowth(TensorType type, size_t repeatedBytes) {
+  if (repeatedBytes > mostRepeatedBytes)
+    fail("a constant of the type {0} lists too few elements", textOf(type));
 }
 
 template <typename T>
@@ -100,17 +85,22 @@ ElementsAttr stringsFrom(const wire::TensorProto &tensor, TensorType type) {
   SmallVector<StringRef> strings(tensor.string_val().begin(), tensor.string_val().end());
   if (strings.empty())
     strings.emplace_back();
+  if (strings.size() > 1)
+    requireModestGrowth(type, (count - std::min(count, strings.size())) * sizeof(StringRef));
   // One string stands for all by itself.
   strings.resize(strings.size() == 1 ? std::min<size_t>(count, 1) : count, strings.back());
   return DenseStringElementsAttr::get(type, strings);
 }
 
+/// A function's own attributes only instantiate templates, which saved graphs do not hold.
 Attribute functionFrom(const wire::NameAttrList &function, MLIRContext *context) {
   return FlatSymbolRefAttr::get(context, function.name());
 }
 
 Attribute shapeFrom(const wire::TensorShapeProto &shape, MLIRContext *context) {
-  return TypeAttr::get(tensorTypeFrom(shape, Float32Type::get(context)));
+  const TensorType type = tensorTypeFrom(shape, Float32Type::get(context));
+  return ir::tf_type::ShapeAttr::get(
+      context, type.hasRank() ? type.getShape() : ArrayRef<int64_t>(), !type.hasRank());
 }
 
 Attribute listFrom(const wire::AttrValue::List &list, MLIRContext *context) {
@@ -135,6 +125,13 @@ Attribute listFrom(const wire::AttrValue::List &list, MLIRContext *context) {
   return builder.getArrayAttr(items);
 }
 
+wire::TensorShapeProto shapeMessageOf(ArrayRef<int64_t> sizes) {
+  wire::TensorShapeProto shape;
+  for (const int64_t size : sizes)
+    shape.add_dim()->set_size(std::max<int64_t>(size, -1));
+  return shape;
+}
+
 void append(wire::AttrValue::List &list, const wire::AttrValue &item) {
   switch (item.value_case()) {
   case wire::AttrValue::kS: return list.add_s(item.s());
@@ -152,19 +149,17 @@ void append(wire::AttrValue::List &list, const wire::AttrValue &item) {
 } // namespace
 
 Type typeFrom(wire::DataType type, MLIRContext *context) {
-  const int plain = type > referenceTypeOffset ? type - referenceTypeOffset : type;
-  for (const auto &[dataType, element] : plainTypes)
-    if (dataType == plain)
-      return ir::mlirTypeOf(element, context);
-  fail("data type {0} is unknown", static_cast<int>(type));
+  const Type element = ir::tf::typeOfDataType(type, context);
+  if (!element)
+    fail("data type {0} is unknown", static_cast<int>(type));
+  return ir::tf::withoutRef(element);
 }
 
 wire::DataType dataTypeOf(Type type) {
-  type = getElementTypeOrSelf(type);
-  for (const auto &[dataType, element] : plainTypes)
-    if (typeFrom(dataType, type.getContext()) == type)
-      return dataType;
-  fail("TensorFlow has no data type for {0}", textOf(type));
+  const int number = ir::tf::dataTypeOf(type);
+  if (number == 0)
+    fail("TensorFlow has no data type for {0}", textOf(type));
+  return static_cast<wire::DataType>(number);
 }
 
 TensorType tensorTypeFrom(const wire::TensorShapeProto &shape, Type element) {
@@ -174,15 +169,6 @@ TensorType tensorTypeFrom(const wire::TensorShapeProto &shape, Type element) {
   for (const wire::TensorShapeProto::Dim &dim : shape.dim())
     sizes.push_back(dim.size() < 0 ? ShapedType::kDynamic : dim.size());
   return RankedTensorType::get(sizes, element);
-}
-
-wire::TensorShapeProto shapeMessageOf(ShapedType type) {
-  wire::TensorShapeProto shape;
-  const std::optional<std::vector<int64_t>> sizes = ir::shapeOf(type);
-  shape.set_unknown_rank(!sizes);
-  for (const int64_t size : sizes.value_or(std::vector<int64_t>()))
-    shape.add_dim()->set_size(size);
-  return shape;
 }
 
 ElementsAttr elementsFrom(TensorType type, Bytes data) {
@@ -201,9 +187,16 @@ ElementsAttr elementsFrom(const wire::TensorProto &tensor, MLIRContext *context)
     return elementsFrom(type, Bytes::copyOf({content.bytes_begin(), content.size()}));
 
   const size_t width = elementWidthOf(type);
-  const Bytes listed = listedElements(tensor, *ir::elementTypeOf(type));
+  const Bytes listed = listedElements(tensor, storageOf(type));
   const size_t count = elementCountOf(type);
   const size_t given = std::min(listed.size() / width, count);
+  if (given <= 1 && count > 0 && type.getElementType().isIntOrFloat() &&
+      tensor.dtype() != wire::DT_BOOL) {
+    SmallVector<char> element(listed.as<char>().data(), listed.as<char>().data() + given * width);
+    element.resize(width);
+    return DenseElementsAttr::getFromRawBuffer(type, element);
+  }
+  requireModestGrowth(type, (count - given) * width);
   Bytes data = Bytes::allocate(count * width);
   uint8_t *target = data.writable<uint8_t>().data();
   std::copy_n(listed.data(), given * width, target);
@@ -215,7 +208,7 @@ ElementsAttr elementsFrom(const wire::TensorProto &tensor, MLIRContext *context)
 wire::TensorProto tensorMessageOf(ElementsAttr elements) {
   wire::TensorProto tensor;
   tensor.set_dtype(dataTypeOf(elements.getType()));
-  *tensor.mutable_tensor_shape() = shapeMessageOf(elements.getShapedType());
+  *tensor.mutable_tensor_shape() = shapeMessageOf(elements.getShapedType().getShape());
   if (const auto strings = dyn_cast<DenseStringElementsAttr>(elements)) {
     for (const StringRef text : strings.getRawStringData())
       tensor.add_string_val(text.str());
@@ -259,6 +252,16 @@ wire::AttrValue attrValueOf(Attribute attribute) {
     value.set_type(dataTypeOf(type.getValue()));
   } else if (const auto symbol = dyn_cast<FlatSymbolRefAttr>(attribute)) {
     value.mutable_func()->set_name(symbol.getValue().str());
+  } else if (const auto function = dyn_cast<ir::tf_type::FuncAttr>(attribute)) {
+    value.mutable_func()->set_name(function.getName().getRootReference().str());
+    for (const NamedAttribute named : function.getAttrs()) {
+      wire::AttrEntry &entry = *value.mutable_func()->add_attr();
+      entry.set_key(named.getName().str());
+      *entry.mutable_value() = attrValueOf(named.getValue());
+    }
+  } else if (const auto shape = dyn_cast<ir::tf_type::ShapeAttr>(attribute)) {
+    *value.mutable_shape() = shapeMessageOf(shape.getShape());
+    value.mutable_shape()->set_unknown_rank(shape.getUnranked());
   } else if (const auto elements = dyn_cast<ElementsAttr>(attribute)) {
     *value.mutable_tensor() = tensorMessageOf(elements);
   } else if (const auto items = dyn_cast<ArrayAttr>(attribute)) {

@@ -6,8 +6,6 @@
 #include <mlir/IR/BuiltinAttributes.h>
 #include <mlir/IR/BuiltinTypes.h>
 
-#include <optional>
-
 /// Between TensorFlow's messages and the types and attributes that TensorFlow prints for them.
 /// Whatever has no counterpart on the other side throws an Error.
 namespace quantlens::tensorflow {
@@ -18,7 +16,6 @@ mlir::Type typeFrom(wire::DataType type, mlir::MLIRContext *context);
 wire::DataType dataTypeOf(mlir::Type type);
 
 mlir::TensorType tensorTypeFrom(const wire::TensorShapeProto &shape, mlir::Type element);
-wire::TensorShapeProto shapeMessageOf(mlir::ShapedType type);
 
 /// A constant of `type` from its elements as TensorFlow lays them out in memory.
 mlir::ElementsAttr elementsFrom(mlir::TensorType type, Bytes data);

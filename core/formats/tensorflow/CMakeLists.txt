@@ -9,5 +9,7 @@ add_custom_command(
   VERBATIM)
 
 quantlens_library(tensorflow
-  SOURCES Attributes.cpp ${generated}
+  SOURCES Attributes.cpp Checkpoint.cpp Graph.cpp Import.cpp ImportGraph.cpp Knowledge.cpp
+          LayerShapes.cpp Library.cpp MovementShapes.cpp Node.cpp NodeTypes.cpp ShapeInference.cpp
+          ${generated}
   PUBLIC quantlens_ir protobuf::libprotobuf)
