@@ -175,7 +175,7 @@ void History::dropFrom(llvm::function_ref<bool(const HistoryEntry &)> isStale) {
 }
 
 void History::releaseUnusedWeights() const {
-  std::vector<mlir::Operation *> modules;
+  llvm::SmallVector<mlir::Operation *> modules;
   for (const HistoryEntry &entry : entries_)
     modules.push_back(*entry.end.module);
   for (const Moment &moment : llvm::make_second_range(replays_))
