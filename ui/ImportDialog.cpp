@@ -42,7 +42,7 @@ QStandardItemModel *tensorTable(const Graph &graph, QObject *owner) {
   auto *table = new QStandardItemModel(owner);
   table->setHorizontalHeaderLabels({"Tensor", "Made by", "Shape"});
   for (const Tensor &tensor : graph.tensors)
-    if (tensor.producer != none && !tensor.name.empty())
+    if (tensor.producer != none && !tensor.name.empty() && !tensor.consumers.empty())
       table->appendRow({new QStandardItem(toQt(tensor.name)),
                         new QStandardItem(toQt(graph.nodes[tensor.producer].type)),
                         new QStandardItem(toQt(describeShape(tensor)))});

@@ -5,6 +5,7 @@
 #include "core/snapshot/Describe.h"
 #include "core/support/Text.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace quantlens::drawing {
@@ -27,7 +28,7 @@ constexpr double padding = 10;
 constexpr double wordGap = 7;
 constexpr double radius = 6;
 constexpr double narrowestPill = 96;
-constexpr double widestTitle = 280;
+constexpr double widestTitle = 320;
 constexpr double widestDetail = 150;
 constexpr size_t mostRows = 6;
 
@@ -60,6 +61,9 @@ std::string contentOf(const Graph &graph, const Tensor &tensor) {
     for (const Property &property : graph.tensors[tensor.constant].properties)
       if (property.name == "values" && !property.value.empty())
         return "= " + property.value;
+  // By itself, a length would read like a value.
+  if (tensor.shape && tensor.shape->size() == 1 && tensor.shape->front() >= 0)
+    return formatCount(tensor.shape->front(), "value");
   return describeShape(tensor);
 }
 
@@ -118,7 +122,9 @@ std::vector<Card::Row> rowsOf(const Snapshot &snapshot, const Graph &graph, cons
 }
 
 std::string captionOf(const Graph &graph, const Node &node) {
-  if (node.outputs.size() == 1)
+  // Many of TensorFlow's ops have side results that nothing reads.
+  const auto isRead = [&](Index output) { return !graph.tensors[output].consumers.empty(); };
+  if (!node.outputs.empty() && std::none_of(node.outputs.begin() + 1, node.outputs.end(), isRead))
     return detail(describeShape(graph.tensors[node.outputs.front()]));
   return node.outputs.empty() ? "" : formatCount(node.outputs.size(), "tensor");
 }

@@ -8,6 +8,7 @@
 #include "ui/graph/Minimap.h"
 #include "ui/graph/PainterCanvas.h"
 
+#include <QAbstractItemView>
 #include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
@@ -57,7 +58,7 @@ GraphPane::GraphPane(Workbench &workbench)
   chooser_->setAccessibleName("Subgraph");
   chooser_->setToolTip("The subgraph to show");
   chooser_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  chooser_->setMaximumWidth(240);
+  chooser_->setMaximumWidth(180);
   auto *bar = new QFrame;
   bar->setObjectName("graphBar");
   auto *controls = new QHBoxLayout(bar);
@@ -135,6 +136,7 @@ void GraphPane::listGraphs() {
     for (snapshot::Index graph = 0; graph < std::ssize(scene->snapshot->graphs); ++graph)
       chooser_->addItem(toQt(drawing::titleOfGraph(*scene->snapshot, graph)));
   chooser_->setCurrentIndex(view_->graphIndex());
+  chooser_->view()->setMinimumWidth(std::min(600, chooser_->view()->sizeHintForColumn(0) + 24));
   chooser_->setVisible(chooser_->count() > 1);
 }
 

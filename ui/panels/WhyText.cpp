@@ -3,6 +3,8 @@
 #include "core/drawing/Labels.h"
 #include "core/snapshot/Describe.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 
 namespace quantlens::ui {
@@ -13,12 +15,28 @@ static drawing::Colour plainBar() {
   return drawing::tint(drawing::palette::faintText, 0.35);
 }
 
+/// Lets a label that may be too long for its line break between its words, not within one.
+static std::string breakable(const std::string &label) {
+  constexpr size_t alwaysFits = 22;
+  if (label.size() <= alwaysFits)
+    return label;
+  std::string text;
+  char previous = ' ';
+  for (const char letter : label) {
+    if (previous == '_' || (llvm::isLower(previous) && llvm::isUpper(letter)))
+      text += "\u200b";
+    text += letter;
+    previous = letter;
+  }
+  return text;
+}
+
 Markup linkTo(const Node &node, const std::string &text) {
   return Markup(text).linkedTo(std::to_string(node.id));
 }
 
 Markup linkTo(const Node &node) {
-  return linkTo(node, drawing::labelOf(node));
+  return linkTo(node, breakable(drawing::labelOf(node)));
 }
 
 void writeInferenceNote(PageWriter &out, const Causes &causes) {
