@@ -131,7 +131,7 @@ public:
 
 private:
   /// Returns the tensor's index.
-  int32_t describe(Operation *source, StringRef name, NamedAttrList extras = {});
+  int32_t describe(Operation *source, StringRef name, const NamedAttrList &extras = {});
   void respellSparseConstant(Operation *op);
   void respellState(Operation *op);
   void respellOptions(Operation *op);
@@ -143,7 +143,7 @@ private:
   unsigned outlinedCount_ = 0;
 };
 
-int32_t Respeller::describe(Operation *source, StringRef name, NamedAttrList extras) {
+int32_t Respeller::describe(Operation *source, StringRef name, const NamedAttrList &extras) {
   source->setDiscardableAttr(attr::tensors,
                              builder_.getArrayAttr(ir::tfl::TensorInfoAttr::get(
                                  builder_.getContext(), tensorCount_, name,

@@ -110,11 +110,11 @@ std::optional<Spot> spotEndingAt(Operation *last) {
   if ((name == "GatherV2" && op != last) || (spot.reshape && name != "MatMul") ||
       (spot.bias && name != "Conv3D" && textAttribute(spot.bias, "data_format") != "NHWC"))
     return std::nullopt;
-  std::string reason = whyNoSpot(op, *spot.core);
+  const std::string reason = whyNoSpot(op, *spot.core);
   if (reason.empty())
     return spot;
   if (ir::StepLog *log = ir::StepLog::of(op->getContext()))
-    log->decline(op->getLoc(), "lift into function", std::move(reason));
+    log->decline(op->getLoc(), "lift into function", reason);
   return std::nullopt;
 }
 
