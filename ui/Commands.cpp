@@ -17,7 +17,7 @@ namespace {
 /// A file dialog cannot offer files and folders at once, so saved_model.pb stands for its folder.
 std::filesystem::path modelAt(const QString &path) {
   const std::filesystem::path file = toPath(path);
-  return file.filename() == "saved_model.pb" ? file.parent_path() : file;
+  return file.filename().string().starts_with("saved_model.pb") ? file.parent_path() : file;
 }
 
 bool holdsSamples(const QFileInfo &file) {

@@ -5,12 +5,10 @@
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QDropEvent>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMessageBox>
-#include <QMimeData>
 #include <QPushButton>
 
 #include <latch>
@@ -98,14 +96,7 @@ TEST_F(Pipeline, StepWithoutSamplesAsksForThem) {
 }
 
 TEST_F(Pipeline, DroppedFilesOpenAsModelAndSamples) {
-  QMimeData files;
-  files.setUrls({QUrl::fromLocalFile(toQt(sample("digits.npz"))),
-                 QUrl::fromLocalFile(toQt(sample("digits_detector.tflite")))});
-  QDragEnterEvent enter({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
-  QDropEvent drop({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
-  QApplication::sendEvent(&window, &enter);
-  QApplication::sendEvent(&window, &drop);
-  settle();
+  drop({sample("digits.npz"), sample("digits_detector.tflite")});
   ASSERT_TRUE(workbench.document());
   EXPECT_EQ(state().model, sample("digits_detector.tflite"));
   EXPECT_GT(state().sampleCount, 0U);

@@ -3,6 +3,7 @@
 #include "ui/ImportDialog.h"
 
 #include <QAbstractItemView>
+#include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
 
@@ -61,6 +62,27 @@ TEST_F(TensorFlow, AWrongNameKeepsTheModelAndTheTyping) {
   EXPECT_EQ(state().snapshot, before);
   press(Qt::Key_I, Qt::ControlModifier);
   EXPECT_EQ(widget<QLineEdit>("outputs").text(), "nowhere");
+}
+
+TEST_F(TensorFlow, ADroppedSavedModelOpensWithTheChosenSignature) {
+  const auto signature = [](const std::string &key, const std::string &output) {
+    return "signature_def { key: '" + key +
+           "' value { inputs { key: 'in' value { name: 'x:0' } } " +
+           "outputs { key: 'out' value { name: '" + output + ":0' } } } }";
+  };
+  create_directory(scratch / "saved");
+  scratch.write("saved/saved_model.pbtxt",
+                "meta_graphs { graph_def { " + testing::contentsOf(graph) + " } " +
+                    signature("serving_default", "y") + signature("features", "hidden") + " }");
+  drop({scratch / "saved/"});
+  ASSERT_EQ(message(), "");
+  EXPECT_THAT(window.windowTitle().toStdString(), ::testing::StartsWith("saved "));
+
+  press(Qt::Key_I, Qt::ControlModifier);
+  QTest::keyClicks(&widget<QComboBox>("importSignature"), "features");
+  reopen();
+  ASSERT_EQ(message(), "");
+  EXPECT_EQ(state().snapshot->totals.ops, 1U);
 }
 
 TEST_F(TensorFlow, OtherModelsHaveNoImportOptions) {

@@ -5,9 +5,11 @@
 
 #include <QAbstractItemModelTester>
 #include <QAbstractItemView>
+#include <QDropEvent>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMimeData>
 #include <QProcess>
 #include <QPushButton>
 #include <QTabBar>
@@ -114,6 +116,19 @@ void WindowFixture::chooseFile(const std::filesystem::path &path) {
   QTest::keyClick(name, Qt::Key_A, Qt::ControlModifier);
   QTest::keyClicks(name, toQt(path));
   QTest::keyClick(name, Qt::Key_Return);
+  settle();
+}
+
+void WindowFixture::drop(const std::vector<std::filesystem::path> &paths) {
+  QList<QUrl> urls;
+  for (const std::filesystem::path &path : paths)
+    urls.append(QUrl::fromLocalFile(toQt(path)));
+  QMimeData files;
+  files.setUrls(urls);
+  QDragEnterEvent enter({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
+  QDropEvent release({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
+  QApplication::sendEvent(&window, &enter);
+  QApplication::sendEvent(&window, &release);
   settle();
 }
 

@@ -48,6 +48,7 @@ protected:
   /// Brings up the tab of that name, and returns its table once that has rows.
   QAbstractItemView &showTable(const QString &name);
   void chooseFile(const std::filesystem::path &path);
+  void drop(const std::vector<std::filesystem::path> &paths);
   /// From the start page, with its samples.
   void openClassifier();
   /// Writes `text` as a .mlir file and opens that.

@@ -31,6 +31,20 @@ static std::string breakable(const std::string &label) {
   return text;
 }
 
+/// A cause's node may be gone, as the cast of a constant is once it is folded. Then the op that
+/// makes or reads its tensor stands in, if the name leaves no doubt. Null if there is none.
+static const Node *nodeOf(const Cause &cause, const Picture &picture) {
+  if (const Node *node = picture.find(picture.counterpartOf({.id = cause.node})))
+    return node;
+  std::vector<const Node *> found;
+  for (const Graph &graph : picture.snapshot().graphs)
+    for (const Tensor &tensor : graph.tensors)
+      if (!cause.tensor.empty() && tensor.name == cause.tensor && !tensor.consumers.empty())
+        found.push_back(
+            &graph.nodes[tensor.producer != none ? tensor.producer : tensor.consumers.front()]);
+  return found.size() == 1 ? found.front() : nullptr;
+}
+
 Markup linkTo(const Node &node, const std::string &text) {
   return Markup(text).linkedTo(std::to_string(node.id));
 }
@@ -54,7 +68,7 @@ void writeCause(PageWriter &out, const Picture &picture, const Cause &cause) {
     text += Markup(" (inferred)").faint();
 
   text += Markup::lineBreak();
-  if (const Node *node = picture.find(picture.counterpartOf({.id = cause.node})))
+  if (const Node *node = nodeOf(cause, picture))
     text += linkTo(*node) + Markup::lineBreak();
   if (!cause.tensor.empty())
     text += Markup(drawing::elided(cause.tensor, {}, 200)).faint() + Markup::lineBreak();
