@@ -34,8 +34,8 @@ const std::vector<std::vector<const char *>> tfRoutes = {
     {"quant-convert-fake-quant-to-qdq", "quant-lift-quantizable-spots-as-functions",
      "quant-prepare-quantize{post-training-quantize}", "quant-post-quantize", "quant-inline-calls"},
     {"quant-raise-flex-fallback"},
-    {"tf-fold-constants", "tf-fold-batch-norm", "tf-lower-to-tfl", "tfl-fuse-bias-and-activation",
-     "tf-lower-to-flex"},
+    {"tf-lower-tensor-lists", "tf-fold-constants", "tf-infer-shapes", "tf-lower-to-tfl",
+     "tfl-simplify-layout", "tfl-fold-batch-norm", "tfl-fuse-activations", "tf-lower-to-flex"},
 };
 
 const Family families[] = {

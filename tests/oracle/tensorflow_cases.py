@@ -342,6 +342,7 @@ CASES = {
     ),
     "pools": case(
         lambda x: [
+            raw.MaxPoolV2(input=x, ksize=[1, 2, 3, 1], strides=[1, 2, 1, 1], padding="VALID"),
             tf.nn.avg_pool2d(x, (3, 2), (2, 1), "SAME"),
             tf.nn.max_pool2d(x, 3, 2, [[0, 0], [1, 1], [2, 0], [0, 0]]),
         ],
@@ -383,10 +384,13 @@ CASES = {
     "gelu by erf": case(lambda x: x * (0.5 * (1 + tf.math.erf(x / np.sqrt(2)))), ops="GELU"),
     "approximate gelu": case(lambda x: tf.nn.gelu(x, approximate=True), ops="GELU"),
     "hard swish": case(lambda x: x * tf.nn.relu6(x + 3) * (1 / 6), ops="HARD_SWISH"),
+    "prelu": case(lambda x: tf.nn.relu(x) + weights(1, 1, 4) * tf.nn.relu(-x), IMAGE, ops="PRELU"),
+    "integer relu": case(lambda x: tf.square(tf.nn.relu(whole(x)))),
     "clip": case(lambda x: raw.ClipByValue(t=x, clip_value_min=0.0, clip_value_max=1.0)),
     # Control flow.
     "while": case(count_up),
     "scan": case(scan_rows, CUBE),
+    "scan of flags": case(lambda x: tf.scan(tf.logical_or, x > 0)),
     "cond": case(
         lambda x: [
             tf.cond(flag, lambda: x @ weights(5, 2), lambda: x[:, :2])
@@ -429,6 +433,10 @@ CASES = {
     # What is left for Flex.
     "no builtin": case(lambda x: tf.sinh(x) + tf.math.lgamma(positive(x)), flex=("Lgamma", "Sinh")),
     "no kernel for the type": case(lambda x: tf.sin(tf.cast(x, tf.float64)), flex=("Sin",)),
+    "list of unknown rank": case(
+        lambda x: tf.map_fn(tf.sin, x),
+        flex=[f"TensorList{op}" for op in ("FromTensor", "GetItem", "Reserve", "SetItem", "Stack")],
+    ),
     "strings": case(
         lambda x: tf.strings.length(tf.strings.join([tf.as_string(x), "suffix"])),
         flex=("AsString", "StringJoin", "StringLength"),

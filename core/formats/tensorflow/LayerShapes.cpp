@@ -194,7 +194,7 @@ const ShapeRule rules[] = {
     {"DepthwiseConv2dNative", depthwiseConvolution},
     {"Conv2DBackpropInput", transposedConvolution<2>},
     {"Conv3DBackpropInputV2", transposedConvolution<3>},
-    {"AvgPool MaxPool", pool<2>},
+    {"AvgPool MaxPool MaxPoolV2", pool<2>},
     {"AvgPool3D MaxPool3D", pool<3>},
     {"MatMul", matMul},
     {"BatchMatMul BatchMatMulV2 BatchMatMulV3", batchMatMul},

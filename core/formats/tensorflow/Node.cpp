@@ -31,6 +31,20 @@ TensorType Node::resultType(size_t index) const {
   return cast<TensorType>(op_->getResult(index).getType());
 }
 
+Integers Node::constantOperand(size_t index) const {
+  const std::optional<Integers> values = constantIntegersOf(operand(index));
+  if (!values)
+    fail("its operand {0} is not a constant", index);
+  return *values;
+}
+
+int64_t Node::scalarOperand(size_t index) const {
+  const Integers values = constantOperand(index);
+  if (values.size() != 1)
+    fail("its operand {0} is not one number", index);
+  return values.front();
+}
+
 int64_t Node::integer(StringRef name) const {
   return attribute<IntegerAttr>(name).getValue().sextOrTrunc(64).getSExtValue();
 }
@@ -75,6 +89,8 @@ Window Node::window(size_t spatialRank) const {
   // TensorFlow lists these for all axes; the batch and the channels must have the neutral value.
   const auto spatial = [&](StringRef name, int64_t neutral, size_t perAxis = 1) {
     Integers all = ir::tf::attributeOf(op_, name) ? integers(name) : Integers();
+    if (kind() == "MaxPoolV2" && (name == "ksize" || name == "strides"))
+      all = constantOperand(name == "ksize" ? 1 : 2);
     if (all.empty())
       return Integers(spatialRank * perAxis, neutral);
     const auto isValid = [&](int64_t value) { return value >= neutral && value <= INT32_MAX; };

@@ -38,6 +38,9 @@ public:
   llvm::StringRef kind() const { return ir::tf::opNameOf(op_); }
 
   mlir::Value operand(size_t index = 0) const;
+  /// For an operand that must be a constant of integers.
+  Integers constantOperand(size_t index) const;
+  int64_t scalarOperand(size_t index) const;
   mlir::TensorType resultType(size_t index = 0) const;
 
   int64_t integer(llvm::StringRef name) const;

@@ -101,7 +101,7 @@ Values onesLike(Node node, Draft &draft) {
 Values concatWithAxisFirst(Node node, Draft &draft) {
   requireType(node.operand(1), "filbous");
   return {draft.create("CONCATENATION", node.resultType(), node.op()->getOperands().drop_front(),
-                       {{"axis", scalarOperand(node, 0)}, {fusedActivation, "NONE"}})};
+                       {{"axis", node.scalarOperand(0)}, {fusedActivation, "NONE"}})};
 }
 
 /// ADD_N has no integer kernel, so it would stay float.
@@ -117,7 +117,7 @@ Values addAll(Node node, Draft &draft) {
 Values reverse(Node node, Draft &draft) {
   Value value = node.operand();
   requireType(value, "filbous");
-  for (const int64_t axis : constantOperand(node, 1)) {
+  for (const int64_t axis : node.constantOperand(1)) {
     const auto counted = static_cast<int64_t>(tensorflow::axisIn(axis, shapeOf(value).size()));
     value = draft.create("REVERSE_V2", value.getType(), {value, draft.integers(counted)});
   }
@@ -132,6 +132,16 @@ Values squaredDifference(Node node, Draft &draft) {
     return {draft.binary("SQUARED_DIFFERENCE", node.operand(0), node.operand(1))};
   const Value difference = draft.binary("SUB", node.operand(0), node.operand(1));
   return {draft.binary("MUL", difference, difference)};
+}
+
+/// Their own kernels take only floats.
+Values reluOrSquare(Node node, Draft &draft) {
+  const Value x = node.operand();
+  const bool isRelu = node.kind() == "Relu";
+  if (ir::isFloat32(x.getType()))
+    return {draft.unary(isRelu ? "RELU" : "SQUARE", x)};
+  requireType(x, "i");
+  return {isRelu ? draft.binary("MAXIMUM", x, draft.integer(0)) : draft.binary("MUL", x, x)};
 }
 
 Values arcTangent(Node node, Draft &draft) {
@@ -198,7 +208,7 @@ Values byFormula(Node node, Draft &draft) {
 /// Before: RFFT(%x, [n])
 /// After:  rfft2d(%x with one row, [1, n])
 Values realFourier(Node node, Draft &draft) {
-  const int64_t length = scalarOperand(node, 1);
+  const int64_t length = node.scalarOperand(1);
   if (!llvm::isPowerOf2_64(length))
     fail("its builtin takes only lengths that are powers of two");
   const Value input = floatOperand(node);
@@ -219,8 +229,8 @@ Values realFourier(Node node, Draft &draft) {
 Values mainDiagonal(Node node, Draft &draft) {
   requireType(node.operand(), "filous");
   const bool isSet = node.kind().contains("Set");
-  const bool isPlain = scalarOperand(node, isSet ? 2 : 1) == 0 &&
-                       (isSet || (scalarOperand(node, 2) == -1 && scalarOperand(node, 3) == -1 &&
+  const bool isPlain = node.scalarOperand(isSet ? 2 : 1) == 0 &&
+                       (isSet || (node.scalarOperand(2) == -1 && node.scalarOperand(3) == -1 &&
                                   scalarOf(node.operand(4)) == 0.0F));
   if (!isPlain)
     fail("its builtin knows only the main diagonal, with zeros around it");
@@ -301,6 +311,7 @@ std::vector<Rule> compositeRules() {
       {"LowerToBuiltin", "Concat", concatWithAxisFirst},
       {"LowerToBuiltin", "ReverseV2", reverse},
       {"LowerToBuiltin", "SquaredDifference", squaredDifference},
+      {"LowerToBuiltin", "Relu Square", reluOrSquare},
       {"LowerToBuiltin", "Atan2", arcTangent},
       {"LowerToBuiltin", "MatrixDiagV2 MatrixDiagV3 MatrixSetDiagV2 MatrixSetDiagV3", mainDiagonal},
       {"LowerToBuiltin", "NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5",

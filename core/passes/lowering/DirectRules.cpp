@@ -42,7 +42,7 @@ Attribute indexType(Node node, size_t result = 0) {
 }
 
 int64_t lastOperand(Node node) {
-  return scalarOperand(node, node.op()->getNumOperands() - 1);
+  return node.scalarOperand(node.op()->getNumOperands() - 1);
 }
 
 int64_t operandCount(Node node) {
@@ -131,7 +131,6 @@ const Row rows[] = {
   {"LogSoftmax", "LOG_SOFTMAX", "f"},
   {"LogicalNot", "LOGICAL_NOT", "b"},
   {"Neg", "NEG", numbers},
-  {"Relu", "RELU", "f"},
   {"Relu6", "RELU6", "f"},
   {"Rint Round", "ROUND", "f"},
   {"Rsqrt", "RSQRT", "f"},
@@ -139,7 +138,6 @@ const Row rows[] = {
   {"Sign", "SIGN", "fdi"},
   {"Sin", "SIN", "f"},
   {"Sqrt", "SQRT", "f"},
-  {"Square", "SQUARE", "f"},
   {"Tanh", "TANH", "f"},
   {"ZerosLike", "ZEROS_LIKE", numbers},
   {"Real", "REAL", "c"},
@@ -196,7 +194,7 @@ const Row rows[] = {
   {"Unique", "UNIQUE", "filous", [](Node node) { return Options{{"idx_out_type", indexType(node, 1)}}; }},
   {"Where", "WHERE", "filbou"},
   {"RFFT2D", "RFFT2D", "f", [](Node node) {
-     if (!llvm::all_of(constantOperand(node, 1), llvm::isPowerOf2_64))
+     if (!llvm::all_of(node.constantOperand(1), llvm::isPowerOf2_64))
        fail("its builtin takes only lengths that are powers of two");
      return Options();
    }},

@@ -138,7 +138,7 @@ Values fakeQuant(Node node, Draft &draft) {
 Values quantizeAndDequantize(Node node, Draft &draft) {
   const Value input = floatOperand(node);
   const int64_t bits =
-      node.kind().ends_with("V3") ? scalarOperand(node, 3) : node.integer("num_bits");
+      node.kind().ends_with("V3") ? node.scalarOperand(3) : node.integer("num_bits");
   const bool isSigned = node.flag("signed_input");
   Params params{gridOf(bits, isSigned, isSigned && node.flag("narrow_range"))};
   if (const int64_t axis = node.integer("axis"); axis != -1)

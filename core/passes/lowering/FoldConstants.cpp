@@ -234,12 +234,12 @@ void applyKnowledge(func::FuncOp function, const DenseMap<Value, Knowledge> &kno
     if (found == knowledge.end())
       return;
     if (tensorflow::refineType(value, found->second))
-      ir::recordStep(context, "InferShape", value.getLoc());
+      ir::recordStep(context, "infer shape", value.getLoc());
     const auto result = dyn_cast<OpResult>(value);
     if (const ElementsAttr data = result ? knownContentsOf(result, found->second) : nullptr) {
       const Value constant = constantInPlaceOf(builder, result, data, false);
       value.replaceAllUsesWith(constant);
-      ir::recordStep(context, "InferContents", {value.getLoc(), constant.getLoc()});
+      ir::recordStep(context, "infer contents", {value.getLoc(), constant.getLoc()});
     }
   };
   llvm::for_each(function.getArguments(), refine);

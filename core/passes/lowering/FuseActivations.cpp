@@ -1,3 +1,4 @@
+#include "core/ir/Constants.h"
 #include "core/ir/Types.h"
 #include "core/passes/lowering/Fusion.h"
 
@@ -223,6 +224,33 @@ struct RecogniseGatedActivation : BuiltinPattern {
   }
 };
 
+/// Before: relu(%x) + %slopes * relu(-%x)
+/// After:  prelu(%x, -%slopes)
+struct RecognisePrelu : BuiltinPattern {
+  using BuiltinPattern::BuiltinPattern;
+
+  LogicalResult rewrite(Operation *op, PatternRewriter &rewriter) const override {
+    const bool isPlainSum = op->getNumOperands() == 2 && fusedActivationOf(op) == "NONE";
+    Operation *positive = isPlainSum ? definedBy(op->getOperand(0), "RELU") : nullptr;
+    Operation *scaled = positive ? definedBy(op->getOperand(1), "MUL", 2) : nullptr;
+    if (!scaled || fusedActivationOf(scaled) != "NONE")
+      return rewriter.notifyMatchFailure(op, "it does not add a product to a ReLU");
+    const Value x = positive->getOperand(0);
+    const bool isConstantFirst = weightsOf(scaled->getOperand(0)).has_value();
+    const Value slopes = scaled->getOperand(!isConstantFirst);
+    Operation *negative = definedBy(scaled->getOperand(isConstantFirst), "RELU");
+    if (!negative || !ir::constantAttrOf(slopes) ||
+        !Product(negative->getOperand(0)).isMultipleOf(x, -1))
+      return rewriter.notifyMatchFailure(op,
+                                         "the product is not of the same tensor's negative side");
+    if (shapeOf(x).size() > 4 || x.getType() != op->getResult(0).getType())
+      return rewriter.notifyMatchFailure(op, "PRELU cannot broadcast like this");
+    Draft draft(op);
+    draft.replace(rewriter, draft.binary("PRELU", x, draft.unary("NEG", slopes)), namer);
+    return success();
+  }
+};
+
 struct FuseActivations : impl::FuseActivationsPassBase<FuseActivations> {
   using FuseActivationsPassBase::FuseActivationsPassBase;
 
@@ -233,6 +261,7 @@ struct FuseActivations : impl::FuseActivationsPassBase<FuseActivations> {
                    .add<FuseActivation>(clamps)
                    .add<NameClamp>(clamps)
                    .add<RecogniseGatedActivation>({"MUL", "DIV"})
+                   .add<RecognisePrelu>({"ADD"})
                    .apply(loweredOnly)))
       signalPassFailure();
   }

@@ -200,7 +200,7 @@ std::vector<Rule> layerRules() {
       {"LowerDepthwiseConvolution", "DepthwiseConv2dNative", depthwiseConvolution},
       {"LowerTransposedConvolution", "Conv2DBackpropInput", transposedConvolution<2>},
       {"LowerTransposedConvolution", "Conv3DBackpropInputV2", transposedConvolution<3>},
-      {"LowerPooling", "AvgPool MaxPool", pool},
+      {"LowerPooling", "AvgPool MaxPool MaxPoolV2", pool},
       {"LowerToBuiltin", "DepthToSpace SpaceToDepth", depthAndSpace},
       {"LowerBiasAdd", "BiasAdd BiasAddV1", biasAdd},
       {"LowerBatchNorm", "FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", batchNorm},

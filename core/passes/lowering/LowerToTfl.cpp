@@ -115,7 +115,7 @@ void initializeVariables(ModuleOp module) {
   Operation *call = builder.create(
       OperationState(ir::derivedFrom(origin), "tfl.call_once", {}, {},
                      NamedAttribute("init_subgraph_index", SymbolRefAttr::get(function))));
-  ir::recordStep(module.getContext(), "InitializeVariables", call->getLoc());
+  ir::recordStep(module.getContext(), "initialize variables", call->getLoc());
 }
 
 void lowerToTfl(func::FuncOp function) {
@@ -186,6 +186,7 @@ void nameOutputs(func::FuncOp function) {
       ir::setInfo(value, ir::tfl::TensorInfoAttr::get(function.getContext(), info.getIndex(), name,
                                                       info.getExtras()));
   }
+  ir::recordStep(function.getContext(), "name outputs", function.front().getTerminator()->getLoc());
 }
 
 void lowerToFlex(func::FuncOp function) {
@@ -201,7 +202,7 @@ void lowerToFlex(func::FuncOp function) {
     nameOutputs(function);
   IRRewriter rewriter(function.getContext());
   for (Operation *op : remaining)
-    ir::recordStep(function.getContext(), "SendToFlex", convertToFlex(rewriter, op)->getLoc());
+    ir::recordStep(function.getContext(), "convert to Flex", convertToFlex(rewriter, op)->getLoc());
 }
 
 struct LowerToTfl : impl::LowerToTflPassBase<LowerToTfl> {

@@ -40,7 +40,7 @@ def FoldBatchNormPass : BuiltinRewrite<"tfl-fold-batch-norm"> {
 }
 
 def FuseActivationsPass : BuiltinRewrite<"tfl-fuse-activations"> {
-  let summary = "Fuse clamps into the ops before them, and recognise GELU and hard swish";
+  let summary = "Fuse clamps into the ops before them, and recognise GELU, hard swish and PReLU";
 }
 
 def LowerToFlexPass : Pass<"tf-lower-to-flex", "mlir::func::FuncOp"> {

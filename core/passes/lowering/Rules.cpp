@@ -59,18 +59,4 @@ Value floatOperand(Node node, size_t index) {
   return node.operand(index);
 }
 
-Integers constantOperand(Node node, size_t index) {
-  const std::optional<Integers> values = constantIntegersOf(node.operand(index));
-  if (!values)
-    fail("its operand {0} is not a constant", index);
-  return *values;
-}
-
-int64_t scalarOperand(Node node, size_t index) {
-  const Integers values = constantOperand(node, index);
-  if (values.size() != 1)
-    fail("its operand {0} is not one number", index);
-  return values.front();
-}
-
 } // namespace quantlens::passes::lowering

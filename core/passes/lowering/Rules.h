@@ -38,8 +38,5 @@ Values applyRule(const Rule &rule, mlir::Operation *op, Draft &draft);
 void requireType(mlir::Value value, llvm::StringRef letters);
 /// The operand, which must be float32.
 mlir::Value floatOperand(Node node, size_t index = 0);
-/// Throws an Error unless the operand is a constant of integers.
-Integers constantOperand(Node node, size_t index);
-int64_t scalarOperand(Node node, size_t index);
 
 } // namespace quantlens::passes::lowering

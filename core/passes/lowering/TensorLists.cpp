@@ -201,7 +201,7 @@ void lowerTensorLists(ModuleOp module) {
     }
     updateFunctionType(function);
   }
-  ir::recordStep(module.getContext(), "ListsToTensors", touched);
+  ir::recordStep(module.getContext(), "turn lists into tensors", touched);
 }
 
 struct LowerTensorLists : impl::LowerTensorListsPassBase<LowerTensorLists> {

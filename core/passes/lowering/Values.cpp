@@ -63,21 +63,25 @@ std::optional<Weights> weightsOf(Value value) {
   return weights;
 }
 
-TensorNamer::TensorNamer(func::FuncOp function) {
+static uint32_t firstFreeIndexIn(func::FuncOp function) {
+  uint32_t free = 0;
   const auto note = [&](ValueRange values) {
     for (const Value value : values)
       if (const TensorInfoAttr info = ir::infoOf(value))
-        nextIndex_ = std::max(nextIndex_, info.getIndex() + 1);
+        free = std::max(free, info.getIndex() + 1);
   };
   note(function.getArguments());
   for (Operation &op : function.getOps())
     note(op.getResults());
+  return free;
 }
 
 void TensorNamer::name(Operation *op, const Twine &name) {
+  if (!nextIndex_)
+    nextIndex_ = firstFreeIndexIn(function_);
   SmallVector<Attribute> infos;
   for (unsigned index = 0; index < op->getNumResults(); ++index)
-    infos.push_back(TensorInfoAttr::get(op->getContext(), nextIndex_++,
+    infos.push_back(TensorInfoAttr::get(op->getContext(), (*nextIndex_)++,
                                         (index ? name + ":" + Twine(index) : name).str(), nullptr));
   if (!infos.empty())
     op->setDiscardableAttr(ir::attr::tensors, ArrayAttr::get(op->getContext(), infos));

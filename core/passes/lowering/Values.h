@@ -40,11 +40,12 @@ std::optional<Weights> weightsOf(mlir::Value value);
 /// Names the tensors that a pass makes in one function.
 class TensorNamer {
 public:
-  explicit TensorNamer(mlir::func::FuncOp function);
+  explicit TensorNamer(mlir::func::FuncOp function) : function_(function) {}
   void name(mlir::Operation *op, const llvm::Twine &name);
 
 private:
-  uint32_t nextIndex_ = 0;
+  mlir::func::FuncOp function_;
+  std::optional<uint32_t> nextIndex_;
 };
 
 /// Gives an op's result what the file, or the user, knows `from` as.

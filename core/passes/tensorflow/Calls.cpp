@@ -36,16 +36,8 @@ SmallVector<Operation *> callsIn(Operation *root) {
 
 /// The caller's name for a result wins over the function's.
 void handOnName(Value callResult, OpResult inlined) {
-  const Attribute info = ir::infoOf(callResult);
-  if (!info)
-    return;
-  Operation *op = inlined.getOwner();
-  Builder builder(op);
-  const auto infos = llvm::map_to_vector(op->getResults(), [&](OpResult result) -> Attribute {
-    const Attribute own = result == inlined ? info : ir::infoOf(result);
-    return own ? own : builder.getUnitAttr();
-  });
-  op->setDiscardableAttr(ir::attr::tensors, builder.getArrayAttr(infos));
+  if (const ir::tfl::TensorInfoAttr info = ir::infoOf(callResult))
+    ir::setInfo(inlined, info);
 }
 
 class Inliner {

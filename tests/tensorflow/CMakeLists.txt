@@ -1,0 +1,1 @@
+quantlens_test(tensorflow SOURCES ReaderTest.cpp LIBRARIES quantlens_session)
