@@ -6,7 +6,6 @@
 
 namespace quantlens::tensorflow {
 using llvm::ArrayRef;
-using llvm::StringRef;
 
 namespace {
 
