@@ -41,8 +41,14 @@ Cause makeCause(Cause::Kind kind, const Graph &graph, Index tensor, const Node *
   const Node *place = op;
   if (!place && subject.producer != none)
     place = &graph.nodes[subject.producer];
-  else if (!place && !subject.consumers.empty())
-    place = &graph.nodes[subject.consumers.front()];
+  // A constant is drawn inside the op that reads it, and its casts do not last.
+  for (const Tensor *read = &subject; !place && !read->consumers.empty();) {
+    const Node &reader = graph.nodes[read->consumers.front()];
+    if (isCast(reader.kind))
+      read = &graph.tensors[reader.outputs.front()];
+    else
+      place = &reader;
+  }
   return {kind, sentenceFor(kind, op ? op->type : "", detail), subject.name, place ? place->id : 0};
 }
 

@@ -33,6 +33,7 @@ std::vector<const Tensor *> tensorsGivenBy(const Graph &graph, const Node &node)
 
 bool isRetyped(const Graph &oldGraph, const Node &oldNode, const Graph &graph, const Node &node) {
   return oldNode.precision != node.precision || oldNode.kind != node.kind ||
+         oldNode.type != node.type || oldNode.activation != node.activation ||
          !std::ranges::equal(tensorsGivenBy(oldGraph, oldNode), tensorsGivenBy(graph, node),
                              [](const Tensor *a, const Tensor *b) {
                                return a->type == b->type && a->params == b->params;

@@ -55,7 +55,7 @@ std::string describeCoverage(const quant::Params &params) {
     return describe(params.range());
   quant::Params widest = params;
   widest.scales = {std::ranges::max(params.scales)};
-  return "a scale for each channel, the widest for " + describe(widest.range());
+  return describe(widest.range()) + " (in the widest channel)";
 }
 
 } // namespace quantlens::snapshot

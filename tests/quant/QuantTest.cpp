@@ -145,7 +145,6 @@ TEST(Bias, ScaleIsTheProductForEachChannel) {
   EXPECT_EQ(paramsForBias({int8, {1, 1, 1}, {0, 0, 0}, 3}, weights, 0), std::nullopt);
 }
 
-// D6
 TEST(Bias, OverflowWidensOnlyItsChannel) {
   const Constant kernel{{1e-4, 0, 0, -5e-5}, {2, 2}};
   const Params input = paramsFor({-1, 2}, int8);

@@ -234,6 +234,28 @@ TEST_F(Debugger, ChainsOfCausesEndAtEachKindOfSource) {
   EXPECT_THAT(trained.why(0, 0), ElementsAre(Field(&Cause::kind, TrainedRange)));
 }
 
+TEST_F(Debugger, ATrainedWeightLinksToTheOpThatReadsIt) {
+  Session trained(folder.write("trained.mlir", R"(
+    !f = tensor<2x2xf32>
+    !q = tensor<2x2x!quant.uniform<i8<-127:127>:f32:0, {1.0, 2.0}>>
+    func.func @main(%x: !f) -> !f {
+      %w = arith.constant dense<1.0> : !f
+      %q = "tfl.quantize"(%w) <{qtype = !q}> : (!f) -> !q
+      %d = "tfl.dequantize"(%q) : (!q) -> !f
+      %y = "tfl.fully_connected"(%x, %d) : (!f, !f) -> !f
+      return %y : !f
+    })"));
+  trained.runPasses("tfl-prepare-quantize{quantize-signed}");
+  trained.runPasses("tfl-quantize");
+  const auto model = trained.state().snapshot;
+  const Node &dense = *std::ranges::find(model->graphs[0].nodes, "FULLY_CONNECTED", &Node::type);
+  EXPECT_THAT(
+      trained.why(0, dense.inputs[1].tensor),
+      ElementsAre(
+          AllOf(Field(&Cause::node, dense.id),
+                Field(&Cause::text, HasSubstr("the range -254 to 254 (in the widest channel)")))));
+}
+
 TEST(ImportText, ReadsNamesAndShapesAsPeopleTypeThem) {
   using Shape = std::vector<int64_t>;
   EXPECT_THAT(parseNames(" a:0, b ,"), ElementsAre("a:0", "b"));
