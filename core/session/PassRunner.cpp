@@ -2,10 +2,12 @@
 
 #include "core/ir/OpId.h"
 #include "core/passes/Passes.h"
+#include "core/session/PassCatalog.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
 #include <mlir/Pass/PassInstrumentation.h>
 #include <mlir/Pass/PassManager.h>
 #include <mlir/Pass/PassRegistry.h>
@@ -40,9 +42,37 @@ StringRef firstElementOf(StringRef pipeline) {
   return pipeline;
 }
 
+/// LLVM would complain about such a value on stderr, where no caller can reword or show it.
+void checkFlagsAndNumbers(StringRef name, StringRef element) {
+  if (!element.contains('=') || element.find_first_of("\"'") != StringRef::npos)
+    return;
+  const auto pass = std::ranges::find(passCatalog(), name.str(), &PassDescription::name);
+  if (pass == passCatalog().end())
+    return;
+  for (const StringRef assignment : llvm::split(element.split('{').second.rsplit('}').first, ' ')) {
+    const auto [key, value] = assignment.split('=');
+    const auto option = std::ranges::find(pass->options, key.str(), &PassOption::name);
+    if (option == pass->options.end() || value.empty())
+      continue;
+    int64_t whole = 0;
+    double real = 0;
+    const char *needed = nullptr;
+    if (option->isFlag)
+      needed = llvm::is_contained({"true", "false", "0", "1"}, value.lower()) ? nullptr
+                                                                              : "true or false";
+    else if (llvm::to_integer(option->defaultValue, whole))
+      needed = llvm::to_integer(value, whole) ? nullptr : "a whole number";
+    else if (!StringRef(option->defaultValue).getAsDouble(real))
+      needed = value.getAsDouble(real) ? "a number" : nullptr;
+    if (needed)
+      fail("{0}: {1} must be {2}, not '{3}'", name, key, needed, printable(value));
+  }
+}
+
 /// MLIR's parser wants function passes inside "func.func(...)"; users need not write that.
 void addElement(StringRef element, PassManager &manager) {
   const StringRef name = element.take_front(element.find_first_of("{(")).trim();
+  checkFlagsAndNumbers(name, element);
   std::string complaints;
   llvm::raw_string_ostream stream(complaints);
   OpPassManager probe;

@@ -136,13 +136,14 @@ TEST(DeviceTarget, AFileExtendsABuiltInTargetAndReplacesItsKernels) {
 TEST(DeviceTarget, FaultsNameTheFileAndThePlace) {
   const testing::ScratchFolder folder;
   const std::string mul = R"({"name": "m", "constraint": "OutputInputFreeScale"})";
+  const std::string twice = R"({"kernels": [)" + mul + "," + mul + "]}";
   for (const auto &[json, message] : std::map<std::string, std::string>{
            {"{", "t.json: this is not valid JSON"},
            {R"({"version": 2})", "it has version 2"},
            {R"({"kernel": []})", "'kernel' is none of"},
            {R"({"kernels": [{"name": "m"}]})", "kernel 1: 'constraint' is missing"},
            {R"({"kernels": [{"name": "m", "inputs": ["i8"]}]})", "'i8' in inputs is none of"},
-           {R"({"kernels": [)" + mul + "," + mul + "]}", "kernel 2: 'm' is listed twice"},
+           {twice, "kernel 2: 'm' is listed twice"},
            {R"({"kernels": [], "extends": "gpu"})", "not 'gpu'"}})
     EXPECT_THAT([&] { DeviceTarget::load(folder.write("t.json", json)); },
                 testing::failsWith(message));

@@ -194,6 +194,7 @@ TEST_F(SessionTest, EveryPassInTheCatalogRunsAtEveryStep) {
   for (const PassDescription &pass : passCatalog()) {
     EXPECT_NE(pass.summary, "");
     std::vector<std::string> defaults;
+    defaults.reserve(pass.options.size());
     for (const PassOption &option : pass.options)
       defaults.push_back(option.defaultValue);
     EXPECT_EQ(pipelineFor(pass, defaults), pass.name);
