@@ -22,13 +22,6 @@ Shape joined(std::initializer_list<ShapeRef> parts) {
   return shape;
 }
 
-size_t resolveAxis(int64_t axis, size_t rank) {
-  const auto limit = static_cast<int64_t>(rank);
-  if (axis < -limit || axis >= limit)
-    fail("axis {0} does not exist in a tensor of rank {1}", axis, rank);
-  return axis < 0 ? axis + limit : axis;
-}
-
 void requireShape(ShapeRef shape, ShapeRef wanted, std::string_view role) {
   if (shape != wanted)
     fail("{0} has shape {1}, but needs {2}", role, formatShape(shape), formatShape(wanted));

@@ -20,8 +20,6 @@ inline void requireValid(ShapeRef shape) {
 }
 /// The shapes, one after the other.
 Shape joined(std::initializer_list<ShapeRef> parts);
-/// `axis` counted from the front. Throws an Error unless it lies in [-rank, rank).
-size_t resolveAxis(int64_t axis, size_t rank);
 /// Throws an Error that calls the tensor `role`, such as "its bias".
 void requireShape(ShapeRef shape, ShapeRef wanted, std::string_view role);
 void requireRank(ShapeRef shape, size_t rank, std::string_view role);

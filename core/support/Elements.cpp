@@ -1,5 +1,7 @@
 #include "core/support/Elements.h"
 
+#include "core/support/Error.h"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -126,6 +128,13 @@ std::optional<int64_t> checkedElementCount(std::span<const int64_t> shape, int64
       return std::nullopt;
   }
   return isEmpty ? 0 : count;
+}
+
+size_t resolveAxis(int64_t axis, size_t rank) {
+  const auto limit = static_cast<int64_t>(rank);
+  if (axis < -limit || axis >= limit)
+    fail("axis {0} does not exist in a tensor of rank {1}", axis, rank);
+  return axis < 0 ? axis + limit : axis;
 }
 
 } // namespace quantlens

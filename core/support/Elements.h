@@ -27,4 +27,7 @@ inline constexpr int64_t maxElementCount = INT32_MAX;
 std::optional<int64_t> checkedElementCount(std::span<const int64_t> shape,
                                            int64_t limit = maxElementCount);
 
+/// `axis` counted from the front. Throws an Error unless it lies in [-rank, rank).
+size_t resolveAxis(int64_t axis, size_t rank);
+
 } // namespace quantlens

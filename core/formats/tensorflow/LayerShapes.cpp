@@ -84,8 +84,8 @@ Results matMul(const ShapeQuery &op) {
 Results batchMatMul(const ShapeQuery &op) {
   const Sizes left = op.shape(0);
   const Sizes right = op.shape(1);
-  const Size rows = left[axisIn(-2, left.size()) + op.flag("adj_x")];
-  const Size columns = right[axisIn(-2, right.size()) + !op.flag("adj_y")];
+  const Size rows = left[resolveAxis(-2, left.size()) + op.flag("adj_x")];
+  const Size columns = right[resolveAxis(-2, right.size()) + !op.flag("adj_y")];
   return shaped(concatenated(
       {broadcastSizes(ArrayRef(left).drop_back(2), ArrayRef(right).drop_back(2)), rows, columns}));
 }
@@ -129,7 +129,7 @@ Results resize(const ShapeQuery &op) {
 
 Results topK(const ShapeQuery &op) {
   Sizes shape = op.shape();
-  shape[axisIn(-1, shape.size())] = op.values(1, 1)[0];
+  shape[resolveAxis(-1, shape.size())] = op.values(1, 1)[0];
   return {Knowledge{shape}, Knowledge{shape}};
 }
 
@@ -144,7 +144,7 @@ Results realFourier(const ShapeQuery &op) {
   Sizes shape = op.shape();
   for (auto [size, length] : llvm::zip(llvm::reverse(shape), llvm::reverse(op.values(1))))
     size = length;
-  Size &bins = shape[axisIn(-1, shape.size())];
+  Size &bins = shape[resolveAxis(-1, shape.size())];
   bins = bins / 2 + 1;
   return shaped(shape);
 }

@@ -87,7 +87,7 @@ Results squeeze(const ShapeQuery &op) {
   if (axes.empty() && llvm::is_contained(shape, Size()))
     return {};
   for (const int64_t axis : axes)
-    shape[axisIn(axis, shape.size())] = dropped;
+    shape[resolveAxis(axis, shape.size())] = dropped;
   llvm::erase(shape, dropped);
   return withSameValues(op, shape);
 }
@@ -114,14 +114,14 @@ Results concat(const ShapeQuery &op) {
 
 Results pack(const ShapeQuery &op) {
   Sizes shape = sharedShape(op.operands());
-  const size_t axis = axisIn(op.integer("axis"), shape.size() + 1);
+  const size_t axis = resolveAxis(op.integer("axis"), shape.size() + 1);
   shape.insert(shape.begin() + axis, std::ssize(op.operands()));
   return {Knowledge{shape, axis == 0 ? joinedValues(op.operands()) : std::nullopt}};
 }
 
 Results unpack(const ShapeQuery &op) {
   Sizes shape = op.shape();
-  shape.erase(shape.begin() + axisIn(op.integer("axis"), shape.size()));
+  shape.erase(shape.begin() + resolveAxis(op.integer("axis"), shape.size()));
   Results results(op.op()->getNumResults(), Knowledge{shape});
   if (shape.empty() && op.known().values)
     for (auto [result, value] : llvm::zip(results, *op.known().values))
@@ -165,7 +165,8 @@ Results slicedFrom(const ShapeQuery &op, Sizes shape, ArrayRef<Run> runs) {
   const Sizes input = op.values(0);
   Sizes &values = result.values.emplace();
   for (int64_t index = 0; index < std::min(runs[0].count.value(), std::ssize(input)); ++index)
-    values.push_back(input[axisIn((runs[0].first + runs[0].step * index).value(), input.size())]);
+    values.push_back(
+        input[resolveAxis((runs[0].first + runs[0].step * index).value(), input.size())]);
   return {result};
 }
 
@@ -225,7 +226,7 @@ Results stridedSlice(const ShapeQuery &op) {
       const auto bound = [&](llvm::StringRef mask, const Sizes &bounds) {
         return has(mask, entry) ? std::nullopt : std::optional(bounds[entry]);
       };
-      runs.push_back(runAlong(input[axisIn(std::ssize(runs), input.size())],
+      runs.push_back(runAlong(input[resolveAxis(std::ssize(runs), input.size())],
                               bound("begin_mask", begins), bound("end_mask", ends), steps[entry]));
       shape.push_back(runs.back().count);
     }
@@ -238,16 +239,16 @@ Results gather(const ShapeQuery &op) {
   const Sizes table = op.shape(0);
   const Sizes indices = op.shape(1);
   const bool hasAxis = op.kind() == "GatherV2";
-  const size_t axis = hasAxis ? op.axis(2, table.size()) : axisIn(0, table.size());
+  const size_t axis = hasAxis ? op.axis(2, table.size()) : resolveAxis(0, table.size());
   const int64_t stated = hasAxis ? op.integer("batch_dims") : 0;
-  const size_t batchRank = axisIn(stated < 0 ? stated - 1 : stated, indices.size() + 1);
+  const size_t batchRank = resolveAxis(stated < 0 ? stated - 1 : stated, indices.size() + 1);
   Results results = shaped(
       concatenated({ArrayRef(table).take_front(axis), ArrayRef(indices).drop_front(batchRank),
                     ArrayRef(table).drop_front(axis + 1)}));
   if (table.size() == 1 && op.known(0).values && op.known(1).values) {
     const Sizes values = op.values(0);
     results[0].values = llvm::map_to_vector<4>(op.values(1), [&](Size index) {
-      return index.isKnown() ? values[axisIn(index.value(), values.size())] : Size();
+      return index.isKnown() ? values[resolveAxis(index.value(), values.size())] : Size();
     });
   }
   return results;
@@ -256,7 +257,8 @@ Results gather(const ShapeQuery &op) {
 Results gatherNd(const ShapeQuery &op) {
   const Sizes table = op.shape(0);
   const Sizes indices = op.shape(1);
-  const size_t depth = axisIn(indices[axisIn(-1, indices.size())].value(), table.size() + 1);
+  const size_t depth =
+      resolveAxis(indices[resolveAxis(-1, indices.size())].value(), table.size() + 1);
   return shaped(concatenated({ArrayRef(indices).drop_back(), ArrayRef(table).drop_front(depth)}));
 }
 
@@ -287,7 +289,8 @@ Results range(const ShapeQuery &op) {
 
 Results oneHot(const ShapeQuery &op) {
   Sizes shape = op.shape();
-  shape.insert(shape.begin() + axisIn(op.integer("axis"), shape.size() + 1), op.values(1, 1)[0]);
+  shape.insert(shape.begin() + resolveAxis(op.integer("axis"), shape.size() + 1),
+               op.values(1, 1)[0]);
   return shaped(shape);
 }
 
@@ -309,7 +312,7 @@ Results batchAndSpace(const ShapeQuery &op) {
   const Sizes margins = op.values(2, 2 * blocks.size());
   const bool isToSpace = op.kind() == "BatchToSpaceND";
   for (const auto [axis, block] : llvm::enumerate(blocks)) {
-    Size &size = shape[axisIn(static_cast<int64_t>(axis) + 1, shape.size())];
+    Size &size = shape[resolveAxis(static_cast<int64_t>(axis) + 1, shape.size())];
     const Size margin = margins[2 * axis] + margins[2 * axis + 1];
     size = isToSpace ? size * block - margin : (size + margin) / block;
     shape[0] = isToSpace ? shape[0] / block : shape[0] * block;

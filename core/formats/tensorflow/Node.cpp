@@ -152,11 +152,4 @@ std::optional<Integers> constantIntegersOf(Value value, int64_t limit) {
   return values;
 }
 
-size_t axisIn(int64_t axis, size_t rank) {
-  const auto count = static_cast<int64_t>(rank);
-  if (axis < -count || axis >= count)
-    fail("a tensor of rank {0} has no axis {1}", rank, axis);
-  return axis < 0 ? axis + count : axis;
-}
-
 } // namespace quantlens::tensorflow

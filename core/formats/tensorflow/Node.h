@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ir/tf/TfDialect.h"
+#include "core/support/Elements.h"
 
 #include <mlir/IR/BuiltinTypes.h>
 
@@ -71,8 +72,5 @@ bool isIdentity(llvm::StringRef kind);
 
 /// Nothing unless `value` is a constant of int32 or int64 with at most `limit` elements.
 std::optional<Integers> constantIntegersOf(mlir::Value value, int64_t limit = 1024);
-
-/// `axis` counted from the front. Throws an Error unless it lies in [-rank, rank).
-size_t axisIn(int64_t axis, size_t rank);
 
 } // namespace quantlens::tensorflow

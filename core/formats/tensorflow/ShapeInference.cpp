@@ -40,11 +40,12 @@ Sizes ShapeQuery::values(size_t index, size_t count) const {
 }
 
 SmallVector<size_t> ShapeQuery::axes(size_t index, size_t rank) const {
-  return llvm::map_to_vector(values(index), [&](Size axis) { return axisIn(axis.value(), rank); });
+  return llvm::map_to_vector(values(index),
+                             [&](Size axis) { return resolveAxis(axis.value(), rank); });
 }
 
 size_t ShapeQuery::axis(size_t index, size_t rank) const {
-  return axisIn(values(index, 1).front().value(), rank);
+  return resolveAxis(values(index, 1).front().value(), rank);
 }
 
 Sizes concatenated(std::initializer_list<ArrayRef<Size>> parts) {

@@ -118,7 +118,7 @@ Values reverse(Node node, Draft &draft) {
   Value value = node.operand();
   requireType(value, "filbous");
   for (const int64_t axis : node.constantOperand(1)) {
-    const auto counted = static_cast<int64_t>(tensorflow::axisIn(axis, shapeOf(value).size()));
+    const auto counted = static_cast<int64_t>(resolveAxis(axis, shapeOf(value).size()));
     value = draft.create("REVERSE_V2", value.getType(), {value, draft.integers(counted)});
   }
   return {value};
@@ -213,7 +213,7 @@ Values realFourier(Node node, Draft &draft) {
     fail("its builtin takes only lengths that are powers of two");
   const Value input = floatOperand(node);
   Integers shape(shapeOf(input));
-  const auto row = static_cast<int64_t>(tensorflow::axisIn(-1, shape.size()));
+  const auto row = static_cast<int64_t>(resolveAxis(-1, shape.size()));
   shape.insert(shape.begin() + row, 1);
   const Value matrix = draft.create("EXPAND_DIMS", cast<TensorType>(input.getType()).clone(shape),
                                     {input, draft.integer(row)});

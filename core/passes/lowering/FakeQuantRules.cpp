@@ -110,7 +110,7 @@ std::vector<Range> rangesInOperands(Node node) {
 }
 
 int32_t axisOfChannels(Value input, int64_t axis) {
-  return static_cast<int32_t>(tensorflow::axisIn(axis, shapeOf(input).size()));
+  return static_cast<int32_t>(resolveAxis(axis, shapeOf(input).size()));
 }
 
 /// Before: use(FakeQuantWithMinMax... %x)

@@ -169,7 +169,7 @@ Values batchNorm(Node node, Draft &draft) {
   Value variance;
   if (node.flag("is_training")) {
     const ArrayRef<int64_t> shape = shapeOf(input);
-    const size_t channels = tensorflow::axisIn(node.isChannelsFirst() ? 1 : -1, shape.size());
+    const size_t channels = resolveAxis(node.isChannelsFirst() ? 1 : -1, shape.size());
     Integers kept(shape.size(), 1);
     kept[channels] = shape[channels];
     auto axes = llvm::to_vector(llvm::seq(std::ssize(shape)));

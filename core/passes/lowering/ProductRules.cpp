@@ -15,7 +15,7 @@ Value fullyConnected(Draft &draft, Value input, Value weights) {
   Type result = type;
   if (type.hasRank()) {
     Integers shape(type.getShape());
-    shape[tensorflow::axisIn(-1, shape.size())] = outputs;
+    shape[resolveAxis(-1, shape.size())] = outputs;
     result = type.clone(shape);
   }
   return draft.create(

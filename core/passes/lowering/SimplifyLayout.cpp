@@ -86,7 +86,7 @@ struct SinkTranspose : BuiltinPattern {
     }
     Options options = optionsOf(op);
     if (builtin == "CONCATENATION")
-      options.emplace_back("axis", toChannelsFirst[tensorflow::axisIn(optionOr(op, "axis", 0), 4)]);
+      options.emplace_back("axis", toChannelsFirst[resolveAxis(optionOr(op, "axis", 0), 4)]);
     const Value result = draft.create(
         builtin, type.clone(applyPermutation(type.getShape(), toChannelsLast)), operands, options);
     draft.replace(rewriter, draft.transpose(result, toChannelsFirst), namer);
@@ -130,8 +130,8 @@ struct DilateConvolution : BuiltinPattern {
     const auto removed = squeeze->getAttrOfType<DenseI32ArrayAttr>("squeeze_dims");
     if (added.size() != 1 || !removed || removed.size() != 1)
       return 0;
-    const size_t axis = tensorflow::axisIn(added[0], 4);
-    return axis == tensorflow::axisIn(removed[0], 4) && axis < 3 ? static_cast<int64_t>(axis) : 0;
+    const size_t axis = resolveAxis(added[0], 4);
+    return axis == resolveAxis(removed[0], 4) && axis < 3 ? static_cast<int64_t>(axis) : 0;
   }
 
   LogicalResult rewrite(Operation *toSpace, PatternRewriter &rewriter) const override {
