@@ -50,6 +50,13 @@ bool needsLowering(ModuleOp module) {
       .wasInterrupted();
 }
 
+/// `pipeline`, after the lowering if the module needs that.
+std::string afterLowering(ModuleOp module, const std::string &pipeline) {
+  if (pipeline == passes::lowerToTflitePipeline || !needsLowering(module))
+    return pipeline;
+  return std::string(passes::lowerToTflitePipeline) + "," + pipeline;
+}
+
 } // namespace
 
 struct Session::Impl {
@@ -104,12 +111,8 @@ struct Session::Impl {
     if (!stage)
       return false;
     // The user may have lifted ops into calls, which the later stages cannot see through.
-    const bool lowersFirst = stage->pipeline != passes::lowerToTflitePipeline &&
-                             needsLowering(*history.currentEntry().end.module);
     HistoryEntry &entry = append(
-        stage->title,
-        (lowersFirst ? std::string(passes::lowerToTflitePipeline) + "," : "") + stage->pipeline,
-        job);
+        stage->title, afterLowering(*history.currentEntry().end.module, stage->pipeline), job);
     entry.step.title = stage->title;
     entry.plannedPipeline = stage->pipeline;
     return true;
@@ -121,9 +124,8 @@ struct Session::Impl {
     const llvm::scope_exit release([&] { history.releaseUnusedWeights(); });
     concerning(model.string(), [&] { mlir_text::requireWeights(history.module()); });
     const OwningOpRef<ModuleOp> copy = history.module().clone();
-    const std::string lowering =
-        needsLowering(*copy) ? std::string(passes::lowerToTflitePipeline) + "," : "";
-    concerning(model.string(), [&] { runPipeline(*copy, lowering + lastPasses, {}, job); });
+    concerning(model.string(),
+               [&] { runPipeline(*copy, afterLowering(*copy, lastPasses), {}, job); });
     use(*copy);
   }
 };

@@ -5,6 +5,7 @@
 #include "core/ir/Signatures.h"
 #include "core/ir/tf/TfDialect.h"
 #include "core/support/Error.h"
+#include "core/support/File.h"
 #include "core/support/Text.h"
 
 #include <llvm/Support/SourceMgr.h>
@@ -24,8 +25,7 @@ OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context) {
     constexpr size_t longestQuote = 400;
     firstFault += printable(StringRef(diagnostic.str()).take_front(longestQuote));
   });
-  StringRef text(file.as<char>().data(), file.size());
-  text.consume_front("\xEF\xBB\xBF");
+  StringRef text = textOf(file);
   // The heading that TensorFlow's analyzer prints; its line break stays, for the line numbers.
   if (text.starts_with("=== "))
     text = text.drop_until([](char letter) { return letter == '\n'; });
