@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 
 include(cmake/PreferClang.cmake)
 # C is enabled because find_package(MLIR) runs C checks.
-project(QuantLens VERSION 0.1.0 LANGUAGES C CXX)
+project(QuantLens VERSION 0.2.0 LANGUAGES C CXX)
 
 option(QUANTLENS_WERROR "Treat warnings in the product's source as errors" OFF)
 option(QUANTLENS_TESTS "Build the tests" ON)

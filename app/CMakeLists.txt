@@ -1,7 +1,12 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(quantlens-cli quantlens-cli.cpp cli/Commands.cpp cli/ProgressLine.cpp cli/Summary.cpp
-               cli/WhyReport.cpp)
+add_executable(quantlens-cli quantlens-cli.cpp
+  cli/Commands.cpp
+  cli/ProgressLine.cpp
+  cli/Summary.cpp
+  cli/WhyReport.cpp
+  cli/Work.cpp
+)
 quantlens_configure_source(quantlens-cli)
 target_compile_definitions(quantlens-cli PRIVATE QUANTLENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(quantlens-cli PRIVATE quantlens_drawing quantlens_session CLI11::CLI11)

@@ -8,7 +8,7 @@ namespace {
 using namespace quantlens;
 using cli::Arguments;
 
-constexpr int badInput = 2;
+constexpr int badInput = static_cast<int>(cli::Status::BadInput);
 
 class CommandLine {
 public:
@@ -49,7 +49,7 @@ public:
   int execute(int argc, char **argv) {
     try {
       app_.parse(argc, argv);
-      return 0;
+      return static_cast<int>(status_);
     } catch (const CLI::Success &done) {
       return app_.exit(done);
     } catch (const CLI::RequiredError &) {
@@ -60,7 +60,7 @@ public:
   }
 
 private:
-  CLI::App *add(const char *name, const char *summary, void (*command)(const Arguments &)) {
+  CLI::App *add(const char *name, const char *summary, cli::Status (*command)(const Arguments &)) {
     CLI::App *parser = app_.add_subcommand(name, summary);
     parser
         ->add_option("MODEL", arguments_.model,
@@ -71,7 +71,7 @@ private:
     parser->add_option("--outputs", arguments_.outputs, "Its output tensors");
     parser->add_option("--input-shapes", arguments_.inputShapes, "Its inputs' shapes: 1x49x10,?x3");
     parser->add_flag("--json", arguments_.json, "Print one JSON object");
-    return parser->callback([this, command] { command(arguments_); });
+    return parser->callback([this, command] { status_ = command(arguments_); });
   }
 
   CLI::Option *addSamples(CLI::App *parser) {
@@ -97,6 +97,7 @@ private:
 
   CLI::App app_;
   Arguments arguments_;
+  cli::Status status_ = cli::Status::Done;
 };
 
 } // namespace

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs clang-tidy on each compiled file that has not passed before with the same inputs.
 
-usage: tidy.py BUILD_DIR CACHE_DIR
+usage: tidy.py BUILD_DIR CACHE_DIR [SOURCE...]
 """
 
 import functools
@@ -38,7 +38,7 @@ def digest_of(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def main(build: Path, cache: Path) -> int:
+def main(build: Path, cache: Path, only: set[Path]) -> int:
     cache.mkdir(parents=True, exist_ok=True)
     inputs = project_inputs(build)
     setup = output_of(TIDY, "--version") + digest_of(ROOT / ".clang-tidy")
@@ -57,6 +57,7 @@ def main(build: Path, cache: Path) -> int:
 
     entries = json.loads((build / "compile_commands.json").read_text())
     ours = [entry for entry in entries if not Path(entry["file"]).is_relative_to(build)]
+    ours = [entry for entry in ours if not only or Path(entry["file"]) in only]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         failed = list(pool.map(passes, ours)).count(False)
     print(f"clang-tidy: {len(ours)} files, {failed} with findings")
@@ -64,6 +65,7 @@ def main(build: Path, cache: Path) -> int:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) < 3:
         sys.exit(__doc__)
-    sys.exit(main(Path(sys.argv[1]).resolve(), Path(sys.argv[2])))
+    sources = {Path(name).resolve() for name in sys.argv[3:]}
+    sys.exit(main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]), sources))

@@ -3,15 +3,42 @@ find_package(CLI11 REQUIRED)
 
 quantlens_library(ui
   SOURCES
-    ActivityBar.cpp Backend.cpp Commands.cpp DebugCommands.cpp Document.cpp Explanation.cpp
-    ImportDialog.cpp JobQueue.cpp MainWindow.cpp MessageBar.cpp PassDialog.cpp Picture.cpp
-    SearchBox.cpp StartPage.cpp StepBar.cpp Style.cpp Workbench.cpp
-    graph/Camera.cpp graph/GraphPane.cpp graph/GraphView.cpp graph/GraphViewInput.cpp
-    graph/Minimap.cpp graph/PainterCanvas.cpp
-    models/IrModel.cpp models/NodeTable.cpp models/PropagationTables.cpp models/StepModel.cpp
+    ActivityBar.cpp
+    Backend.cpp
+    Commands.cpp
+    DebugCommands.cpp
+    Document.cpp
+    Explanation.cpp
+    ImportDialog.cpp
+    JobQueue.cpp
+    MainWindow.cpp
+    MessageBar.cpp
+    PassDialog.cpp
+    Picture.cpp
+    SearchBox.cpp
+    StartPage.cpp
+    StepBar.cpp
+    Style.cpp
+    Workbench.cpp
+    graph/Camera.cpp
+    graph/GraphPane.cpp
+    graph/GraphView.cpp
+    graph/GraphViewInput.cpp
+    graph/Minimap.cpp
+    graph/PainterCanvas.cpp
+    models/IrModel.cpp
+    models/NodeTable.cpp
+    models/PropagationTables.cpp
+    models/StepModel.cpp
     models/StepTables.cpp
-    panels/Inspector.cpp panels/InspectorPage.cpp panels/PipelinePanel.cpp panels/StepDelegate.cpp
-    panels/PageWriter.cpp panels/PropagationPanel.cpp panels/TablePanel.cpp panels/TableTabs.cpp
+    panels/Inspector.cpp
+    panels/InspectorPage.cpp
+    panels/PageWriter.cpp
+    panels/PipelinePanel.cpp
+    panels/PropagationPanel.cpp
+    panels/StepDelegate.cpp
+    panels/TablePanel.cpp
+    panels/TableTabs.cpp
     panels/WhyText.cpp
   PUBLIC quantlens_drawing quantlens_session Qt6::Widgets)
 target_compile_definitions(quantlens_ui PUBLIC QT_NO_KEYWORDS)

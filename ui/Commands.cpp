@@ -150,7 +150,7 @@ void Commands::askForImportOptions() {
   auto *dialog = new ImportDialog(*state.snapshot, importOptions_, window_);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   connect(dialog, &QDialog::accepted, this,
-          [this, dialog, model = state.model, samples = state.samples] {
+          [this, dialog, model = state.model, samples = state.samples.path] {
             importOptions_ = dialog->options();
             workbench_.open(model, samples, importOptions_);
           });

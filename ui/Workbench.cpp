@@ -63,16 +63,16 @@ void Workbench::open(const std::filesystem::path &model, const std::filesystem::
   submit("Opening the model", [this, model, samples, options](const Job &job) {
     backend_.open(model, options, job);
     if (!samples.empty())
-      backend_.session().setSamples(samples, job);
+      backend_.session().setSamples({samples}, job);
   });
 }
 
 void Workbench::setSamples(const std::filesystem::path &samples) {
   submit("Checking the samples",
-         [this, samples](const Job &job) { backend_.session().setSamples(samples, job); });
+         [this, samples](const Job &job) { backend_.session().setSamples({samples}, job); });
 }
 
-void Workbench::setRecipe(const session::Recipe &recipe) {
+void Workbench::setRecipe(const recipe::Recipe &recipe) {
   submit("Changing the recipe",
          [this, recipe](const Job &) { backend_.session().setRecipe(recipe); });
 }

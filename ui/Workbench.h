@@ -52,7 +52,7 @@ public:
   void open(const std::filesystem::path &model, const std::filesystem::path &samples = {},
             const formats::ImportOptions &options = {});
   void setSamples(const std::filesystem::path &samples);
-  void setRecipe(const session::Recipe &recipe);
+  void setRecipe(const recipe::Recipe &recipe);
   /// These two do nothing at the ends of the pipeline.
   void step();
   void back();

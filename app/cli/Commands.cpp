@@ -1,11 +1,9 @@
 #include "app/cli/Commands.h"
 
-#include "app/cli/ProgressLine.h"
 #include "app/cli/Summary.h"
 #include "app/cli/WhyReport.h"
+#include "app/cli/Work.h"
 #include "core/drawing/Svg.h"
-#include "core/session/ImportText.h"
-#include "core/session/Session.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
 #include "core/support/Text.h"
@@ -13,60 +11,8 @@
 namespace quantlens::cli {
 namespace fs = std::filesystem;
 namespace json = llvm::json;
-using session::Session;
 
 namespace {
-
-/// A session set up as the arguments say, and the progress line for its work.
-struct Work {
-  explicit Work(const Arguments &arguments)
-      : arguments(arguments),
-        session(arguments.model, progress.job(),
-                {session::parseNames(arguments.inputs), session::parseNames(arguments.outputs),
-                 session::parseShapes(arguments.inputShapes), arguments.signature}) {
-    session.setRecipe({ioTypes.at(arguments.io), arguments.perTensor, arguments.signature});
-    if (!arguments.data.empty())
-      session.setSamples(arguments.data, progress.job());
-  }
-
-  /// Says what was written: `result` for programs, `detail` for people.
-  void reportWritten(json::Object result, const std::string &detail) {
-    progress.clear();
-    const uintmax_t size = fs::file_size(arguments.output);
-    result["output"] = printable(arguments.output);
-    result["bytes"] = size;
-    if (arguments.json)
-      llvm::outs() << formatted("{0:2}\n", json::Value(std::move(result)));
-    else
-      llvm::outs() << formatted("Wrote {0} ({1}): {2}\n", printable(arguments.output),
-                                formatByteCount(size), detail);
-  }
-
-  void exportModel() {
-    if (lowerCaseExtension(arguments.output) == ".tflite")
-      session.lowerToTflite(progress.job());
-    session.exportModel(arguments.output, arguments.acceptLosses, progress.job());
-    const session::State state = session.state();
-    progress.clear();
-    json::Array warnings;
-    for (const session::Step &step : state.steps) {
-      for (const session::Warning &warning : step.warnings) {
-        llvm::errs() << "warning: " << warning.message << '\n';
-        warnings.push_back(warning.message);
-      }
-    }
-    const Summary summary(*state.snapshot);
-    json::Object result = summary.toJson();
-    result["warnings"] = std::move(warnings);
-    reportWritten(std::move(result), summary.headline());
-    if (!arguments.json)
-      summary.printFlexOps(llvm::outs());
-  }
-
-  const Arguments &arguments;
-  ProgressLine progress;
-  Session session;
-};
 
 /// A SavedModel is a folder.
 uintmax_t sizeOnDisk(const fs::path &path) {
@@ -78,14 +24,9 @@ uintmax_t sizeOnDisk(const fs::path &path) {
   return size;
 }
 
-void requireExtension(const std::string &path, const char *extension) {
-  if (lowerCaseExtension(path) != extension)
-    fail("{0}: the name must end in {1}", path, extension);
-}
-
 } // namespace
 
-void info(const Arguments &arguments) {
+Status info(const Arguments &arguments) {
   Work work(arguments);
   const session::State state = work.session.state();
   const Summary summary(*state.snapshot);
@@ -95,40 +36,44 @@ void info(const Arguments &arguments) {
     json::Object result = summary.toJson();
     result["file"] = printable(arguments.model);
     result["bytes"] = size;
-    llvm::outs() << formatted("{0:2}\n", json::Value(std::move(result)));
+    printJson(std::move(result));
   } else {
     llvm::outs() << formatted("{0} ({1})\n", printable(arguments.model), formatByteCount(size));
     summary.print(llvm::outs());
   }
+  return Status::Done;
 }
 
-void convert(const Arguments &arguments) {
+Status convert(const Arguments &arguments) {
   session::checkExportName(arguments.output);
   Work work(arguments);
   if (!arguments.passes.empty())
     work.session.runPasses(arguments.passes, work.progress.job());
   work.exportModel();
+  return Status::Done;
 }
 
-void quantize(const Arguments &arguments) {
+Status quantize(const Arguments &arguments) {
   session::checkExportName(arguments.output);
   Work work(arguments);
   work.session.run(work.progress.job());
   work.exportModel();
+  return Status::Done;
 }
 
-void run(const Arguments &arguments) {
+Status run(const Arguments &arguments) {
   requireExtension(arguments.output, ".npz");
   std::error_code absent;
   if (fs::equivalent(arguments.output, arguments.data, absent))
     fail("{0}: the outputs would overwrite the samples", arguments.output);
   Work work(arguments);
   work.session.writeOutputs(arguments.output, arguments.allTensors, work.progress.job());
-  const size_t count = work.session.state().sampleCount;
+  const size_t count = work.session.state().sampleContents.count;
   work.reportWritten(json::Object{{"samples", count}}, formatCount(count, "sample"));
+  return Status::Done;
 }
 
-void why(const Arguments &arguments) {
+Status why(const Arguments &arguments) {
   Work work(arguments);
   if (!arguments.passes.empty())
     work.session.runPasses(arguments.passes, work.progress.job());
@@ -137,9 +82,10 @@ void why(const Arguments &arguments) {
   work.progress.clear();
   concerning(arguments.model,
              [&] { printWhy(work.session, arguments.tensor, arguments.json, llvm::outs()); });
+  return Status::Done;
 }
 
-void render(const Arguments &arguments) {
+Status render(const Arguments &arguments) {
   requireExtension(arguments.output, ".svg");
   Work work(arguments);
   const session::State state = work.session.state();
@@ -148,6 +94,7 @@ void render(const Arguments &arguments) {
   });
   const size_t ops = state.snapshot->totals.ops;
   work.reportWritten(json::Object{{"ops", ops}}, formatCount(ops, "op"));
+  return Status::Done;
 }
 
 } // namespace quantlens::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/Recipe.h"
+#include "core/recipe/Recipe.h"
 
 #include <map>
 #include <string>
@@ -8,9 +8,12 @@
 /// Each command prints its result, or throws an Error for bad input.
 namespace quantlens::cli {
 
-inline const std::map<std::string, session::IoType> ioTypes = {{"float", session::IoType::Float},
-                                                               {"int8", session::IoType::Int8},
-                                                               {"uint8", session::IoType::UInt8}};
+inline const std::map<std::string, recipe::IoType> ioTypes = {{"float", recipe::IoType::Float},
+                                                              {"int8", recipe::IoType::Int8},
+                                                              {"uint8", recipe::IoType::UInt8}};
+
+/// The program's exit status.
+enum class Status : uint8_t { Done, CheckFailed, BadInput };
 
 struct Arguments {
   std::string model;
@@ -29,11 +32,11 @@ struct Arguments {
   bool json = false;
 };
 
-void info(const Arguments &arguments);
-void convert(const Arguments &arguments);
-void run(const Arguments &arguments);
-void quantize(const Arguments &arguments);
-void why(const Arguments &arguments);
-void render(const Arguments &arguments);
+Status info(const Arguments &arguments);
+Status convert(const Arguments &arguments);
+Status run(const Arguments &arguments);
+Status quantize(const Arguments &arguments);
+Status why(const Arguments &arguments);
+Status render(const Arguments &arguments);
 
 } // namespace quantlens::cli

@@ -1,4 +1,9 @@
 quantlens_library(analysis
-  SOURCES Calibration.cpp CauseText.cpp InferCauses.cpp PropagationView.cpp Why.cpp
+  SOURCES
+    Calibration.cpp
+    CauseText.cpp
+    InferCauses.cpp
+    PropagationView.cpp
+    Why.cpp
   PUBLIC quantlens_propagation quantlens_snapshot
   PRIVATE quantlens_exec)

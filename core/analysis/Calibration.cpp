@@ -17,7 +17,7 @@ static bool hasValues(const Extent &extent) {
 }
 
 llvm::DenseMap<mlir::Value, quant::Range>
-calibrate(mlir::func::FuncOp function, const std::filesystem::path &samples, const Job &job) {
+calibrate(mlir::func::FuncOp function, const samples::Source &samples, const Job &job) {
   exec::Lowered lowered = exec::lower(function);
   const exec::Plan plan(std::move(lowered.program), job);
   exec::SampleRunner runner(plan, exec::openSamples(function, samples));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/samples/Source.h"
 #include "core/quant/Params.h"
 #include "core/support/Job.h"
 
@@ -18,7 +19,7 @@ namespace quantlens::analysis {
 /// `function` and in those that it calls. A bound may be infinite. A tensor that never holds a
 /// value, being empty or in a branch that no sample takes, has no entry.
 /// Throws an Error that names the tensor and the sample if one holds NaN.
-llvm::DenseMap<mlir::Value, quant::Range>
-calibrate(mlir::func::FuncOp function, const std::filesystem::path &samples, const Job &job);
+llvm::DenseMap<mlir::Value, quant::Range> calibrate(mlir::func::FuncOp function,
+                                                    const samples::Source &samples, const Job &job);
 
 } // namespace quantlens::analysis

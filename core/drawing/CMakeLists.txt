@@ -1,4 +1,14 @@
 quantlens_library(drawing
-  SOURCES BandIndex.cpp Canvas.cpp Card.cpp Labels.cpp Legend.cpp Marks.cpp Paint.cpp Palette.cpp
-          Scene.cpp StateMap.cpp Svg.cpp
+  SOURCES
+    BandIndex.cpp
+    Canvas.cpp
+    Card.cpp
+    Labels.cpp
+    Legend.cpp
+    Marks.cpp
+    Paint.cpp
+    Palette.cpp
+    Scene.cpp
+    StateMap.cpp
+    Svg.cpp
   PUBLIC quantlens_layout quantlens_snapshot)

@@ -3,14 +3,42 @@ find_package(hwy REQUIRED CONFIG)
 find_library(QUANTLENS_DNNL dnnl REQUIRED)
 
 quantlens_library(kernels
-  SOURCES BufferPool.cpp Call.cpp ConstantData.cpp Dnn.cpp Interpreter.cpp KernelSelection.cpp
-          Plan.cpp Program.cpp Quantization.cpp SampleRunner.cpp Tensor.cpp View.cpp
-          kernels/Arithmetic.cpp kernels/Common.cpp kernels/ControlFlow.cpp kernels/Conversion.cpp
-          kernels/Convolution.cpp kernels/Gather.cpp kernels/Generator.cpp kernels/Logic.cpp
-          kernels/MatMul.cpp kernels/Normalization.cpp kernels/Pool.cpp kernels/Rearrange.cpp
-          kernels/Recurrent.cpp kernels/Reduction.cpp kernels/Resize.cpp kernels/Search.cpp
-          kernels/Shape.cpp kernels/Slice.cpp kernels/Unary.cpp kernels/Weights.cpp
-          simd/Maps.cpp simd/Rows.cpp simd/Windows.cpp
+  SOURCES
+    BufferPool.cpp
+    Call.cpp
+    ConstantData.cpp
+    Dnn.cpp
+    Interpreter.cpp
+    KernelSelection.cpp
+    Plan.cpp
+    Program.cpp
+    Quantization.cpp
+    SampleRunner.cpp
+    Tensor.cpp
+    View.cpp
+    kernels/Arithmetic.cpp
+    kernels/Common.cpp
+    kernels/ControlFlow.cpp
+    kernels/Conversion.cpp
+    kernels/Convolution.cpp
+    kernels/Gather.cpp
+    kernels/Generator.cpp
+    kernels/Logic.cpp
+    kernels/MatMul.cpp
+    kernels/Normalization.cpp
+    kernels/Pool.cpp
+    kernels/Rearrange.cpp
+    kernels/Recurrent.cpp
+    kernels/Reduction.cpp
+    kernels/Resize.cpp
+    kernels/Search.cpp
+    kernels/Shape.cpp
+    kernels/Slice.cpp
+    kernels/Unary.cpp
+    kernels/Weights.cpp
+    simd/Maps.cpp
+    simd/Rows.cpp
+    simd/Windows.cpp
   PUBLIC quantlens_quant quantlens_samples
   PRIVATE hwy::hwy ${QUANTLENS_DNNL} ${CMAKE_DL_LIBS})
 # A model's integers may overflow; they then wrap, as they do on a device.

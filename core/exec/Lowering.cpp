@@ -228,7 +228,7 @@ Lowered lower(func::FuncOp function) {
   return lowering.take();
 }
 
-samples::SampleReader openSamples(func::FuncOp function, const std::filesystem::path &path) {
+samples::SampleReader openSamples(func::FuncOp function, const samples::Source &source) {
   const TensorNames names(function);
   const std::vector<ir::Signature> signatures =
       ir::signaturesOf(function->getParentOfType<ModuleOp>());
@@ -245,7 +245,7 @@ samples::SampleReader openSamples(func::FuncOp function, const std::filesystem::
           input.names.push_back(binding.name);
     inputs.push_back(std::move(input));
   }
-  return {path, std::move(inputs)};
+  return {source.path, std::move(inputs)};
 }
 
 } // namespace quantlens::exec

@@ -2,6 +2,7 @@
 
 #include "core/exec/Program.h"
 #include "core/formats/samples/SampleReader.h"
+#include "core/formats/samples/Source.h"
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
@@ -22,6 +23,6 @@ Lowered lower(mlir::func::FuncOp function);
 Options optionsIn(mlir::DictionaryAttr dictionary);
 
 /// Binds the samples to the function's arguments, by their names in its signatures or in the file.
-samples::SampleReader openSamples(mlir::func::FuncOp function, const std::filesystem::path &path);
+samples::SampleReader openSamples(mlir::func::FuncOp function, const samples::Source &source);
 
 } // namespace quantlens::exec

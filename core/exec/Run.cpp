@@ -36,11 +36,11 @@ struct Columns {
 
 } // namespace
 
-size_t checkSamples(mlir::func::FuncOp function, const std::filesystem::path &samples) {
-  return openSamples(function, samples).size();
+samples::Contents checkSamples(mlir::func::FuncOp function, const samples::Source &samples) {
+  return {openSamples(function, samples).size()};
 }
 
-void writeOutputs(mlir::func::FuncOp function, const std::filesystem::path &samples,
+void writeOutputs(mlir::func::FuncOp function, const samples::Source &samples,
                   const std::filesystem::path &npz, bool allTensors, const Job &job) {
   const Plan plan(lower(function).program, job);
   SampleRunner runner(plan, openSamples(function, samples));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/samples/Source.h"
 #include "core/support/Job.h"
 
 #include <filesystem>
@@ -10,14 +11,14 @@ class FuncOp;
 
 namespace quantlens::exec {
 
-/// The number of samples. Throws an Error unless they bind to the function's inputs and have their
+/// Throws an Error unless the samples bind to the function's inputs and have their
 /// shapes. Neither runs the function nor reads a sample.
-size_t checkSamples(mlir::func::FuncOp function, const std::filesystem::path &samples);
+samples::Contents checkSamples(mlir::func::FuncOp function, const samples::Source &samples);
 
 /// Runs the function on each sample, and writes the stored values of its outputs, or of all its
 /// ops' results, to `npz`: one array for each tensor, whose first axis is the sample. An empty or
 /// repeated name is written as `name#index`. If this throws, `npz` stays as it was.
-void writeOutputs(mlir::func::FuncOp function, const std::filesystem::path &samples,
+void writeOutputs(mlir::func::FuncOp function, const samples::Source &samples,
                   const std::filesystem::path &npz, bool allTensors, const Job &job);
 
 } // namespace quantlens::exec

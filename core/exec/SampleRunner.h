@@ -18,6 +18,9 @@ public:
     size_t sample;
     Interpreter &interpreter;
     std::vector<Tensor> inputs;
+    std::optional<int64_t> label;
+    /// Its file, if it has one of its own.
+    std::string name;
   };
 
   SampleRunner(const Plan &plan, samples::SampleReader reader, size_t threads = availableCores());

@@ -1,10 +1,24 @@
 quantlens_tablegen(Passes.td Passes.h.inc -gen-pass-decls)
 
 quantlens_library(passes
-  SOURCES ApplyPatterns.cpp NumericVerify.cpp PrepareDynamicRange.cpp PrepareFloatOps.cpp Regions.cpp
-          Calibrate.cpp CleanUpPatterns.cpp FoldConstantPairs.cpp PassSupport.cpp Passes.cpp
-          PostQuantize.cpp PrepareQuantize.cpp Quantizable.cpp Quantize.cpp RedundantRanges.cpp
-          UnsignedIo.cpp ${QUANTLENS_TABLEGEN_OUTPUT}
+  SOURCES
+    ApplyPatterns.cpp
+    Calibrate.cpp
+    CleanUpPatterns.cpp
+    FoldConstantPairs.cpp
+    NumericVerify.cpp
+    PassSupport.cpp
+    Passes.cpp
+    PostQuantize.cpp
+    PrepareDynamicRange.cpp
+    PrepareFloatOps.cpp
+    PrepareQuantize.cpp
+    Quantizable.cpp
+    Quantize.cpp
+    RedundantRanges.cpp
+    Regions.cpp
+    UnsignedIo.cpp
+    ${QUANTLENS_TABLEGEN_OUTPUT}
   PUBLIC quantlens_propagation MLIRPass
   PRIVATE quantlens_analysis MLIRDialectUtils MLIRTransforms)
 

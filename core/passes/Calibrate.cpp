@@ -87,7 +87,7 @@ void attachRange(Value value, quant::Range range) {
   value.replaceAllUsesExcept(stats, stats);
 }
 
-void calibrate(ModuleOp module, const std::filesystem::path &samples, StringRef signature) {
+void calibrate(ModuleOp module, const samples::Source &samples, StringRef signature) {
   const func::FuncOp entry = ir::entryFunction(module, signature);
   if (!module
            .walk([](Operation *op) {
@@ -124,8 +124,8 @@ struct Calibrate : impl::CalibratePassBase<Calibrate> {
   using CalibratePassBase::CalibratePassBase;
 
   void runOnOperation() override {
-    const std::filesystem::path samples = data.empty() ? Environment::of(&getContext()).samples
-                                                       : std::filesystem::path(data.getValue());
+    const samples::Source samples =
+        data.empty() ? Environment::of(&getContext()).samples : samples::Source{data.getValue()};
     if (failed(runGuarded(getOperation(), [&] { calibrate(getOperation(), samples, signature); })))
       signalPassFailure();
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/samples/Source.h"
 #include "core/propagation/Trace.h"
 #include "core/support/Job.h"
 
@@ -22,7 +23,7 @@ public:
   }
 
   Job job;
-  std::filesystem::path samples;
+  samples::Source samples;
   /// Receives what propagation does. Set it only in a single-threaded context.
   propagation::Trace *trace = nullptr;
 };

@@ -1,5 +1,13 @@
 quantlens_library(session
-  SOURCES History.cpp ImportText.cpp ListIr.cpp PassCatalog.cpp PassRunner.cpp Properties.cpp Session.cpp Stages.cpp
-          TakeSnapshot.cpp
+  SOURCES
+    History.cpp
+    ImportText.cpp
+    ListIr.cpp
+    PassCatalog.cpp
+    PassRunner.cpp
+    Properties.cpp
+    Session.cpp
+    Stages.cpp
+    TakeSnapshot.cpp
   PUBLIC quantlens_snapshot
   PRIVATE quantlens_analysis quantlens_exec quantlens_formats quantlens_passes)

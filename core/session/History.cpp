@@ -91,7 +91,7 @@ OwningOpRef<ModuleOp> History::copyOfStep(size_t step) const {
   return copy;
 }
 
-HistoryEntry &History::append(const std::string &pipeline, const std::filesystem::path &samples,
+HistoryEntry &History::append(const std::string &pipeline, const samples::Source &samples,
                               const Job &job) {
   const Stopwatch stopwatch;
   llvm::scope_exit release([&] { releaseUnusedWeights(); });
@@ -121,7 +121,7 @@ HistoryEntry &History::append(const std::string &pipeline, const std::filesystem
   return entries_.emplace_back(std::move(entry));
 }
 
-OwningOpRef<ModuleOp> History::replay(size_t position, const std::filesystem::path &samples,
+OwningOpRef<ModuleOp> History::replay(size_t position, const samples::Source &samples,
                                       const Job &job) const {
   OwningOpRef<ModuleOp> module = copyOfStep(current_ - 1);
   if (position > 0) {
@@ -132,7 +132,7 @@ OwningOpRef<ModuleOp> History::replay(size_t position, const std::filesystem::pa
   return module;
 }
 
-void History::seek(size_t position, const std::filesystem::path &samples, const Job &job) {
+void History::seek(size_t position, const samples::Source &samples, const Job &job) {
   const size_t count = currentEntry().log.steps.size();
   if (count == 0 || position > count)
     fail("the step '{0}' has {1} small steps", currentEntry().step.title, count);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/samples/Source.h"
 #include "core/ir/StepLog.h"
 #include "core/propagation/Trace.h"
 #include "core/session/State.h"
@@ -57,10 +58,9 @@ public:
   llvm::ArrayRef<propagation::Event> trace() const;
 
   /// Runs the pipeline on a copy of the current step's end, and makes that the last step.
-  HistoryEntry &append(const std::string &pipeline, const std::filesystem::path &samples,
-                       const Job &job);
+  HistoryEntry &append(const std::string &pipeline, const samples::Source &samples, const Job &job);
   void goTo(size_t step);
-  void seek(size_t position, const std::filesystem::path &samples, const Job &job);
+  void seek(size_t position, const samples::Source &samples, const Job &job);
   /// Drops the first entry that `isStale` and all after it.
   void dropFrom(llvm::function_ref<bool(const HistoryEntry &)> isStale);
   /// Frees the weights that only dropped modules used.
@@ -70,7 +70,7 @@ private:
   /// The last position up to this one at which the IR changed.
   size_t lastRewriteUpTo(size_t position) const;
   mlir::OwningOpRef<mlir::ModuleOp> copyOfStep(size_t step) const;
-  mlir::OwningOpRef<mlir::ModuleOp> replay(size_t position, const std::filesystem::path &samples,
+  mlir::OwningOpRef<mlir::ModuleOp> replay(size_t position, const samples::Source &samples,
                                            const Job &job) const;
   void leave();
 

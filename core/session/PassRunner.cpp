@@ -104,7 +104,7 @@ void parsePipeline(StringRef pipeline, PassManager &manager) {
 
 } // namespace
 
-PassOutcome runPipeline(ModuleOp module, StringRef pipeline, const std::filesystem::path &samples,
+PassOutcome runPipeline(ModuleOp module, StringRef pipeline, const samples::Source &samples,
                         const Job &job, ir::StepLog *log) {
   passes::registerPasses();
   MLIRContext *context = module.getContext();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/samples/Source.h"
 #include "core/ir/StepLog.h"
 #include "core/propagation/Trace.h"
 #include "core/session/State.h"
@@ -20,7 +21,6 @@ struct PassOutcome {
 /// around its passes. Throws an Error with the first fault, and leaves `module` half changed then.
 /// `log` receives the small steps; at its limit the pipeline stops, which is no fault.
 PassOutcome runPipeline(mlir::ModuleOp module, llvm::StringRef pipeline,
-                        const std::filesystem::path &samples, const Job &job,
-                        ir::StepLog *log = nullptr);
+                        const samples::Source &samples, const Job &job, ir::StepLog *log = nullptr);
 
 } // namespace quantlens::session

@@ -1,4 +1,4 @@
-#include "core/session/Session.h"
+#include "core/session/SessionImpl.h"
 
 #include "core/analysis/PropagationView.h"
 #include "core/analysis/Why.h"
@@ -9,10 +9,8 @@
 #include "core/ir/Signatures.h"
 #include "core/passes/Passes.h"
 #include "core/passes/lowering/Pipeline.h"
-#include "core/session/History.h"
 #include "core/session/ListIr.h"
 #include "core/session/PassRunner.h"
-#include "core/session/Stages.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
 #include "core/support/Stopwatch.h"
@@ -59,76 +57,66 @@ std::string afterLowering(ModuleOp module, const std::string &pipeline) {
 
 } // namespace
 
-struct Session::Impl {
-  Impl(const fs::path &path, const formats::ImportOptions &options)
-      : model(path), importOptions(options), history(importHistory(path, context.get(), options)),
-        startsWithLowering(needsLowering(history.module())) {}
+Session::Impl::Impl(const fs::path &path, const formats::ImportOptions &options)
+    : model(path), importOptions(options), history(importHistory(path, context.get(), options)),
+      startsWithLowering(needsLowering(history.module())) {}
 
-  std::unique_ptr<mlir::MLIRContext> context = ir::makeContext();
-  fs::path model;
-  formats::ImportOptions importOptions;
-  History history;
-  bool startsWithLowering;
-  fs::path samples;
-  size_t sampleCount = 0;
-  Recipe recipe;
-  /// For `explained`, which keeps the snapshot's address from being used again.
-  std::unique_ptr<analysis::Explainer> explainer;
-  std::shared_ptr<const snapshot::Snapshot> explained;
+Session::Impl::~Impl() = default;
 
-  std::vector<Stage> stages() const { return stagesFor(recipe, startsWithLowering); }
-  ModuleOp imported() const { return *history.entries().front().end.module; }
+mlir::func::FuncOp Session::Impl::entryFunction(ModuleOp module,
+                                                const std::string &signature) const {
+  return concerning(model.string(), [&] { return ir::entryFunction(module, signature); });
+}
 
-  mlir::func::FuncOp entryFunction(ModuleOp module, const std::string &signature) const {
-    return concerning(model.string(), [&] { return ir::entryFunction(module, signature); });
-  }
+std::optional<Stage> Session::Impl::nextStage() const {
+  const size_t done = history.currentEntry().stagesDone;
+  return history.isAtLast() && done < stages().size() ? std::optional(stages()[done])
+                                                      : std::nullopt;
+}
 
-  /// Null unless the next step is yet to run.
-  std::optional<Stage> nextStage() const {
-    const size_t done = history.currentEntry().stagesDone;
-    return history.isAtLast() && done < stages().size() ? std::optional(stages()[done])
-                                                        : std::nullopt;
-  }
+HistoryEntry &Session::Impl::append(const std::string &title, const std::string &pipeline,
+                                    const Job &job) {
+  job.report("Running " + title);
+  HistoryEntry &entry = concerning(
+      model.string(), [&]() -> HistoryEntry & { return history.append(pipeline, samples, job); });
+  const std::vector<Stage> plan = stages();
+  for (const std::string &pass : entry.passes)
+    if (entry.stagesDone < plan.size() && plan[entry.stagesDone].pass == pass)
+      ++entry.stagesDone;
+  return entry;
+}
 
-  HistoryEntry &append(const std::string &title, const std::string &pipeline, const Job &job) {
-    job.report("Running " + title);
-    HistoryEntry &entry = concerning(
-        model.string(), [&]() -> HistoryEntry & { return history.append(pipeline, samples, job); });
-    const std::vector<Stage> plan = stages();
-    for (const std::string &pass : entry.passes)
-      if (entry.stagesDone < plan.size() && plan[entry.stagesDone].pass == pass)
-        ++entry.stagesDone;
-    return entry;
-  }
-
-  /// False at the end.
-  bool goToNextStep(const Job &job) {
-    if (!history.isAtLast()) {
-      history.goTo(history.current() + 1);
-      return true;
-    }
-    const std::optional<Stage> stage = nextStage();
-    if (!stage)
-      return false;
-    // The user may have lifted ops into calls, which the later stages cannot see through.
-    HistoryEntry &entry = append(
-        stage->title, afterLowering(*history.currentEntry().end.module, stage->pipeline), job);
-    entry.step.title = stage->title;
-    entry.plannedPipeline = stage->pipeline;
+bool Session::Impl::goToNextStep(const Job &job) {
+  if (!history.isAtLast()) {
+    history.goTo(history.current() + 1);
     return true;
   }
+  const std::optional<Stage> stage = nextStage();
+  if (!stage)
+    return false;
+  // The user may have lifted ops into calls, which the later stages cannot see through.
+  HistoryEntry &entry =
+      append(stage->title, afterLowering(*history.currentEntry().end.module, stage->pipeline), job);
+  entry.step.title = stage->title;
+  entry.plannedPipeline = stage->pipeline;
+  return true;
+}
 
-  /// Calls `use` with a copy of the current place that holds only what the runtime knows.
-  void withRunnableCopy(const char *lastPasses, const Job &job,
-                        llvm::function_ref<void(ModuleOp)> use) const {
-    const llvm::scope_exit release([&] { history.releaseUnusedWeights(); });
-    concerning(model.string(), [&] { mlir_text::requireWeights(history.module()); });
-    const OwningOpRef<ModuleOp> copy = history.module().clone();
-    concerning(model.string(),
-               [&] { runPipeline(*copy, afterLowering(*copy, lastPasses), {}, job); });
-    use(*copy);
-  }
-};
+OwningOpRef<ModuleOp> Session::Impl::runnableCopyOf(ModuleOp module, const char *lastPasses,
+                                                    const Job &job) const {
+  return concerning(model.string(), [&] {
+    mlir_text::requireWeights(module);
+    OwningOpRef<ModuleOp> copy = module.clone();
+    runPipeline(*copy, afterLowering(*copy, lastPasses), {}, job);
+    return copy;
+  });
+}
+
+void Session::Impl::withRunnableCopy(const char *lastPasses, const Job &job,
+                                     llvm::function_ref<void(ModuleOp)> use) const {
+  const llvm::scope_exit release([&] { history.releaseUnusedWeights(); });
+  use(*runnableCopyOf(history.module(), lastPasses, job));
+}
 
 Session::Session(const fs::path &model, const Job &job, const formats::ImportOptions &options) {
   job.report("Reading the model");
@@ -141,7 +129,7 @@ Session::~Session() = default;
 State Session::state() {
   Impl &self = *impl_;
   History &history = self.history;
-  State state{self.model, self.samples, self.sampleCount, self.recipe};
+  State state{self.model, self.samples, self.sampleContents, self.recipe};
   state.snapshot = history.snapshot();
   for (const HistoryEntry &entry : history.entries())
     state.steps.push_back(entry.step);
@@ -170,17 +158,17 @@ IrListing Session::irListing(const Job &job) {
   return listIr(impl_->history.previousModule(), impl_->history.module(), job);
 }
 
-void Session::setSamples(const fs::path &samples, const Job &job) {
+void Session::setSamples(const samples::Source &samples, const Job &job) {
   Impl &self = *impl_;
   job.report("Checking the samples");
-  self.sampleCount =
+  self.sampleContents =
       exec::checkSamples(self.entryFunction(self.imported(), self.recipe.signature), samples);
   self.samples = samples;
   self.history.dropFrom(
       [](const HistoryEntry &entry) { return llvm::is_contained(entry.passes, calibrationPass); });
 }
 
-void Session::setRecipe(const Recipe &recipe) {
+void Session::setRecipe(const recipe::Recipe &recipe) {
   Impl &self = *impl_;
   const std::vector<Stage> stages = stagesFor(recipe, self.startsWithLowering);
   const mlir::func::FuncOp entry = self.entryFunction(self.imported(), recipe.signature);
@@ -189,8 +177,8 @@ void Session::setRecipe(const Recipe &recipe) {
       exec::checkSamples(entry, self.samples);
     } catch (const Error &) {
       // They were for the old signature; the next step asks for others.
-      self.samples.clear();
-      self.sampleCount = 0;
+      self.samples = {};
+      self.sampleContents = {};
     }
   }
   self.recipe = recipe;
@@ -305,7 +293,7 @@ void Session::exportModel(const fs::path &path, bool acceptLosses, const Job &jo
   if (const std::vector<std::string> losses = tflite::exportLosses(module);
       !losses.empty() && !acceptLosses)
     fail("{0}: not written, because it would lack {1}", path.string(), llvm::join(losses, "; "));
-  impl_->withRunnableCopy("quant-unwrap-regions,tfl-fold-constant-pairs", job,
+  impl_->withRunnableCopy(beforeExport, job,
                           [&](ModuleOp runnable) { formats::writeModel(runnable, path); });
 }
 
@@ -313,7 +301,7 @@ void Session::writeOutputs(const fs::path &npz, bool allTensors, const Job &job)
   const Impl &self = *impl_;
   if (self.samples.empty())
     fail("{0}: running the model needs samples", self.model.string());
-  self.withRunnableCopy("quant-unwrap-regions", job, [&](ModuleOp runnable) {
+  self.withRunnableCopy(beforeExecution, job, [&](ModuleOp runnable) {
     const mlir::func::FuncOp entry = self.entryFunction(runnable, self.recipe.signature);
     concerning(self.model.string(),
                [&] { exec::writeOutputs(entry, self.samples, npz, allTensors, job); });

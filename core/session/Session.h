@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/recipe/Recipe.h"
 #include "core/session/IrListing.h"
 #include "core/session/PassCatalog.h"
-#include "core/session/Recipe.h"
 #include "core/session/State.h"
 #include "core/snapshot/Causes.h"
 #include "core/support/Job.h"
@@ -11,6 +11,17 @@
 #include <memory>
 #include <string>
 #include <vector>
+
+namespace quantlens::snapshot {
+enum class Detail : uint8_t;
+struct Finding;
+struct Findings;
+struct Fix;
+struct FixPreview;
+struct Sensitivity;
+struct Target;
+struct TuningGoal;
+} // namespace quantlens::snapshot
 
 namespace quantlens::session {
 
@@ -30,9 +41,9 @@ public:
   IrListing irListing(const Job &job = {});
 
   /// Checks that the samples fit the model. Drops the steps that rest on earlier samples.
-  void setSamples(const std::filesystem::path &samples, const Job &job = {});
+  void setSamples(const samples::Source &samples, const Job &job = {});
   /// Drops the steps that the new choices would change.
-  void setRecipe(const Recipe &recipe);
+  void setRecipe(const recipe::Recipe &recipe);
 
   /// Goes to the next step: at once if it has run before, else by running it.
   void step(const Job &job = {});
@@ -60,6 +71,38 @@ public:
   /// What the steps so far had to say about an op: each pattern that declined it, with its reason,
   /// and each warning.
   std::vector<snapshot::Property> whyUnchanged(snapshot::NodeId node) const;
+
+  /// The float model to compare with. Without one, that is the model as it was opened or, if that
+  /// is quantized already, its dequantized twin. An empty path returns to that.
+  void setReference(const std::filesystem::path &model, const Job &job = {});
+  /// Runs the current place beside the reference on the samples. The result is kept with the step.
+  std::shared_ptr<const snapshot::Comparison> compare(snapshot::Detail detail, const Job &job = {});
+  /// Gives each step that has run its `outputSqnrDb`. Steps that are done stay so if it throws.
+  void measureSteps(const Job &job = {});
+
+  /// The findings at the current place. The checks that need data use `State::comparison`, and are
+  /// listed as not checked without it.
+  snapshot::Findings check(const snapshot::Target &target, const Job &job = {});
+  /// Tries the fix on a copy.
+  snapshot::FixPreview previewFix(const snapshot::Finding &finding, const snapshot::Fix &fix,
+                                  const snapshot::Target &target, const Job &job = {});
+  /// One action for `undo`.
+  void applyFix(const snapshot::Fix &fix, const Job &job = {});
+  /// Applies each fix that needs no choice, until none is left. Returns their titles.
+  std::vector<std::string> fixAll(const snapshot::Target &target, const Job &job = {});
+
+  /// Makes the rules hold at the current step, as one action for `undo`. A model that we quantize
+  /// gets them in its recipe and is quantized again; one that came quantized gets a new step.
+  void edit(const std::vector<recipe::Rule> &rules, const std::string &title, const Job &job = {});
+  /// Takes back the last edit, fix, pass, tuning or change of recipe.
+  void undo(const Job &job = {});
+  void redo(const Job &job = {});
+
+  /// Ranks the float model's ops and regions under the present recipe.
+  snapshot::Sensitivity sensitivity(const Job &job = {});
+  /// Quantizes with a tuned step in place of calibration, to the end of the pipeline. If it is
+  /// cancelled once it has a model, it keeps the best so far and returns.
+  snapshot::Tuning tune(const snapshot::TuningGoal &goal, const Job &job = {});
 
   /// Adds a step that turns `tf` ops into TensorFlow Lite ones, if there are any. An export or a
   /// run does that by itself, but out of sight.

@@ -9,7 +9,7 @@ static Stage stage(std::string title, const std::string &pass, const OptionValue
   return {std::move(title), pass, pipelineFor(pass, options)};
 }
 
-std::vector<Stage> stagesFor(const Recipe &recipe, bool startsWithLowering) {
+std::vector<Stage> stagesFor(const recipe::Recipe &recipe, bool startsWithLowering) {
   auto flag = [](bool isSet) { return isSet ? "true" : ""; };
   std::vector<Stage> stages = {
       stage("calibrate", calibrationPass, {{"signature", recipe.signature}}),
@@ -19,9 +19,9 @@ std::vector<Stage> stagesFor(const Recipe &recipe, bool startsWithLowering) {
              {"disable-per-channel", flag(recipe.perTensor)}}),
       stage("quantize", "tfl-quantize", {}),
       stage("post-quantize", "tfl-post-quantize",
-            {{"emit-quant-adaptor-ops", flag(recipe.io == IoType::Float)}}),
+            {{"emit-quant-adaptor-ops", flag(recipe.io == recipe::IoType::Float)}}),
   };
-  if (recipe.io == IoType::UInt8)
+  if (recipe.io == recipe::IoType::UInt8)
     stages.back().pipeline += ",tfl-unsigned-io";
   if (startsWithLowering) {
     const std::string pipeline(passes::lowerToTflitePipeline);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/Recipe.h"
+#include "core/recipe/Recipe.h"
 
 #include <string>
 #include <vector>
@@ -17,6 +17,6 @@ struct Stage {
 
 inline const std::string calibrationPass = "calibrate";
 
-std::vector<Stage> stagesFor(const Recipe &recipe, bool startsWithLowering);
+std::vector<Stage> stagesFor(const recipe::Recipe &recipe, bool startsWithLowering);
 
 } // namespace quantlens::session

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/formats/ImportOptions.h"
-#include "core/session/Recipe.h"
+#include "core/formats/samples/Source.h"
+#include "core/recipe/Recipe.h"
 #include "core/snapshot/Propagation.h"
 #include "core/snapshot/Snapshot.h"
 
@@ -10,6 +11,11 @@
 #include <optional>
 #include <string>
 #include <vector>
+
+namespace quantlens::snapshot {
+struct Comparison;
+struct Tuning;
+} // namespace quantlens::snapshot
 
 namespace quantlens::session {
 
@@ -48,14 +54,16 @@ struct Step {
   double seconds = 0;
   size_t smallStepCount = 0;
   std::vector<Warning> warnings;
+  /// Against the reference, over all outputs; set once the step has been measured.
+  std::optional<double> outputSqnrDb;
 };
 
 struct State {
   std::filesystem::path model;
   /// Empty until samples are given.
-  std::filesystem::path samples;
-  size_t sampleCount = 0;
-  Recipe recipe;
+  samples::Source samples;
+  samples::Contents sampleContents;
+  recipe::Recipe recipe;
   /// The import, the steps that have run, then those to come.
   std::vector<Step> steps;
   size_t current = 0;
@@ -73,6 +81,15 @@ struct State {
   /// The model came from a GraphDef or SavedModel, so opening it with other options is of use.
   bool isTensorFlow = false;
   formats::ImportOptions importOptions;
+  /// The float model that `setReference` gave; empty if there is none.
+  std::filesystem::path reference;
+  /// Of the current place, if it has been compared with the present samples.
+  std::shared_ptr<const snapshot::Comparison> comparison;
+  /// Set while the history holds a tuned step.
+  std::shared_ptr<const snapshot::Tuning> tuning;
+  /// What `undo` and `redo` would do, such as "Keep 'head/conv' float"; empty if nothing.
+  std::string undoTitle;
+  std::string redoTitle;
 };
 
 } // namespace quantlens::session

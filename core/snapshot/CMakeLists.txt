@@ -1,3 +1,7 @@
 quantlens_library(snapshot
-  SOURCES Chains.cpp Changes.cpp Describe.cpp
+  SOURCES
+    Chains.cpp
+    Changes.cpp
+    Comparison.cpp
+    Describe.cpp
   PUBLIC quantlens_quant)

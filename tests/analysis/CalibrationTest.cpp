@@ -28,7 +28,7 @@ protected:
     function = ir::entryFunction(*module, "");
   }
 
-  std::filesystem::path samplesOf(const std::vector<float> &values) {
+  samples::Source samplesOf(const std::vector<float> &values) {
     return folder.write(
         "x.npy", samples::encodeNpyHeader(ElementType::Float32, {std::ssize(values) / 2, 2}) +
                      std::string(reinterpret_cast<const char *>(values.data()), values.size() * 4));
@@ -88,7 +88,7 @@ TEST_F(Calibration, RefusesAFunctionThatCallsItself) {
 
 TEST_F(Calibration, SamplesCanBeCheckedWhereTheModelCannotRun) {
   parse(R"(%y = "tfl.custom"(%x) <{custom_code = "Mystery"}> : (!t) -> !t)");
-  EXPECT_EQ(exec::checkSamples(function, samplesOf({1, 2, 3, 4})), 2U);
+  EXPECT_EQ(exec::checkSamples(function, samplesOf({1, 2, 3, 4})).count, 2U);
   EXPECT_THAT([&] { rangesOver({1, 1}); }, AllOf(failsWith("Mystery"), failsWith("a custom op")));
 }
 

@@ -30,7 +30,7 @@ class Debugger : public ::testing::Test {
 protected:
   explicit Debugger(const fs::path &model = detector, const fs::path &samples = digits)
       : session(model) {
-    session.setSamples(samples);
+    session.setSamples({samples});
   }
 
   std::string exported() {
@@ -142,7 +142,7 @@ TEST_F(AnyModel, RegionsGiveTheSameTypesAsTheGraphDriver) {
 
 // D14: nothing changes behind the debugger's back.
 TEST_F(Debugger, EverySmallStepIsAValidModelAndBackwardsRepeatsForwards) {
-  session.setRecipe({.io = IoType::UInt8});
+  session.setRecipe({.io = recipe::IoType::UInt8});
   session.step();
   std::map<std::pair<size_t, size_t>, std::string> seen;
   std::string last = ir();
@@ -217,7 +217,7 @@ TEST_F(Debugger, SaysWhichPatternsDeclinedAnOp) {
 
 TEST_F(Debugger, ChainsOfCausesEndAtEachKindOfSource) {
   EXPECT_THAT(why("image"), ElementsAre());
-  session.setRecipe({.io = IoType::UInt8});
+  session.setRecipe({.io = recipe::IoType::UInt8});
   session.run();
   EXPECT_THAT(kindsOf("scores/logistic"), ElementsAre(FixedOutput));
   EXPECT_THAT(kindsOf("stem/weights"), ElementsAre(Constant));

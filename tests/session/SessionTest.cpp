@@ -21,7 +21,7 @@ const auto digits = testing::sourcePath("resources/samples/digits.npz");
 
 class SessionTest : public ::testing::Test {
 protected:
-  SessionTest() { session.setSamples(digits); }
+  SessionTest() { session.setSamples({digits}); }
 
   std::string exported() {
     session.exportModel(folder / "out.tflite");
@@ -138,7 +138,7 @@ TEST_F(SessionTest, CancelLeavesNoStep) {
 
 TEST_F(SessionTest, NewChoicesDropOnlyTheStepsThatTheyChange) {
   session.run();
-  session.setRecipe({.io = IoType::UInt8});
+  session.setRecipe({.io = recipe::IoType::UInt8});
   EXPECT_EQ(titles()[3], "quantize");
   EXPECT_EQ(titles()[4], "(post-quantize)");
   session.run();
@@ -146,23 +146,23 @@ TEST_F(SessionTest, NewChoicesDropOnlyTheStepsThatTheyChange) {
   EXPECT_EQ(nodeOf("OUTPUT").name, "detection");
   EXPECT_THAT([&] { session.setRecipe({.signature = "other"}); },
               failsWith("no signature 'other'"));
-  EXPECT_THAT([&] { session.setSamples(detector); }, failsWith("digits_detector.tflite"));
+  EXPECT_THAT([&] { session.setSamples({detector}); }, failsWith("digits_detector.tflite"));
   EXPECT_EQ(session.state().current, 4);
-  session.setSamples(digits);
+  session.setSamples({digits});
   EXPECT_EQ(titles()[1], "(calibrate)");
 }
 
 TEST_F(SessionTest, ExportedRangesStandInForSamples) {
   session.step();
   session.exportModel(folder / "calibrated.tflite");
-  session.setRecipe({.io = IoType::Int8});
+  session.setRecipe({.io = recipe::IoType::Int8});
   session.run();
   EXPECT_TRUE(Session(detector).state().needsSamples);
   EXPECT_THAT([] { Session(detector).step(); }, failsWith("needs samples"));
 
   Session again(folder / "calibrated.tflite");
   EXPECT_FALSE(again.state().needsSamples);
-  again.setRecipe({.io = IoType::Int8});
+  again.setRecipe({.io = recipe::IoType::Int8});
   again.run();
   again.exportModel(folder / "again.tflite");
   EXPECT_TRUE(contentsOf(folder / "again.tflite") == exported());
@@ -203,7 +203,7 @@ TEST_F(SessionTest, EveryPassInTheCatalogRunsAtEveryStep) {
     for (size_t step = 0; step < (pass.name == "calibrate" ? 3 : 5); ++step) {
       SCOPED_TRACE(formatted("{0} after step {1}", pass.name, step));
       Session fresh(detector);
-      fresh.setSamples(digits);
+      fresh.setSamples({digits});
       while (fresh.state().current < step)
         fresh.step();
       fresh.runPasses(pass.name);

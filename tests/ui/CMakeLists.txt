@@ -1,7 +1,12 @@
 find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
 
 quantlens_test(ui OWN_MAIN
-  SOURCES DebuggerTest.cpp GraphTest.cpp LiftTest.cpp PipelineTest.cpp TensorFlowTest.cpp
-          WindowFixture.cpp
+  SOURCES
+    DebuggerTest.cpp
+    GraphTest.cpp
+    LiftTest.cpp
+    PipelineTest.cpp
+    TensorFlowTest.cpp
+    WindowFixture.cpp
   LIBRARIES quantlens_ui Qt6::Test)
 add_dependencies(ui_test quantlens quantlens-cli)

@@ -99,7 +99,7 @@ TEST_F(Pipeline, DroppedFilesOpenAsModelAndSamples) {
   drop({sample("digits.npz"), sample("digits_detector.tflite")});
   ASSERT_TRUE(workbench.document());
   EXPECT_EQ(state().model, sample("digits_detector.tflite"));
-  EXPECT_GT(state().sampleCount, 0U);
+  EXPECT_GT(state().sampleContents.count, 0U);
 }
 
 TEST_F(Pipeline, BadFilesAndAFailedExportLeaveTheModelAndStep) {

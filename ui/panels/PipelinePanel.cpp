@@ -82,7 +82,7 @@ void PipelinePanel::addSteps(QBoxLayout &layout, Commands &commands) {
 
 void PipelinePanel::addRecipe(QBoxLayout &layout) {
   io_->setObjectName("ioType");
-  // In the order of session::IoType.
+  // In the order of recipe::IoType.
   io_->addItems({"float32", "int8", "uint8"});
   io_->setToolTip("The type of the quantized model's inputs and outputs");
   signature_->setObjectName("signature");
@@ -110,10 +110,11 @@ void PipelinePanel::showDocument() {
   importOptions_->setVisible(state.isTensorFlow);
   steps_->setCurrentIndex(model_->index(model_->currentRow()));
 
-  samples_->setText(state.samples.empty() ? "None yet. Calibration needs typical inputs."
-                                          : toQt(state.samples.filename()) + "\n" +
-                                                toQt(formatCount(state.sampleCount, "sample")));
-  samples_->setToolTip(plainToolTip(toQt(state.samples)));
+  samples_->setText(state.samples.empty()
+                        ? "None yet. Calibration needs typical inputs."
+                        : toQt(state.samples.path.filename()) + "\n" +
+                              toQt(formatCount(state.sampleContents.count, "sample")));
+  samples_->setToolTip(plainToolTip(toQt(state.samples.path)));
 
   io_->setCurrentIndex(static_cast<int>(state.recipe.io));
   perTensor_->setChecked(state.recipe.perTensor);
@@ -126,7 +127,7 @@ void PipelinePanel::showDocument() {
 
 void PipelinePanel::submitRecipe() {
   workbench_.setRecipe({
-      .io = static_cast<session::IoType>(io_->currentIndex()),
+      .io = static_cast<recipe::IoType>(io_->currentIndex()),
       .perTensor = perTensor_->isChecked(),
       .signature = signature_->currentIndex() > 0 ? signature_->currentText().toStdString() : "",
   });

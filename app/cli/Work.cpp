@@ -1,0 +1,65 @@
+#include "app/cli/Work.h"
+
+#include "app/cli/Summary.h"
+#include "core/session/ImportText.h"
+#include "core/support/Error.h"
+#include "core/support/File.h"
+#include "core/support/Text.h"
+
+namespace quantlens::cli {
+namespace json = llvm::json;
+
+Work::Work(const Arguments &arguments)
+    : arguments(arguments),
+      session(arguments.model, progress.job(),
+              {session::parseNames(arguments.inputs), session::parseNames(arguments.outputs),
+               session::parseShapes(arguments.inputShapes), arguments.signature}) {
+  session.setRecipe({ioTypes.at(arguments.io), arguments.perTensor, arguments.signature});
+  if (!arguments.data.empty())
+    session.setSamples({arguments.data}, progress.job());
+}
+
+void Work::reportWritten(json::Object result, const std::string &detail) {
+  progress.clear();
+  const uintmax_t size = std::filesystem::file_size(arguments.output);
+  result["output"] = printable(arguments.output);
+  result["bytes"] = size;
+  if (arguments.json)
+    printJson(std::move(result));
+  else
+    llvm::outs() << formatted("Wrote {0} ({1}): {2}\n", printable(arguments.output),
+                              formatByteCount(size), detail);
+}
+
+void Work::exportModel(json::Object result) {
+  if (lowerCaseExtension(arguments.output) == ".tflite")
+    session.lowerToTflite(progress.job());
+  session.exportModel(arguments.output, arguments.acceptLosses, progress.job());
+  const session::State state = session.state();
+  progress.clear();
+  json::Array warnings;
+  for (const session::Step &step : state.steps) {
+    for (const session::Warning &warning : step.warnings) {
+      llvm::errs() << "warning: " << warning.message << '\n';
+      warnings.push_back(warning.message);
+    }
+  }
+  const Summary summary(*state.snapshot);
+  for (auto &[key, value] : summary.toJson())
+    result[key] = std::move(value);
+  result["warnings"] = std::move(warnings);
+  reportWritten(std::move(result), summary.headline());
+  if (!arguments.json)
+    summary.printFlexOps(llvm::outs());
+}
+
+void printJson(json::Object result) {
+  llvm::outs() << formatted("{0:2}\n", json::Value(std::move(result)));
+}
+
+void requireExtension(const std::string &path, const char *extension) {
+  if (lowerCaseExtension(path) != extension)
+    fail("{0}: the name must end in {1}", path, extension);
+}
+
+} // namespace quantlens::cli

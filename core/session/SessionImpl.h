@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/ir/Dialects.h"
+#include "core/session/History.h"
+#include "core/session/Session.h"
+#include "core/session/Stages.h"
+
+namespace quantlens::analysis {
+class Explainer;
+} // namespace quantlens::analysis
+
+namespace quantlens::session {
+
+/// The last passes that a step needs before it is executed, or written as .tflite.
+inline constexpr const char *beforeExecution = "quant-unwrap-regions";
+inline constexpr const char *beforeExport = "quant-unwrap-regions,tfl-fold-constant-pairs";
+
+/// What the files that implement Session share.
+struct Session::Impl {
+  Impl(const std::filesystem::path &path, const formats::ImportOptions &options);
+  ~Impl();
+
+  std::vector<Stage> stages() const { return stagesFor(recipe, startsWithLowering); }
+  mlir::ModuleOp imported() const { return *history.entries().front().end.module; }
+  mlir::func::FuncOp entryFunction(mlir::ModuleOp module, const std::string &signature) const;
+
+  /// Null unless the next step is yet to run.
+  std::optional<Stage> nextStage() const;
+  HistoryEntry &append(const std::string &title, const std::string &pipeline, const Job &job);
+  /// False at the end.
+  bool goToNextStep(const Job &job);
+
+  /// A copy that holds only what the runtime knows. Weights that are made for it last until the
+  /// history next releases unused ones.
+  mlir::OwningOpRef<mlir::ModuleOp> runnableCopyOf(mlir::ModuleOp module, const char *lastPasses,
+                                                   const Job &job) const;
+  /// Calls `use` with such a copy of the current place.
+  void withRunnableCopy(const char *lastPasses, const Job &job,
+                        llvm::function_ref<void(mlir::ModuleOp)> use) const;
+
+  /// Any module of this session's context against the reference, on the samples.
+  snapshot::Comparison compareWithReference(mlir::ModuleOp module, snapshot::Detail detail,
+                                            const Job &job) const;
+
+  std::unique_ptr<mlir::MLIRContext> context = ir::makeContext();
+  std::filesystem::path model;
+  formats::ImportOptions importOptions;
+  History history;
+  bool startsWithLowering;
+  samples::Source samples;
+  samples::Contents sampleContents;
+  recipe::Recipe recipe;
+  /// For `explained`, which keeps the snapshot's address from being used again.
+  std::unique_ptr<analysis::Explainer> explainer;
+  std::shared_ptr<const snapshot::Snapshot> explained;
+};
+
+} // namespace quantlens::session

@@ -1,0 +1,14 @@
+#include "core/snapshot/Comparison.h"
+
+#include <algorithm>
+
+namespace quantlens::snapshot {
+
+double LayerError::worstLocalSqnrDb() const {
+  double worst = local ? local->sqnrDb : highestSqnrDb;
+  for (const SliceError &slice : slices)
+    worst = std::min(worst, slice.local.sqnrDb);
+  return worst;
+}
+
+} // namespace quantlens::snapshot
