@@ -67,9 +67,14 @@ Status run(const Arguments &arguments) {
   if (fs::equivalent(arguments.output, arguments.data, absent))
     fail("{0}: the outputs would overwrite the samples", arguments.output);
   Work work(arguments);
-  work.session.writeOutputs(arguments.output, arguments.allTensors, work.progress.job());
+  const std::vector<std::string> leftOut =
+      work.session.writeOutputs(arguments.output, arguments.allTensors, work.progress.job());
+  work.progress.clear();
+  for (const std::string &cause : leftOut)
+    llvm::errs() << "warning: " << cause << "; all that depends on it is left out\n";
   const size_t count = work.session.state().sampleContents.count;
-  work.reportWritten(json::Object{{"samples", count}}, formatCount(count, "sample"));
+  work.reportWritten(json::Object{{"samples", count}, {"left_out", leftOut}},
+                     formatCount(count, "sample"));
   return Status::Done;
 }
 

@@ -12,6 +12,7 @@ quantlens_library(kernels
     KernelSelection.cpp
     Plan.cpp
     Program.cpp
+    Pruning.cpp
     Quantization.cpp
     SampleRunner.cpp
     Tensor.cpp

@@ -1,38 +1,21 @@
 #include "core/exec/Interpreter.h"
 
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
+#include "core/exec/Subnormals.h"
+
+#include <llvm/ADT/ScopeExit.h>
 
 namespace quantlens::exec {
-namespace {
 
-/// Treats subnormal floats as zero, as TensorFlow Lite does: some CPUs take a hundred times longer
-/// over them.
-class SubnormalsAsZero {
-#ifdef __SSE__
-public:
-  SubnormalsAsZero() { _mm_setcsr(saved_ | flushResults | flushOperands); }
-  ~SubnormalsAsZero() { _mm_setcsr(saved_); }
-
-private:
-  static constexpr unsigned flushResults = 0x8000;
-  static constexpr unsigned flushOperands = 0x40;
-  unsigned saved_ = _mm_getcsr();
-#endif
-};
-
-} // namespace
-
-Interpreter::Interpreter(const Plan &plan, Job job) : plan_(plan), job_(std::move(job)) {
+Interpreter::Interpreter(const Plan &plan, Job job, BufferPool pool)
+    : plan_(plan), job_(std::move(job)), pool_(std::move(pool)) {
   values_.reserve(plan.program().tensors.size());
   for (const TensorInfo &tensor : plan.program().tensors)
     values_.push_back(tensor.value);
 }
 
 std::vector<Tensor> Interpreter::run(std::vector<Tensor> inputs, Observer observer) {
-  [[maybe_unused]] const SubnormalsAsZero subnormalsAsZero;
   observer_ = observer;
+  const llvm::scope_exit forget([&] { observer_ = {}; });
   return invoke(0, std::move(inputs));
 }
 
@@ -47,11 +30,9 @@ std::vector<Tensor> Interpreter::invoke(size_t function, std::vector<Tensor> arg
   observe(body.inputs);
 
   for (const Plan::Step &step : plan_.stepsOf(function)) {
-    if (!step.isFolded)
-      execute(step);
+    execute(step);
     observe(step.op->outputs);
-    for (const TensorId id : step.lastUses)
-      values_[id] = {};
+    release(step.lastUses);
   }
 
   std::vector<Tensor> results;
@@ -62,7 +43,10 @@ std::vector<Tensor> Interpreter::invoke(size_t function, std::vector<Tensor> arg
 }
 
 void Interpreter::execute(const Plan::Step &step) {
+  if (step.isFolded)
+    return;
   job_.throwIfCancelled();
+  [[maybe_unused]] const SubnormalsAsZero subnormalsAsZero;
   Call call(*this, *step.op, step.cache);
   try {
     step.kernel->run(call);
@@ -79,6 +63,11 @@ void Interpreter::assign(TensorId id, Tensor tensor) {
     fail("tensor '{0}' is {1}, but is given {2} values", printable(info.name), nameOf(info.type),
          nameOf(tensor.type()));
   values_[id] = std::move(tensor);
+}
+
+void Interpreter::release(llvm::ArrayRef<TensorId> tensors) {
+  for (const TensorId id : tensors)
+    values_[id] = {};
 }
 
 void Interpreter::observe(llvm::ArrayRef<TensorId> tensors) const {

@@ -40,7 +40,7 @@ void Plan::foldConstants(const Job &job) {
         continue;
       interpreter.execute(step);
       for (const TensorId output : step.op->outputs)
-        program_.tensors[output].value = interpreter.values_[output];
+        program_.tensors[output].value = interpreter.valueOf(output);
       step.isFolded = true;
     }
   }

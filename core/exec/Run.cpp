@@ -1,6 +1,7 @@
 #include "core/exec/Run.h"
 
 #include "core/exec/Lowering.h"
+#include "core/exec/Pruning.h"
 #include "core/exec/SampleRunner.h"
 #include "core/formats/samples/NpyHeader.h"
 #include "core/formats/samples/NpzWriter.h"
@@ -40,11 +41,16 @@ samples::Contents checkSamples(mlir::func::FuncOp function, const samples::Sourc
   return {openSamples(function, samples).size()};
 }
 
-void writeOutputs(mlir::func::FuncOp function, const samples::Source &samples,
-                  const std::filesystem::path &npz, bool allTensors, const Job &job) {
-  const Plan plan(lower(function).program, job);
+std::vector<std::string> writeOutputs(mlir::func::FuncOp function, const samples::Source &samples,
+                                      const std::filesystem::path &npz, bool allTensors,
+                                      const Job &job) {
+  Program program = lower(function).program;
+  std::vector<std::string> leftOut = describeCauses(program, leaveOutUnrunnable(program));
+  const Columns columns(program, allTensors);
+  if (columns.names.empty() && !leftOut.empty())
+    throw Error(leftOut.front());
+  const Plan plan(std::move(program), job);
   SampleRunner runner(plan, openSamples(function, samples));
-  const Columns columns(plan.program(), allTensors);
 
   samples::writeNpz(npz, columns.names, runner.sampleCount(), [&](samples::PutSample put) {
     runner.run(job, "Running", [&](SampleRunner::Turn turn) {
@@ -60,6 +66,7 @@ void writeOutputs(mlir::func::FuncOp function, const samples::Source &samples,
       put(turn.sample, arrays);
     });
   });
+  return leftOut;
 }
 
 } // namespace quantlens::exec

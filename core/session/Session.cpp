@@ -297,15 +297,18 @@ void Session::exportModel(const fs::path &path, bool acceptLosses, const Job &jo
                           [&](ModuleOp runnable) { formats::writeModel(runnable, path); });
 }
 
-void Session::writeOutputs(const fs::path &npz, bool allTensors, const Job &job) {
+std::vector<std::string> Session::writeOutputs(const fs::path &npz, bool allTensors,
+                                               const Job &job) {
   const Impl &self = *impl_;
   if (self.samples.empty())
     fail("{0}: running the model needs samples", self.model.string());
+  std::vector<std::string> leftOut;
   self.withRunnableCopy(beforeExecution, job, [&](ModuleOp runnable) {
     const mlir::func::FuncOp entry = self.entryFunction(runnable, self.recipe.signature);
     concerning(self.model.string(),
-               [&] { exec::writeOutputs(entry, self.samples, npz, allTensors, job); });
+               [&] { leftOut = exec::writeOutputs(entry, self.samples, npz, allTensors, job); });
   });
+  return leftOut;
 }
 
 void checkExportName(const fs::path &path) {

@@ -113,7 +113,9 @@ public:
   void exportModel(const std::filesystem::path &path, bool acceptLosses = false,
                    const Job &job = {});
   /// Runs the current step on the samples and writes its outputs, or all its tensors, as .npz.
-  void writeOutputs(const std::filesystem::path &npz, bool allTensors, const Job &job = {});
+  /// Returns a sentence for each op that could not be executed, whose dependents are missing too.
+  std::vector<std::string> writeOutputs(const std::filesystem::path &npz, bool allTensors,
+                                        const Job &job = {});
 
 private:
   struct Impl;
