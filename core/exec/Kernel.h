@@ -63,6 +63,14 @@ public:
     return *static_cast<T *>(cache_.value.get());
   }
 
+  /// The same for a value that `make` works out from what is the same for every sample.
+  template <typename Maker>
+  const auto &prepared(Maker make) {
+    using T = std::invoke_result_t<Maker>;
+    std::call_once(cache_.once, [&] { cache_.value = std::shared_ptr<T>(new T(make())); });
+    return *static_cast<const T *>(cache_.value.get());
+  }
+
 private:
   Interpreter &interpreter_;
   const Op &op_;
@@ -72,10 +80,12 @@ private:
 struct Kernel {
   std::string_view op;
   /// The types of its operands and results, such as "f f f? -> f":
-  ///   f  float32         N  float32, int32 or int64
-  ///   b  bool            B  as N, or bool
-  ///   r  resource        T, t  any real number or bool
-  ///   I, i  any integer  q  as T, or a resource; it alone may be quantized
+  ///   f  float32      N  float32, int32 or int64    T, t  any real number or bool
+  ///   b  bool         B  as N, or bool              r  resource
+  /// Those must not be quantized. These may be, and a kernel reads a missing scale as 0:
+  ///   A, a  an activation: int8, uint8 or int16     C, c  int8    U, u  uint8    S, s  int16
+  ///   w  weights: int8 or uint8; int4 is held as int8
+  ///   I, i  any integer: an index or a bias         Q, q  anything
   /// All that have a capital must have the same type.
   /// A "?" marks one that may be left out, and a "*" any number of them.
   std::string_view signature;
@@ -86,10 +96,11 @@ struct Kernel {
 
 inline constexpr bool stateful = true;
 
-/// Every kernel, in the order of their ops' names.
+/// Every kernel, in the order of their ops' names. An op may have several.
 std::span<const Kernel> allKernels();
 
-/// Throws an Error that says why `op` cannot be executed.
+/// The first of the op's kernels whose signature fits. Throws an Error that says why `op` cannot be
+/// executed.
 const Kernel &selectKernel(const Op &op, const Program &program);
 
 } // namespace quantlens::exec

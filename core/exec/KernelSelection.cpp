@@ -8,64 +8,106 @@
 namespace quantlens::exec {
 namespace {
 
-/// Holds an op's tensors against the signature of its kernel.
+/// What a letter of a signature stands for.
+struct Letter {
+  std::string_view wanted;
+  bool (*fits)(ElementType);
+  bool mayBeQuantized = false;
+};
+
+template <ElementType... Types>
+bool isOneOf(ElementType type) {
+  return ((type == Types) || ...);
+}
+
+bool isInteger(ElementType type) {
+  return isConvertible(type) && !isFloat(type) && type != ElementType::Bool;
+}
+
+bool isHeld(ElementType type) {
+  return isConvertible(type) || type == ElementType::Resource;
+}
+
+Letter meaningOf(char letter) {
+  using enum ElementType;
+  if (letter == 'B')
+    return {"float32, int32, int64 or bool", isOneOf<Float32, Int32, Int64, Bool>};
+  switch (llvm::toLower(letter)) {
+  case 'f': return {"float32", isOneOf<Float32>};
+  case 'b': return {"bool", isOneOf<Bool>};
+  case 'r': return {"a resource", isOneOf<Resource>};
+  case 'n': return {"float32, int32 or int64", isOneOf<Float32, Int32, Int64>};
+  case 't': return {"real numbers or bool", isConvertible};
+  case 'a': return {"int8, uint8 or int16", isOneOf<Int8, UInt8, Int16>, true};
+  case 'c': return {"int8", isOneOf<Int8>, true};
+  case 'u': return {"uint8", isOneOf<UInt8>, true};
+  case 's': return {"int16", isOneOf<Int16>, true};
+  case 'w': return {"int4, int8 or uint8", isOneOf<Int8, UInt8>, true};
+  case 'i': return {"integers", isInteger, true};
+  default: return {"real numbers or bool", isHeld, true};
+  }
+}
+
+/// Holds an op's tensors against the signature of a kernel.
 class SignatureCheck {
 public:
-  explicit SignatureCheck(const Program &program) : program_(program) {}
+  SignatureCheck(const Kernel &kernel, const Op &op, const Program &program) : program_(program) {
+    const auto [inputs, outputs] = llvm::StringRef(kernel.signature).split("->");
+    fault_ = faultIn(inputs, op.inputs, "operand");
+    if (fault_.empty())
+      fault_ = faultIn(outputs, op.outputs, "result");
+  }
 
-  void check(llvm::StringRef pattern, llvm::ArrayRef<TensorId> tensors, std::string_view noun) {
+  /// Empty if they fit.
+  const std::string &fault() const { return fault_; }
+  /// How many tensors fit before the first that does not.
+  size_t fitting() const { return fitting_; }
+
+private:
+  std::string faultIn(llvm::StringRef pattern, llvm::ArrayRef<TensorId> tensors,
+                      std::string_view noun) {
     llvm::SmallVector<llvm::StringRef> ports;
     pattern.split(ports, ' ', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
     size_t next = 0;
     for (const llvm::StringRef port : ports) {
       const size_t end = port.ends_with("*") ? tensors.size() : next + 1;
       for (; next < end; ++next) {
-        if (next < tensors.size() && tensors[next] != noTensor)
-          checkType(port.front(), program_.tensors[tensors[next]], noun);
-        else if (!port.ends_with("?"))
-          fail("its {0} {1} is missing", noun, next);
+        if (next >= tensors.size() || tensors[next] == noTensor) {
+          if (!port.ends_with("?"))
+            return formatted("its {0} {1} is missing", noun, next);
+          continue;
+        }
+        const TensorInfo &tensor = program_.tensors[tensors[next]];
+        if (const std::string need = unmetNeed(port.front(), tensor); !need.empty())
+          return formatted("its {0} '{1}' is {2}{3}, but {4}", noun, printable(tensor.name),
+                           tensor.params ? "quantized " : "", nameOf(tensor.type), need);
+        ++fitting_;
       }
     }
     if (next < tensors.size())
-      fail("it has {0}, but takes at most {1}", formatCount(tensors.size(), noun), next);
+      return formatted("it has {0}, but takes at most {1}", formatCount(tensors.size(), noun),
+                       next);
+    return {};
   }
 
-private:
-  void checkType(char letter, const TensorInfo &tensor, std::string_view noun) {
-    const auto refuse = [&](std::string_view reason) {
-      fail("its {0} '{1}' is {2}{3}, {4}", noun, printable(tensor.name),
-           tensor.params ? "quantized " : "", nameOf(tensor.type), reason);
-    };
-    if (tensor.params && letter != 'q' && letter != 'i')
-      refuse("and there are no integer or hybrid kernels");
-    if (const std::string_view wanted = unmetNeed(letter, tensor.type); !wanted.empty())
-      refuse("but its kernel needs " + std::string(wanted));
+  std::string unmetNeed(char letter, const TensorInfo &tensor) {
+    const Letter meaning = meaningOf(letter);
+    if (!meaning.fits(tensor.type))
+      return formatted("its kernel needs {0}", meaning.wanted);
+    if (tensor.params && !meaning.mayBeQuantized)
+      return "its kernel needs plain numbers";
     if (!llvm::isUpper(letter))
-      return;
+      return {};
     if (commonType_.value_or(tensor.type) != tensor.type)
-      refuse("but must be " + std::string(nameOf(*commonType_)) + " like the first");
+      return formatted("must be {0} like the first", nameOf(*commonType_));
     commonType_ = tensor.type;
-  }
-
-  /// Empty if `type` is what `letter` stands for.
-  static std::string_view unmetNeed(char letter, ElementType type) {
-    using enum ElementType;
-    const bool isPlain = isConvertible(type);
-    const bool isNumber = type == Float32 || type == Int32 || type == Int64;
-    switch (letter) {
-    case 'f': return type == Float32 ? "" : "float32";
-    case 'b': return type == Bool ? "" : "bool";
-    case 'r': return type == Resource ? "" : "a resource";
-    case 'I':
-    case 'i': return isPlain && !isFloat(type) && type != Bool ? "" : "integers";
-    case 'N': return isNumber ? "" : "float32, int32 or int64";
-    case 'B': return isNumber || type == Bool ? "" : "float32, int32, int64 or bool";
-    default: return isPlain || (letter == 'q' && type == Resource) ? "" : "real numbers or bool";
-    }
+    return {};
   }
 
   const Program &program_;
   std::optional<ElementType> commonType_;
+  size_t fitting_ = 0;
+  std::string fault_;
 };
 
 } // namespace
@@ -74,8 +116,8 @@ std::span<const Kernel> allKernels() {
   static const std::vector<Kernel> all = [] {
     std::vector<Kernel> kernels;
     for (const auto family : kernelFamilies)
-      llvm::append_range(kernels, family());
-    std::ranges::sort(kernels, {}, &Kernel::op);
+      for (const Kernel &kernel : family())
+        kernels.insert(std::ranges::upper_bound(kernels, kernel.op, {}, &Kernel::op), kernel);
     return kernels;
   }();
   return all;
@@ -84,15 +126,19 @@ std::span<const Kernel> allKernels() {
 const Kernel &selectKernel(const Op &op, const Program &program) {
   if (op.isCustom)
     fail("it is a custom op");
-  const std::span<const Kernel> kernels = allKernels();
-  const auto kernel = std::ranges::lower_bound(kernels, op.name, {}, &Kernel::op);
-  if (kernel == kernels.end() || kernel->op != op.name)
-    fail("there is no kernel for this op");
-  const auto [inputs, outputs] = llvm::StringRef(kernel->signature).split("->");
-  SignatureCheck signature(program);
-  signature.check(inputs, op.inputs, "operand");
-  signature.check(outputs, op.outputs, "result");
-  return *kernel;
+  // The kernel that comes closest explains the refusal.
+  std::string fault = "there is no kernel for this op";
+  std::optional<size_t> mostFitting;
+  for (const Kernel &kernel : std::ranges::equal_range(allKernels(), op.name, {}, &Kernel::op)) {
+    const SignatureCheck check(kernel, op, program);
+    if (check.fault().empty())
+      return kernel;
+    if (check.fitting() > mostFitting) {
+      mostFitting = check.fitting();
+      fault = check.fault();
+    }
+  }
+  throw Error(fault);
 }
 
 } // namespace quantlens::exec

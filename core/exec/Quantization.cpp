@@ -60,6 +60,28 @@ void forEachBlock(ShapeRef shape, const TensorInfo &info, llvm::function_ref<voi
 
 } // namespace
 
+Affine affineOf(const TensorInfo &info) {
+  if (!info.params || info.params->scales.empty())
+    return {};
+  const std::vector<int64_t> &zeroPoints = info.params->zeroPoints;
+  return {static_cast<float>(info.params->scales.front()),
+          zeroPoints.empty() ? 0 : static_cast<int32_t>(zeroPoints.front())};
+}
+
+Bounds boundsOf(ElementType type) {
+  if (bitWidthOf(type) >= 32)
+    return {};
+  const quant::Storage storage = quant::Storage::of(bitWidthOf(type), isSignedInteger(type));
+  return {static_cast<int32_t>(storage.min), static_cast<int32_t>(storage.max)};
+}
+
+Bounds storedBounds(Clamp activation, const TensorInfo &output) {
+  const Affine affine = affineOf(output);
+  const Bounds all = boundsOf(output.type);
+  return {std::isinf(activation.low) ? all.low : affine.quantize(activation.low, all),
+          std::isinf(activation.high) ? all.high : affine.quantize(activation.high, all)};
+}
+
 void quantize(const Tensor &real, const TensorInfo &info, Tensor &stored) {
   forEachBlock(real.shape(), info, [&](Block &block) {
     const auto lowest = static_cast<double>(info.params->storage.min);

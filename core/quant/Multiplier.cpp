@@ -5,9 +5,9 @@
 
 namespace quantlens::quant {
 
-Multiplier toFixedPoint(double real) {
+Multiplier toRuntimeFixedPoint(double real) {
   constexpr int64_t one = int64_t{1} << 31;
-  if (real < 1e-6 || !std::isfinite(real))
+  if (!std::isfinite(real))
     return {};
   int exponent = 0;
   int64_t mantissa = std::llround(std::frexp(real, &exponent) * one);
@@ -15,8 +15,12 @@ Multiplier toFixedPoint(double real) {
     mantissa /= 2;
     ++exponent;
   }
-  return std::abs(exponent) > 31 ? Multiplier()
-                                 : Multiplier{static_cast<int32_t>(mantissa), exponent};
+  return exponent < -31 ? Multiplier() : Multiplier{static_cast<int32_t>(mantissa), exponent};
+}
+
+Multiplier toFixedPoint(double real) {
+  const Multiplier multiplier = toRuntimeFixedPoint(real);
+  return real < 1e-6 || multiplier.exponent > 31 ? Multiplier() : multiplier;
 }
 
 std::pair<int64_t, int64_t> storedLimits(const Params &params, std::optional<double> min,

@@ -12,6 +12,8 @@ struct Multiplier {
   bool operator==(const Multiplier &) const = default;
 };
 
+/// By the runtime's rule: zero below 2^-32, and for what is not finite. It may be negative.
+Multiplier toRuntimeFixedPoint(double real);
 /// By the compiler's rule: zero below 1e-6 or beyond 2^31.
 Multiplier toFixedPoint(double real);
 

@@ -29,8 +29,8 @@ TEST(Plan, RefusesWhatCannotBeExecuted) {
   EXPECT_THAT(planning("ADD", {}, true),
               failsWith("ADD 't2' cannot be executed: it is a custom op"));
   EXPECT_THAT(planning("SKIP_GRAM", {}), failsWith("there is no kernel for this op"));
-  EXPECT_THAT(planning("CONV_2D", int8With({1}, {0})),
-              failsWith("operand 't1' is quantized int8, and there are no integer or hybrid"));
+  EXPECT_THAT(planning("ATAN2", int8With({1}, {0})),
+              failsWith("operand 't1' is quantized int8, but its kernel needs float32"));
   EXPECT_THAT(planning("ADD", {.type = ElementType::Int32}),
               failsWith("must be float32 like the first"));
   EXPECT_THAT(planning("GATHER", {}), failsWith("is float32, but its kernel needs integers"));

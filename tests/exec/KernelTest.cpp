@@ -207,13 +207,16 @@ public:
   Program make(const Kernel &kernel) {
     ProgramBuilder builder;
     common_ = oneOf({ElementType::Float32, ElementType::Int32, ElementType::Int64});
+    stored_ = oneOf({ElementType::Int8, ElementType::UInt8, ElementType::Int16});
+    anything_ = oneOf({common_, stored_});
     shape_ = shape();
     const auto [operands, results] = llvm::StringRef(kernel.signature).split("->");
     Op op{std::string(kernel.op)};
     for (const ElementType type : typesFor(operands))
-      op.inputs.push_back(builder.add({"", type, {}, tensor(type), /*isVariable=*/true}));
+      op.inputs.push_back(
+          builder.add({"", type, paramsFor(type), tensor(type), /*isVariable=*/true}));
     for (const ElementType type : typesFor(results))
-      op.outputs.push_back(builder.add({.type = type}));
+      op.outputs.push_back(builder.add({.type = type, .params = paramsFor(type)}));
     for (const char *name : {"axis",
                              "batch_dim",
                              "batch_dims",
@@ -263,11 +266,31 @@ private:
     return sizes;
   }
 
+  std::optional<quant::Params> paramsFor(ElementType type) {
+    if (!isStored(type) || random_() % 10 == 0)
+      return std::nullopt;
+    quant::Params params{quant::Storage::of(bitWidthOf(type), isSignedInteger(type))};
+    params.scales.resize(oneOf({1, 1, 1, 1, 1, 1, 1, 2, 3}));
+    for (double &scale : params.scales)
+      scale = oneOf<double>(
+          {0.02, 0.02, 1.0 / 256, 1.0 / 256, 1, 3, 0, -1, 1e-30, 1e30, NAN, INFINITY});
+    params.zeroPoints.resize(oneOf<size_t>({params.scales.size(), params.scales.size(), 0, 1}),
+                             oneOf<int64_t>({0, 0, 0, 3, -128, 255, INT32_MIN, INT64_MAX}));
+    if (params.scales.size() > 1)
+      params.axis = static_cast<int32_t>(number());
+    return params;
+  }
+
+  static bool isStored(ElementType type) {
+    return type == ElementType::Int8 || type == ElementType::UInt8 || type == ElementType::Int16;
+  }
+
   /// Often of a shape that could go with the other operands'.
   Tensor tensor(ElementType type) {
     const int64_t rank = std::ssize(shape_);
-    const Shape sizes = isFloat(type) ? oneOf<Shape>({shape_, shape_, shape()})
-                                      : oneOf<Shape>({shape_, shape(), {}, {2}, {rank}, {rank, 2}});
+    const Shape sizes = isFloat(type) || isStored(type)
+                            ? oneOf<Shape>({shape_, shape_, shape()})
+                            : oneOf<Shape>({shape_, shape(), {}, {2}, {rank}, {rank, 2}});
     std::vector<double> values(elementCount(sizes));
     std::ranges::generate(
         values, [&] { return type == ElementType::Int64 ? numberOrExtreme() : number(); });
@@ -293,12 +316,25 @@ private:
     case 'r': return ElementType::Resource;
     case 'I': return ElementType::Int32;
     case 'i': return oneOf({ElementType::Int32, ElementType::Int64});
+    case 'A':
+    case 'a': return stored_;
+    case 'C':
+    case 'c':
+    case 'w': return ElementType::Int8;
+    case 'U':
+    case 'u': return ElementType::UInt8;
+    case 'S':
+    case 's': return ElementType::Int16;
+    case 'Q':
+    case 'q': return anything_;
     default: return common_;
     }
   }
 
   std::mt19937 random_{1};
   ElementType common_{};
+  ElementType stored_{};
+  ElementType anything_{};
   Shape shape_;
 };
 

@@ -6,7 +6,7 @@ from harness import MODELS, OPTIMIZED, TASKS, interpreter, parse_model, schema
 
 # Each model that does not run, under what its message must say.
 REFUSED = {
-    "there are no integer or hybrid kernels": """
+    "is quantized": """
         aeq_conv_fc_mnist_srq_a8w8 coral_deeplabv3_mnv2_dm05_pascal_quant
         coral_mobilenet_v1_0.25_128_quant coral_movenet_single_pose_lightning_ptq coral_split_concat
         dtln_model_quant_1 gen_qat_digits_cnn_4bit gen_qat_digits_per_channel_residual
