@@ -17,6 +17,10 @@ quantlens_library(kernels
     SampleRunner.cpp
     Tensor.cpp
     View.cpp
+    filters/ByteMatrix.cpp
+    filters/DenseFilter.cpp
+    filters/DepthwiseFilter.cpp
+    filters/TransposedFilter.cpp
     kernels/Arithmetic.cpp
     kernels/Common.cpp
     kernels/ControlFlow.cpp
@@ -24,6 +28,7 @@ quantlens_library(kernels
     kernels/Convolution.cpp
     kernels/Gather.cpp
     kernels/Generator.cpp
+    kernels/IntegerLayer.cpp
     kernels/Logic.cpp
     kernels/MatMul.cpp
     kernels/Normalization.cpp
@@ -38,7 +43,9 @@ quantlens_library(kernels
     kernels/Unary.cpp
     kernels/Weights.cpp
     simd/Maps.cpp
+    simd/Products.cpp
     simd/Rows.cpp
+    simd/Sums.cpp
     simd/Windows.cpp
   PUBLIC quantlens_quant quantlens_samples
   PRIVATE hwy::hwy ${QUANTLENS_DNNL} ${CMAKE_DL_LIBS})

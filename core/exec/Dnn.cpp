@@ -46,9 +46,23 @@ dnnl::primitive_attr attributesFor(Clamp clamp) {
   return attributes;
 }
 
+struct WeightLayout {
+  Memory pack(const void *weights, dnnl::stream &stream) const {
+    Memory given = borrow(givenWeights, weights);
+    Memory packed(wantedWeights, cpu());
+    dnnl::reorder(given, packed).execute(stream, given, packed);
+    return packed;
+  }
+
+  Memory::desc givenWeights;
+  Memory::desc wantedWeights;
+  /// Only where they are constant.
+  Memory packedWeights;
+};
+
 /// A convolution of one shape.
-struct Compiled {
-  Compiled(const ConvolutionShape &shape, const Convolution::Operands &operands) {
+struct CompiledConvolution : WeightLayout {
+  CompiledConvolution(const ConvolutionShape &shape, const Convolution::Operands &operands) {
     Memory::dims input{shape.batch, shape.inputChannels};
     Memory::dims output{shape.batch, shape.outputChannels};
     Memory::dims filter{shape.outputChannels / shape.groups, shape.inputChannels / shape.groups};
@@ -78,49 +92,72 @@ struct Compiled {
         operands.bias ? floats({shape.outputChannels}, Tag::x) : Memory::desc(),
         floats(output, channelsLast), strides, gaps, padBefore, padAfter);
     chosen = {wanted, attributesFor(operands.clamp), cpu()};
+    wantedWeights = chosen.weights_desc();
     primitive = dnnl::convolution_forward(chosen);
   }
 
-  Memory pack(const float *weights, dnnl::stream &stream) const {
-    Memory given = borrow(givenWeights, weights);
-    Memory packed(chosen.weights_desc(), cpu());
-    dnnl::reorder(given, packed).execute(stream, given, packed);
-    return packed;
-  }
-
-  Memory::desc givenWeights;
   dnnl::convolution_forward::primitive_desc chosen;
   dnnl::convolution_forward primitive;
-  /// Only where they are constant.
-  Memory packedWeights;
 };
 
-} // namespace
+/// A product of bytes with one number of rows.
+struct CompiledProduct : WeightLayout {
+  CompiledProduct(int64_t rows, const Tensor &weights) {
+    using enum Memory::data_type;
+    const int64_t columns = weights.dim(0);
+    const int64_t depth = weights.dim(1);
+    givenWeights = {{depth, columns}, s8, Tag::ba};
+    // A convolution would pass its sums through float32, and lose the low bits of large ones.
+    const dnnl::matmul::desc wanted({{rows, depth}, u8, Tag::ab}, {{depth, columns}, s8, Tag::any},
+                                    {{rows, columns}, s32, Tag::ab});
+    chosen = {wanted, attributesFor({}), cpu()};
+    wantedWeights = chosen.weights_desc();
+    primitive = dnnl::matmul(chosen);
+  }
 
-struct Convolution::Cache {
+  dnnl::matmul::primitive_desc chosen;
+  dnnl::matmul primitive;
+};
+
+/// One op's primitives. Those that want one layout share one copy of the weights.
+template <typename Key, typename Compiled>
+class PrimitiveCache {
+public:
+  /// `constantWeights` may be null.
+  template <typename Operands>
+  std::shared_ptr<const Compiled> get(const Key &key, const Operands &operands,
+                                      const void *constantWeights, dnnl::stream &stream) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = byKey_.find(key); found != byKey_.end())
+      return found->second;
+    auto compiled = std::make_shared<Compiled>(key, operands);
+    if (constantWeights) {
+      if (!packedWeights_ || packedWeights_.get_desc() != compiled->wantedWeights)
+        packedWeights_ = compiled->pack(constantWeights, stream);
+      compiled->packedWeights = packedWeights_;
+    }
+    if (byKey_.size() == capacity)
+      byKey_.clear();
+    return byKey_[key] = compiled;
+  }
+
+private:
   /// Samples of ever new shapes must not make memory grow.
   static constexpr size_t capacity = 16;
 
-  std::shared_ptr<const Compiled> get(const ConvolutionShape &shape, const Operands &operands,
-                                      dnnl::stream &stream) {
-    const std::scoped_lock lock(mutex);
-    if (const auto found = byShape.find(shape); found != byShape.end())
-      return found->second;
-    auto compiled = std::make_shared<Compiled>(shape, operands);
-    if (operands.areWeightsConstant) {
-      if (!packedWeights || packedWeights.get_desc() != compiled->chosen.weights_desc())
-        packedWeights = compiled->pack(operands.weights, stream);
-      compiled->packedWeights = packedWeights;
-    }
-    if (byShape.size() == capacity)
-      byShape.clear();
-    return byShape[shape] = compiled;
-  }
-
-  std::mutex mutex;
-  std::map<ConvolutionShape, std::shared_ptr<const Compiled>> byShape;
-  Memory packedWeights;
+  std::mutex mutex_;
+  std::map<Key, std::shared_ptr<const Compiled>> byKey_;
+  Memory packedWeights_;
 };
+
+Tensor scratchpadOf(const dnnl::primitive_desc_base &chosen, Call &call) {
+  return call.scratch(ElementType::UInt8,
+                      {static_cast<int64_t>(chosen.scratchpad_desc().get_size())});
+}
+
+} // namespace
+
+struct Convolution::Cache : PrimitiveCache<ConvolutionShape, CompiledConvolution> {};
 
 Convolution::Convolution() : cache_(std::make_unique<Cache>()) {}
 Convolution::~Convolution() = default;
@@ -128,11 +165,9 @@ Convolution::~Convolution() = default;
 void Convolution::run(const ConvolutionShape &shape, const Operands &operands, Call &call) try {
   stayOnThisThread();
   dnnl::stream stream(cpu());
-  const std::shared_ptr<const Compiled> compiled = cache_->get(shape, operands, stream);
+  const auto compiled = cache_->get(shape, operands, operands.areWeightsConstant ? operands.weights : nullptr, stream);
   const auto &chosen = compiled->chosen;
-  const Memory::desc scratchpad = chosen.scratchpad_desc();
-  const Tensor scratch =
-      call.scratch(ElementType::UInt8, {static_cast<int64_t>(scratchpad.get_size())});
+  const Tensor scratch = scratchpadOf(chosen, call);
   compiled->primitive.execute(
       stream,
       {{DNNL_ARG_SRC, borrow(chosen.src_desc(), operands.input)},
@@ -140,7 +175,7 @@ void Convolution::run(const ConvolutionShape &shape, const Operands &operands, C
                                                       : compiled->pack(operands.weights, stream)},
        {DNNL_ARG_BIAS, borrow(chosen.bias_desc(), operands.bias)},
        {DNNL_ARG_DST, borrow(chosen.dst_desc(), operands.output)},
-       {DNNL_ARG_SCRATCHPAD, borrow(scratchpad, scratch.data())}});
+       {DNNL_ARG_SCRATCHPAD, borrow(chosen.scratchpad_desc(), scratch.data())}});
   stream.wait();
 } catch (const dnnl::error &error) {
   fail("oneDNN refuses it: {0}", error.what());
@@ -157,6 +192,53 @@ void multiply(Matrix left, Matrix right, float *product, int64_t rows, int64_t c
   if (dnnl::sgemm(form(left), form(right), rows, columns, depth, 1, left.data, left.rowStep,
                   right.data, right.rowStep, 0, product, columns) != dnnl::status::success)
     fail("oneDNN refuses to multiply {0}x{1} by {1}x{2}", rows, depth, columns);
+}
+
+bool multipliesBytesExactly() {
+  using enum dnnl::cpu_isa;
+  static const bool hasVnni = llvm::is_contained(
+      {avx2_vnni, avx512_core_vnni, avx512_core_bf16, avx512_core_amx}, dnnl::get_effective_cpu_isa());
+  return hasVnni;
+}
+
+void multiplyBytes(const uint8_t *left, int64_t rows, const Tensor &weights, int32_t *sums) {
+  stayOnThisThread();
+  const int64_t columns = weights.dim(0);
+  const int64_t depth = weights.dim(1);
+  const int32_t offset = 0;
+  if (dnnl::gemm_u8s8s32('N', 'T', 'F', rows, columns, depth, 1, left, depth, 0,
+                         weights.data<int8_t>(), depth, 0, 0, sums, columns,
+                         &offset) != dnnl::status::success)
+    fail("oneDNN refuses to multiply {0}x{1} by {1}x{2}", rows, depth, columns);
+}
+
+struct PackedBytes::Cache : PrimitiveCache<int64_t, CompiledProduct> {};
+
+PackedBytes::PackedBytes(Tensor weights)
+    : weights_(std::move(weights)), cache_(std::make_unique<Cache>()) {}
+PackedBytes::~PackedBytes() = default;
+
+ByteProduct PackedBytes::bind(Call &call, int64_t rows, int32_t *sums) const try {
+  stayOnThisThread();
+  dnnl::stream stream(cpu());
+  const auto compiled = cache_->get(rows, weights_, weights_.data(), stream);
+  const auto &chosen = compiled->chosen;
+  const Tensor scratch = scratchpadOf(chosen, call);
+  // A block takes microseconds, so all that can be is set up once.
+  return [compiled, stream, scratch, source = borrow(chosen.src_desc(), nullptr),
+          target = borrow(chosen.dst_desc(), sums),
+          scratchpad = borrow(chosen.scratchpad_desc(), scratch.data())](const uint8_t *left) {
+    source.set_data_handle(const_cast<uint8_t *>(left));
+    const dnnl_exec_arg_t arguments[] = {{DNNL_ARG_SRC, source.get()},
+                                         {DNNL_ARG_WEIGHTS, compiled->packedWeights.get()},
+                                         {DNNL_ARG_DST, target.get()},
+                                         {DNNL_ARG_SCRATCHPAD, scratchpad.get()}};
+    if (dnnl_primitive_execute(compiled->primitive.get(), stream.get(), std::size(arguments),
+                               arguments) != dnnl_success)
+      fail("oneDNN fails to multiply its operands");
+  };
+} catch (const dnnl::error &error) {
+  fail("oneDNN refuses it: {0}", error.what());
 }
 
 } // namespace quantlens::exec::dnn

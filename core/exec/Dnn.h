@@ -3,6 +3,8 @@
 #include "core/exec/Kernel.h"
 #include "core/exec/Window.h"
 
+#include <functional>
+
 /// All that the executor takes from oneDNN. Everything runs on the calling thread alone.
 namespace quantlens::exec::dnn {
 
@@ -53,5 +55,29 @@ struct Matrix {
 /// product[rows, columns] = left[rows, depth] x right[depth, columns]. Any size may be 0.
 void multiply(Matrix left, Matrix right, float *product, int64_t rows, int64_t columns,
               int64_t depth);
+
+/// Without VNNI, oneDNN adds products of bytes in 16 bits, which saturate. What follows must not be
+/// used then.
+bool multipliesBytesExactly();
+
+/// sums[rows, columns] = left[rows, depth] x the transpose of the int8 weights[columns, depth]
+void multiplyBytes(const uint8_t *left, int64_t rows, const Tensor &weights, int32_t *sums);
+
+/// Does that for one `left` after the other.
+using ByteProduct = std::function<void(const uint8_t *left)>;
+
+/// The same with generated code and packed weights, shared by all threads.
+class PackedBytes {
+public:
+  explicit PackedBytes(Tensor weights);
+  ~PackedBytes();
+
+  ByteProduct bind(Call &call, int64_t rows, int32_t *sums) const;
+
+private:
+  struct Cache;
+  Tensor weights_;
+  std::unique_ptr<Cache> cache_;
+};
 
 } // namespace quantlens::exec::dnn

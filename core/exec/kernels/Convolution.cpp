@@ -1,5 +1,6 @@
 #include "core/exec/kernels/Common.h"
 #include "core/exec/kernels/Families.h"
+#include "core/exec/kernels/IntegerLayer.h"
 #include "core/exec/kernels/Weights.h"
 
 namespace quantlens::exec {
@@ -19,6 +20,14 @@ std::vector<WindowAxis> filterAxes(const Options &options, std::string_view lett
                          options.integer(std::string("stride_") + letter),
                          options.integer(std::string("dilation_") + letter + "_factor", 1)));
   return axes;
+}
+
+/// For an op whose weights are quantized.
+void applyIntegers(Call &call, IntegerLayer::Kind kind, const Tensor &input,
+                   llvm::ArrayRef<WindowAxis> axes, Tensor &output, int64_t groups = 1) {
+  if (output.count() > 0)
+    IntegerLayer::of(call, kind, [&] { return call.input(1); }, groups)
+        ->apply(call, input, {axes[0], axes[1]}, output);
 }
 
 /// The 3D ops store their filters with the taps first.
@@ -45,7 +54,11 @@ void convolve(Call &call, const Tensor &weights, std::string_view letters) {
   for (const WindowAxis &axis : shape.axes)
     outputShape.push_back(axis.output);
   outputShape.push_back(shape.outputChannels);
-  applyWeights(call, shape, weights, call.allocate(outputShape));
+  Tensor &output = call.allocate(outputShape);
+  if (isFloat(weights.type()))
+    applyWeights(call, shape, weights, output);
+  else
+    applyIntegers(call, IntegerLayer::Kind::Convolution, input, shape.axes, output, shape.groups);
 }
 
 void conv2D(Call &call) {
@@ -71,6 +84,9 @@ void depthwiseConv2D(Call &call) {
               .reshaped(joined({input.shape().drop_back(), {channels}}));
   const std::vector<WindowAxis> axes =
       filterAxes(call.options(), "hw", input.shape(), weights.shape());
+  if (!isFloat(weights.type()))
+    return applyIntegers(call, IntegerLayer::Kind::Depthwise, input, axes,
+                         call.allocate({input.dim(0), axes[0].output, axes[1].output, channels}));
   slideOverImages(call, simd::Windowed::WeightedSum, input,
                   {.rows = axes[0],
                    .columns = axes[1],
@@ -106,6 +122,8 @@ void convolveTransposed(Call &call, const Tensor &weights, std::string_view lett
   requireShape(shape, joined({{input.dim(0)}, ShapeRef(shape).drop_front()}), "its result");
   Tensor &output = call.allocate(shape);
   const std::vector<WindowAxis> axes = filterAxes(call.options(), letters, shape, weights.shape());
+  if (!isFloat(weights.type()))
+    return applyIntegers(call, IntegerLayer::Kind::Transposed, input, axes, output);
   fillWithBias(output, biasOf(call.input(3), channels));
 
   const ShapeRef pixels = input.shape().drop_back();
@@ -139,10 +157,16 @@ void conv3DTranspose(Call &call) {
 std::span<const Kernel> convolutionKernels() {
   static constexpr Kernel kernels[] = {
       {"CONV_2D", "f f f? -> f", conv2D},
+      {"CONV_2D", "f w f? -> f", conv2D},
+      {"CONV_2D", "A w i? -> A", conv2D},
       {"CONV_3D", "f f f? -> f", conv3D},
       {"CONV_3D_TRANSPOSE", "i f f f? -> f", conv3DTranspose},
       {"DEPTHWISE_CONV_2D", "f f f? -> f", depthwiseConv2D},
+      {"DEPTHWISE_CONV_2D", "f w f? -> f", depthwiseConv2D},
+      {"DEPTHWISE_CONV_2D", "A w i? -> A", depthwiseConv2D},
       {"TRANSPOSE_CONV", "i f f f? -> f", transposeConv},
+      {"TRANSPOSE_CONV", "i w f f? -> f", transposeConv},
+      {"TRANSPOSE_CONV", "i w A i? -> A", transposeConv},
   };
   return kernels;
 }

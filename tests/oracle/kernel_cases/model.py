@@ -16,6 +16,8 @@ class Operand:
     scales: list[float] = field(default_factory=list)
     zero_points: list[int] = field(default_factory=list)
     axis: int = 0
+    # 4 for a constant whose int8 values are stored two to a byte.
+    bits: int | None = None
 
     @property
     def is_input(self) -> bool:
@@ -74,7 +76,11 @@ def build_model(op: str, cases: list[Case]) -> tuple[bytes, dict[str, np.ndarray
         if operand.is_constant:
             tensor.buffer = len(model.buffers)
             model.buffers.append(schema.BufferT())
-            model.buffers[-1].data = np.frombuffer(operand.value.tobytes(), np.uint8)
+            data = np.frombuffer(operand.value.tobytes(), np.uint8)
+            if operand.bits == 4:
+                nibbles = np.pad(data & 15, (0, data.size % 2))
+                tensor.type, data = schema.TensorType.INT4, nibbles[::2] | nibbles[1::2] << 4
+            model.buffers[-1].data = data
         if operand.scales:
             tensor.quantization = schema.QuantizationParametersT()
             tensor.quantization.scale = operand.scales
