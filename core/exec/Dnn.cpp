@@ -165,7 +165,8 @@ Convolution::~Convolution() = default;
 void Convolution::run(const ConvolutionShape &shape, const Operands &operands, Call &call) try {
   stayOnThisThread();
   dnnl::stream stream(cpu());
-  const auto compiled = cache_->get(shape, operands, operands.areWeightsConstant ? operands.weights : nullptr, stream);
+  const auto compiled = cache_->get(
+      shape, operands, operands.areWeightsConstant ? operands.weights : nullptr, stream);
   const auto &chosen = compiled->chosen;
   const Tensor scratch = scratchpadOf(chosen, call);
   compiled->primitive.execute(
@@ -196,8 +197,9 @@ void multiply(Matrix left, Matrix right, float *product, int64_t rows, int64_t c
 
 bool multipliesBytesExactly() {
   using enum dnnl::cpu_isa;
-  static const bool hasVnni = llvm::is_contained(
-      {avx2_vnni, avx512_core_vnni, avx512_core_bf16, avx512_core_amx}, dnnl::get_effective_cpu_isa());
+  static const bool hasVnni =
+      llvm::is_contained({avx2_vnni, avx512_core_vnni, avx512_core_bf16, avx512_core_amx},
+                         dnnl::get_effective_cpu_isa());
   return hasVnni;
 }
 

@@ -55,7 +55,8 @@ struct WindowGatherer {
   void gather(const uint8_t *images, uint8_t padding, int64_t first, int64_t count,
               uint8_t *target) const {
     const auto [down, across] = windows;
-    for (int64_t line = first / across.output, x = first % across.output; count > 0; ++line, x = 0) {
+    for (int64_t line = first / across.output, x = first % across.output; count > 0;
+         ++line, x = 0) {
       const int64_t y = line % down.output;
       const WindowAxis::Taps rows = down.tapsInside(y);
       const int64_t top = line / down.output * down.input + down.inputAt(y, 0);
@@ -139,7 +140,8 @@ public:
     const WindowGatherer gatherer{windows, images.values.dim(3), groupDepth_, rowStep_};
     const int64_t pixels = images.values.dim(0) * windows[0].output * windows[1].output;
     const int64_t rows = blockRows(pixels);
-    const bool needsTotals = isWide || zeroPoint_ != 0 || planeCount_ > 1 || input.planes.size() > 1;
+    const bool needsTotals =
+        isWide || zeroPoint_ != 0 || planeCount_ > 1 || input.planes.size() > 1;
 
     Tensor gathered = call.scratch(ElementType::UInt8, {rows * rowStep_ + shortRun});
     Tensor sums = call.scratch(ElementType::Int32, {rows, columns_});
@@ -160,8 +162,8 @@ public:
           if (gatherer.isNeedless())
             left = bytes.data<uint8_t>() + first * rowStep_;
           else
-            gatherer.gather(bytes.data<uint8_t>() + group * groupDepth_, input.paddingOf(inputPlane),
-                            first, rows, gathered.writable<uint8_t>());
+            gatherer.gather(bytes.data<uint8_t>() + group * groupDepth_,
+                            input.paddingOf(inputPlane), first, rows, gathered.writable<uint8_t>());
           simd::sumRows(left, rowStep_, depth_, rowTerms);
           for (int64_t &term : rowTerms)
             term *= -zeroPoint_;
@@ -194,8 +196,9 @@ private:
       const auto shift = static_cast<int>(8 * plane);
       for (int64_t row = 0; row < weights.dim(0); ++row)
         std::ranges::transform(weights.values<T>().subspan(row * depth_, depth_),
-                               bytes.writable<int8_t>() + row * rowStep_,
-                               [=](T value) { return static_cast<int8_t>((value >> shift) ^ flip); });
+                               bytes.writable<int8_t>() + row * rowStep_, [=](T value) {
+                                 return static_cast<int8_t>((value >> shift) ^ flip);
+                               });
     });
     return bytes;
   }

@@ -26,7 +26,8 @@ public:
     zeros_.fillWithZeros();
 
     // Only every `step`th pixel is ever the first of a pair.
-    const int64_t step = across.taps > 2 ? std::gcd(across.stride, 2 * across.dilation) : across.stride;
+    const int64_t step =
+        across.taps > 2 ? std::gcd(across.stride, 2 * across.dilation) : across.stride;
     pixelStep = across.stride / step * padded;
     pairStep = 2 * across.dilation / step * padded;
     const int64_t reach = across.inputAt(across.output - 1, (across.taps - 1) / 2 * 2);
@@ -74,7 +75,8 @@ public:
   explicit DepthwiseFilter(const Integers &weights)
       : channels_(weights.values.dim(3)), padded_(simd::wholePanels(channels_)),
         pairsPerRow_((weights.values.dim(2) + 1) / 2), weightSums_(channels_),
-        weights_(Tensor::zeros(ElementType::Int32, {weights.values.dim(1), pairsPerRow_, padded_})) {
+        weights_(
+            Tensor::zeros(ElementType::Int32, {weights.values.dim(1), pairsPerRow_, padded_})) {
     const int64_t width = weights.values.dim(2);
     visitStored(weights.values.type(), [&]<typename T>(T) {
       const T *source = weights.values.data<T>();
@@ -150,7 +152,8 @@ std::unique_ptr<IntegerFilter> makeDepthwiseFilter(Call &call, const Integers &w
   const bool fitsPairs = reachOf(input) <= -INT16_MIN && reachOf(weights) <= -INT16_MIN;
   if (fitsPairs && taps * reachOf(input) * reachOf(weights) <= INT32_MAX)
     return std::make_unique<DepthwiseFilter>(weights);
-  const Tensor filters = materialize(call, values, View::dense(values.shape()).permuted({3, 1, 2, 0}));
+  const Tensor filters =
+      materialize(call, values, View::dense(values.shape()).permuted({3, 1, 2, 0}));
   return makeDenseFilter({filters, weights.zeroPoint}, values.dim(3), /*isLasting=*/false);
 }
 

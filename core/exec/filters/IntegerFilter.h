@@ -29,8 +29,8 @@ public:
 
   virtual ~IntegerFilter() = default;
 
-  /// Hands over all sums, in blocks that fit the cache. `images` is [batch, height, width, channels].
-  /// Sums that are not wide wrap at 32 bits. There must be at least one.
+  /// Hands over all sums, in blocks that fit the cache. `images` is [batch, height, width,
+  /// channels]. Sums that are not wide wrap at 32 bits. There must be at least one.
   virtual void apply(Call &call, const Integers &images, const Windows &windows, bool isWide,
                      Sink sink) const = 0;
 };

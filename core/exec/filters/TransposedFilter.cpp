@@ -15,7 +15,8 @@ public:
         materialize(call, values, View::dense(values.shape()).permuted({1, 2, 0, 3}));
     const int64_t depth = values.dim(3);
     taps_ = makeDenseFilter(
-        {tapsFirst.reshaped({values.count() / depth, 1, 1, depth}), weights.zeroPoint}, 1, isLasting);
+        {tapsFirst.reshaped({values.count() / depth, 1, 1, depth}), weights.zeroPoint}, 1,
+        isLasting);
   }
 
   void apply(Call &call, const Integers &images, const Windows &windows, bool isWide,
@@ -56,8 +57,9 @@ private:
       for (int64_t tap = rowTaps.begin; tap < rowTaps.end && length > 0; ++tap) {
         const int64_t column = (tap * across.taps + begin) * channels_;
         const Sum *sums = static_cast<const Sum *>(block.sums) + row * block.rowStep + column;
-        Sum *target = totals + ((top + down.inputAt(y, tap)) * across.input +
-                                across.inputAt(x, begin)) * channels_;
+        Sum *target =
+            totals +
+            ((top + down.inputAt(y, tap)) * across.input + across.inputAt(x, begin)) * channels_;
         for (int64_t i = 0; i < length; ++i)
           target[i] += sums[i] - offsets[column + i];
       }

@@ -26,7 +26,8 @@ std::vector<WindowAxis> filterAxes(const Options &options, std::string_view lett
 void applyIntegers(Call &call, IntegerLayer::Kind kind, const Tensor &input,
                    llvm::ArrayRef<WindowAxis> axes, Tensor &output, int64_t groups = 1) {
   if (output.count() > 0)
-    IntegerLayer::of(call, kind, [&] { return call.input(1); }, groups)
+    IntegerLayer::of(
+        call, kind, [&] { return call.input(1); }, groups)
         ->apply(call, input, {axes[0], axes[1]}, output);
 }
 

@@ -174,8 +174,9 @@ void IntegerLayer::apply(Call &call, const Tensor &images, const Windows &window
 void IntegerLayer::applyToIntegers(Call &call, const IntegerFilter &filter, const Tensor &images,
                                    const Windows &windows, Tensor &output) const {
   const Tensor bias = biasAs(call, sumType(isWide_), biasOf(call), channels_);
-  const simd::Requantization how{channels_,        bias.data(), mantissas_.data(), exponents_.data(),
-                                 outputZeroPoint_, bounds_,     output.type()};
+  const simd::Requantization how{channels_,         bias.data(),      mantissas_.data(),
+                                 exponents_.data(), outputZeroPoint_, bounds_,
+                                 output.type()};
   filter.apply(call, {images, inputZeroPoint_}, windows, isWide_, [&](const simd::SumBlock &block) {
     simd::requantize(block, how, output.writable<uint8_t>());
   });
@@ -191,8 +192,9 @@ void IntegerLayer::applyToFloats(Call &call, const IntegerFilter &filter, const 
 
   for (int64_t image = 0; image < images.dim(0); ++image) {
     for (const auto [index, part] : llvm::enumerate(parts))
-      part = quantizeByOwnRange(images.values().subspan(image * stored.count() + index * size, size),
-                                isAsymmetric_, stored.writable<int8_t>() + index * size);
+      part =
+          quantizeByOwnRange(images.values().subspan(image * stored.count() + index * size, size),
+                             isAsymmetric_, stored.writable<int8_t>() + index * size);
     // A filter pads with the zero point, so it has to know that of an image.
     const int32_t zeroPoint = isByRow ? 0 : std::exchange(parts.front().zeroPoint, 0);
     const simd::Dequantization how{channels_, bias.data(), weightScales_.data(), parts,

@@ -28,7 +28,9 @@ public:
 
 private:
   size_t inputOperand() const { return kind_ == Kind::Transposed ? 2 : 0; }
-  const Tensor &biasOf(const Call &call) const { return call.input(kind_ == Kind::Transposed ? 3 : 2); }
+  const Tensor &biasOf(const Call &call) const {
+    return call.input(kind_ == Kind::Transposed ? 3 : 2);
+  }
   Integers readWeights(Call &call, const Tensor &weights) const;
   void findMultipliers(const Call &call);
   bool needsWideSums(const Call &call) const;

@@ -48,7 +48,8 @@ struct Stack {
   Tensor laidOut(Call &call, bool transposes) const {
     const View stored =
         View::dense({elementCount(batch), tensor.dim(batch.size()), 1, tensor.shape().back()});
-    return materialize(call, tensor, transposes == isTransposed ? stored : stored.permuted({0, 3, 2, 1}));
+    return materialize(call, tensor,
+                       transposes == isTransposed ? stored : stored.permuted({0, 3, 2, 1}));
   }
 
   const Tensor &tensor;

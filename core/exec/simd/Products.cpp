@@ -14,8 +14,8 @@ using Shorts = hn::Repartition<int16_t, Ints>;
 
 HWY_INLINE IntVector addProducts(IntVector sums, IntVector left, IntVector right) {
   IntVector rest = hn::Zero(Ints());
-  const IntVector part = hn::ReorderWidenMulAccumulate(Ints(), hn::BitCast(Shorts(), left),
-                                                       hn::BitCast(Shorts(), right), hn::Zero(Ints()), rest);
+  const IntVector part = hn::ReorderWidenMulAccumulate(
+      Ints(), hn::BitCast(Shorts(), left), hn::BitCast(Shorts(), right), hn::Zero(Ints()), rest);
   return hn::Add(sums, hn::RearrangeToOddPlusEven(part, rest));
 }
 
@@ -76,9 +76,9 @@ void pairUpAs(const PairedRow &given, Pair *pairs) {
     const int64_t partner = pixel + row.distance;
     const T *first = valuesAt(pixel);
     const T *second = valuesAt(partner);
-    const auto zeroPoints = hn::BitCast(
-        Shorts(), splatInt(pairOf(isInside(pixel) ? row.zeroPoint : 0,
-                                  isInside(partner) ? row.zeroPoint : 0)));
+    const auto zeroPoints =
+        hn::BitCast(Shorts(), splatInt(pairOf(isInside(pixel) ? row.zeroPoint : 0,
+                                              isInside(partner) ? row.zeroPoint : 0)));
     for (int64_t channel = 0; channel < channels; channel += intLanes) {
       const auto both =
           hn::OddEven(hn::BitCast(Shorts(), hn::ShiftLeft<16>(loadInts(second + channel))),

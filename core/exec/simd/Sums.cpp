@@ -32,9 +32,9 @@ void requantizeNarrow(const SumBlock block, const Requantization how, T *output)
     const int64_t end = std::min(first + band, block.rows);
     forEachColumnVector(block.columns, [&](int64_t column, auto count) HWY_ATTR {
       const int64_t channel = block.firstColumn + column;
-      const IntVector offset = hn::Sub(
-          loadInts(static_cast<const int32_t *>(how.bias) + channel, count),
-          hn::Mul(splatInt(block.zeroPoint), loadInts(block.weightSums + channel, count)));
+      const IntVector offset =
+          hn::Sub(loadInts(static_cast<const int32_t *>(how.bias) + channel, count),
+                  hn::Mul(splatInt(block.zeroPoint), loadInts(block.weightSums + channel, count)));
       const IntVector exponent = loadInts(how.exponents + channel, count);
       const Rescaler rescaler(loadInts(how.mantissas + channel, count),
                               hn::And(hn::Max(exponent, zero), splatInt(31)),
@@ -56,7 +56,8 @@ void requantizeWide(const SumBlock block, const Requantization how, T *output) {
     T *HWY_RESTRICT results = output + row * how.channels;
     for (int64_t column = 0; column < block.columns; ++column) {
       const int64_t channel = block.firstColumn + column;
-      const int64_t sum = sums[column] + bias[channel] - block.zeroPoint * block.weightSums[channel];
+      const int64_t sum =
+          sums[column] + bias[channel] - block.zeroPoint * block.weightSums[channel];
       const int32_t scaled = rescaleWide(sum, {how.mantissas[channel], how.exponents[channel]});
       results[column] = static_cast<T>(how.bounds.clamp(scaled + how.zeroPoint));
     }
