@@ -12,6 +12,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)
+add_subdirectory(images)
 add_subdirectory(app)
 add_subdirectory(ui)
 if(QUANTLENS_TESTS)

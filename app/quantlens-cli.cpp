@@ -24,7 +24,7 @@ public:
     addSamples(convert);
 
     CLI::App *run = add("run", "Run the model on samples and store its outputs", cli::run);
-    addSamples(run)->required();
+    addSamples(run);
     addOutput(run, "The .npz file to write");
     run->add_flag("--all-tensors", arguments_.allTensors, "Store every op's results");
 
@@ -74,9 +74,7 @@ private:
     return parser->callback([this, command] { status_ = command(arguments_); });
   }
 
-  CLI::Option *addSamples(CLI::App *parser) {
-    return parser->add_option("--data", arguments_.data, "Samples: .npy, .npz or a folder of .npy");
-  }
+  void addSamples(CLI::App *parser) { arguments_.samples.addTo(*parser); }
 
   void addRecipe(CLI::App *parser) {
     parser->add_option("--io", arguments_.io, "The type of the inputs and outputs")

@@ -36,7 +36,7 @@ Status info(const Arguments &arguments) {
     json::Object result = summary.toJson();
     result["file"] = printable(arguments.model);
     result["bytes"] = size;
-    printJson(std::move(result));
+    work.printJson(std::move(result));
   } else {
     llvm::outs() << formatted("{0} ({1})\n", printable(arguments.model), formatByteCount(size));
     summary.print(llvm::outs());
@@ -64,15 +64,20 @@ Status quantize(const Arguments &arguments) {
 Status run(const Arguments &arguments) {
   requireExtension(arguments.output, ".npz");
   std::error_code absent;
-  if (fs::equivalent(arguments.output, arguments.data, absent))
-    fail("{0}: the outputs would overwrite the samples", arguments.output);
   Work work(arguments);
+  work.requireSamples("running it");
+  const auto isOutput = [&](const fs::path &path) {
+    return fs::equivalent(arguments.output, path, absent);
+  };
+  if (isOutput(work.samples.path) ||
+      llvm::any_of(llvm::make_second_range(work.samples.bySignature), isOutput))
+    fail("{0}: the outputs would overwrite the samples", arguments.output);
   const std::vector<std::string> leftOut =
       work.session.writeOutputs(arguments.output, arguments.allTensors, work.progress.job());
   work.progress.clear();
   for (const std::string &cause : leftOut)
     llvm::errs() << "warning: " << cause << "; all that depends on it is left out\n";
-  const size_t count = work.session.state().sampleContents.count;
+  const size_t count = work.sampleContents.count;
   work.reportWritten(json::Object{{"samples", count}, {"left_out", leftOut}},
                      formatCount(count, "sample"));
   return Status::Done;
@@ -82,11 +87,14 @@ Status why(const Arguments &arguments) {
   Work work(arguments);
   if (!arguments.passes.empty())
     work.session.runPasses(arguments.passes, work.progress.job());
-  else if (!arguments.data.empty() || !hasQuantizedOps(*work.session.state().snapshot))
+  else if (work.hasSamples() || !hasQuantizedOps(*work.session.state().snapshot))
     work.session.run(work.progress.job());
   work.progress.clear();
-  concerning(arguments.model,
-             [&] { printWhy(work.session, arguments.tensor, arguments.json, llvm::outs()); });
+  json::Object result = concerning(arguments.model, [&] {
+    return reportWhy(work.session, arguments.tensor, arguments.json ? llvm::nulls() : llvm::outs());
+  });
+  if (arguments.json)
+    work.printJson(std::move(result));
   return Status::Done;
 }
 

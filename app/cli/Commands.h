@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/SampleArguments.h"
 #include "core/recipe/Recipe.h"
 
 #include <map>
@@ -17,7 +18,7 @@ enum class Status : uint8_t { Done, CheckFailed, BadInput };
 
 struct Arguments {
   std::string model;
-  std::string data;
+  app::SampleArguments samples;
   std::string output;
   std::string passes;
   std::string signature;

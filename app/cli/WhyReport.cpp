@@ -67,8 +67,7 @@ bool hasQuantizedOps(const Snapshot &model) {
   });
 }
 
-void printWhy(session::Session &session, const std::string &name, bool asJson,
-              llvm::raw_ostream &out) {
+json::Object reportWhy(session::Session &session, const std::string &name, llvm::raw_ostream &out) {
   const std::shared_ptr<const Snapshot> model = session.state().snapshot;
   const std::string wanted = printable(name);
   std::vector<Answer> answers;
@@ -85,13 +84,10 @@ void printWhy(session::Session &session, const std::string &name, bool asJson,
 
   json::Array tensors;
   for (const Answer &answer : answers) {
-    if (asJson)
-      tensors.push_back(toJson(answer));
-    else
-      print(answer, out);
+    tensors.push_back(toJson(answer));
+    print(answer, out);
   }
-  if (asJson)
-    out << formatted("{0:2}\n", json::Value(json::Object{{"tensors", std::move(tensors)}}));
+  return json::Object{{"tensors", std::move(tensors)}};
 }
 
 } // namespace quantlens::cli

@@ -10,13 +10,34 @@ namespace quantlens::cli {
 namespace json = llvm::json;
 
 Work::Work(const Arguments &arguments)
-    : arguments(arguments),
+    : arguments(arguments), samples(arguments.samples.source()),
       session(arguments.model, progress.job(),
               {session::parseNames(arguments.inputs), session::parseNames(arguments.outputs),
                session::parseShapes(arguments.inputShapes), arguments.signature}) {
   session.setRecipe({ioTypes.at(arguments.io), arguments.perTensor, arguments.signature});
-  if (!arguments.data.empty())
-    session.setSamples({arguments.data}, progress.job());
+  if (hasSamples()) {
+    session.setSamples(samples, progress.job());
+    sampleContents = session.state().sampleContents;
+  }
+}
+
+Work::~Work() {
+  if (std::uncaught_exceptions() > 0)
+    return;
+  progress.clear();
+  if (samples.isRandom() && !arguments.json)
+    llvm::outs() << "This result comes from " << formatCount(samples.randomCount, "random input")
+                 << ", not from real samples.\n";
+  llvm::outs().flush();
+  for (const std::string &remark : sampleContents.remarks)
+    llvm::errs() << "note: " << remark << '\n';
+}
+
+void Work::requireSamples(const char *purpose) const {
+  if (!hasSamples())
+    fail("{0}: {1} needs samples; give typical inputs (--data), or try it out on random ones "
+         "(--random)",
+         arguments.model, purpose);
 }
 
 void Work::reportWritten(json::Object result, const std::string &detail) {
@@ -51,6 +72,14 @@ void Work::exportModel(json::Object result) {
   reportWritten(std::move(result), summary.headline());
   if (!arguments.json)
     summary.printFlexOps(llvm::outs());
+}
+
+void Work::printJson(json::Object result) {
+  if (hasSamples()) {
+    result["random_inputs"] = samples.isRandom();
+    result["sample_notes"] = sampleContents.remarks;
+  }
+  cli::printJson(std::move(result));
 }
 
 void printJson(json::Object result) {

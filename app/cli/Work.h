@@ -11,6 +11,15 @@ namespace quantlens::cli {
 /// A session set up as the arguments say, and the progress line for its work.
 struct Work {
   explicit Work(const Arguments &arguments);
+  /// After a result, says what the user should know of the samples behind it.
+  ~Work();
+
+  bool hasSamples() const { return !samples.empty(); }
+  /// Throws an Error that offers random inputs unless there are samples for `purpose`.
+  void requireSamples(const char *purpose) const;
+
+  /// Adds what is known of the samples, and prints it.
+  void printJson(llvm::json::Object result);
 
   /// Says what was written: `result` for programs, `detail` for people.
   void reportWritten(llvm::json::Object result, const std::string &detail);
@@ -19,7 +28,9 @@ struct Work {
 
   const Arguments &arguments;
   ProgressLine progress;
+  samples::Source samples;
   session::Session session;
+  samples::Contents sampleContents;
 };
 
 void printJson(llvm::json::Object result);

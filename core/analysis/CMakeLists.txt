@@ -4,6 +4,7 @@ quantlens_library(analysis
     CauseText.cpp
     InferCauses.cpp
     PropagationView.cpp
+    RangeChoice.cpp
     StreamingHistogram.cpp
     Why.cpp
   PUBLIC quantlens_propagation quantlens_snapshot

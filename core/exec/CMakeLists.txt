@@ -57,5 +57,5 @@ target_compile_definitions(quantlens_kernels PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 quantlens_library(exec
-  SOURCES Lowering.cpp Run.cpp
+  SOURCES Lowering.cpp Run.cpp SampleInputs.cpp
   PUBLIC quantlens_ir quantlens_kernels)

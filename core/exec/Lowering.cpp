@@ -3,7 +3,6 @@
 #include "core/exec/ConstantData.h"
 #include "core/ir/BuiltinOp.h"
 #include "core/ir/Constants.h"
-#include "core/ir/Signatures.h"
 #include "core/ir/TensorInfo.h"
 #include "core/ir/TensorTable.h"
 
@@ -228,24 +227,12 @@ Lowered lower(func::FuncOp function) {
   return lowering.take();
 }
 
-samples::SampleReader openSamples(func::FuncOp function, const samples::Source &source) {
+std::vector<TensorInfo> describeArguments(func::FuncOp function) {
   const TensorNames names(function);
-  const std::vector<ir::Signature> signatures =
-      ir::signaturesOf(function->getParentOfType<ModuleOp>());
-
-  std::vector<samples::Input> inputs;
-  for (const BlockArgument argument : function.getArguments()) {
-    const TensorInfo info = describeTensor(argument, names[argument]);
-    samples::Input input{
-        {info.name}, info.type, ir::shapeOf(argument.getType()), info.params.has_value()};
-    for (const ir::Signature &signature : signatures)
-      for (const ir::Signature::Binding &binding : signature.inputs)
-        if (signature.function == function && std::cmp_equal(binding.position, inputs.size()) &&
-            !llvm::is_contained(input.names, binding.name))
-          input.names.push_back(binding.name);
-    inputs.push_back(std::move(input));
-  }
-  return {source.path, std::move(inputs)};
+  std::vector<TensorInfo> infos;
+  for (const BlockArgument argument : function.getArguments())
+    infos.push_back(describeTensor(argument, names[argument]));
+  return infos;
 }
 
 } // namespace quantlens::exec

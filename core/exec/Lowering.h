@@ -22,7 +22,11 @@ Lowered lower(mlir::func::FuncOp function);
 /// A builtin op's options as plain data.
 Options optionsIn(mlir::DictionaryAttr dictionary);
 
-/// Binds the samples to the function's arguments, by their names in its signatures or in the file.
+/// As `lower` would describe them.
+std::vector<TensorInfo> describeArguments(mlir::func::FuncOp function);
+
+/// Binds the samples that `source` has for the function to its arguments, by their names in its
+/// signatures or in the file.
 samples::SampleReader openSamples(mlir::func::FuncOp function, const samples::Source &source);
 
 } // namespace quantlens::exec

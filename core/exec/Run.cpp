@@ -37,10 +37,6 @@ struct Columns {
 
 } // namespace
 
-samples::Contents checkSamples(mlir::func::FuncOp function, const samples::Source &samples) {
-  return {openSamples(function, samples).size()};
-}
-
 std::vector<std::string> writeOutputs(mlir::func::FuncOp function, const samples::Source &samples,
                                       const std::filesystem::path &npz, bool allTensors,
                                       const Job &job) {

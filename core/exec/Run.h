@@ -11,8 +11,8 @@ class FuncOp;
 
 namespace quantlens::exec {
 
-/// Throws an Error unless the samples bind to the function's inputs and have their
-/// shapes. Neither runs the function nor reads a sample.
+/// Throws an Error unless the samples for the function, and those named for any signature, bind to
+/// the inputs and have their shapes. Neither runs the function nor reads a sample.
 samples::Contents checkSamples(mlir::func::FuncOp function, const samples::Source &samples);
 
 /// Runs the function on each sample, and writes the stored values of its outputs, or of all its

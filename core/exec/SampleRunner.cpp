@@ -4,6 +4,7 @@
 
 #include <llvm/Support/Threading.h>
 
+#include <numeric>
 #include <thread>
 
 namespace quantlens::exec {
@@ -32,43 +33,60 @@ std::vector<Tensor> SampleRunner::toInputs(std::vector<samples::Array> arrays) c
   return inputs;
 }
 
+LoadedSample SampleRunner::load(size_t sample) {
+  samples::Sample read = reader_.read(sample);
+  return {toInputs(std::move(read.arrays)), read.label, std::move(read.name)};
+}
+
 void SampleRunner::run(const Job &job, std::string_view activity,
+                       llvm::function_ref<void(Turn)> take) {
+  std::vector<size_t> all(sampleCount());
+  std::iota(all.begin(), all.end(), 0);
+  run(job, activity, all, take);
+}
+
+void SampleRunner::run(const Job &job, std::string_view activity, std::span<const size_t> chosen,
                        llvm::function_ref<void(Turn)> take) {
   // Guards the reader, the job's reporter and everything below.
   std::mutex mutex;
   size_t started = 0;
   size_t finished = 0;
-  size_t failedSample = SIZE_MAX;
+  size_t failedTurn = SIZE_MAX;
   std::exception_ptr failure;
 
   const auto work = [&](size_t worker) {
-    size_t sample = 0;
+    size_t turn = 0;
     std::unique_lock lock(mutex, std::defer_lock);
     try {
       Interpreter interpreter(plan_, job);
-      for (lock.lock(); !failure && started < sampleCount();) {
-        sample = started++;
-        std::vector<samples::Array> arrays = reader_.next();
+      for (lock.lock(); !failure && started < chosen.size();) {
+        turn = started++;
+        const size_t sample = chosen[turn];
+        const std::function<samples::Sample()> finishReading = reader_.fetch(sample);
         lock.unlock();
-        concerning(formatted("sample {0}", sample),
-                   [&] { take({worker, sample, interpreter, toInputs(std::move(arrays))}); });
+        samples::Sample read = finishReading();
+        const std::string file = read.name.empty() ? "" : " ('" + printable(read.name) + "')";
+        concerning(formatted("sample {0}{1}", sample, file), [&] {
+          take({worker, sample, interpreter, toInputs(std::move(read.arrays)), read.label,
+                std::move(read.name)});
+        });
         lock.lock();
-        job.report(activity, ++finished, sampleCount());
+        job.report(activity, ++finished, chosen.size());
       }
     } catch (...) {
       if (!lock)
         lock.lock();
-      if (sample < failedSample) {
-        failedSample = sample;
+      if (turn < failedTurn) {
+        failedTurn = turn;
         failure = std::current_exception();
       }
     }
   };
 
-  job.report(activity, 0, sampleCount());
+  job.report(activity, 0, chosen.size());
   {
     std::vector<std::jthread> helpers;
-    for (size_t worker = 1; worker < workerCount_; ++worker)
+    for (size_t worker = 1; worker < std::min(workerCount_, chosen.size()); ++worker)
       helpers.emplace_back(work, worker);
     work(0);
   }

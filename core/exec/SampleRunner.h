@@ -8,6 +8,12 @@ namespace quantlens::exec {
 /// The cores that this process may use.
 size_t availableCores();
 
+struct LoadedSample {
+  std::vector<Tensor> inputs;
+  std::optional<int64_t> label;
+  std::string name;
+};
+
 /// Runs a plan on each sample. Every sample runs on one thread from start to end, so no result
 /// depends on the number of threads; a stateful plan takes its samples in order on a single one.
 class SampleRunner {
@@ -26,11 +32,17 @@ public:
   SampleRunner(const Plan &plan, samples::SampleReader reader, size_t threads = availableCores());
 
   size_t sampleCount() const { return reader_.size(); }
+  samples::Contents contents() const { return reader_.contents(); }
   size_t workerCount() const { return workerCount_; }
 
-  /// Gives each sample a turn; call it once. Of several failures, that of the earliest sample is
-  /// thrown, and an Error from `take` gets the sample's number.
+  /// Gives each sample a turn, with new interpreters. Of several failures, that of the earliest
+  /// turn is thrown, and an Error from `take` gets the sample's number.
   void run(const Job &job, std::string_view activity, llvm::function_ref<void(Turn)> take);
+  /// Only the `chosen` samples. Ascending order is fastest.
+  void run(const Job &job, std::string_view activity, std::span<const size_t> chosen,
+           llvm::function_ref<void(Turn)> take);
+  /// One sample as the plan takes it. Not during a run.
+  LoadedSample load(size_t sample);
 
 private:
   std::vector<Tensor> toInputs(std::vector<samples::Array> arrays) const;

@@ -1,4 +1,6 @@
 #include "core/analysis/Calibration.h"
+#include "core/exec/Lowering.h"
+#include "core/exec/SampleInputs.h"
 #include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
 #include "core/ir/OpId.h"
@@ -8,6 +10,8 @@
 #include "core/passes/Quantizable.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
+
+#include <llvm/ADT/StringSwitch.h>
 
 namespace quantlens::passes {
 using namespace mlir;
@@ -87,7 +91,55 @@ void attachRange(Value value, quant::Range range) {
   value.replaceAllUsesExcept(stats, stats);
 }
 
-void calibrate(ModuleOp module, const samples::Source &samples, StringRef signature) {
+void warn(func::FuncOp function, const std::string &message) {
+  emitWarning(function.getLoc()) << message;
+}
+
+/// Why `samples` cannot feed the function; empty if they can.
+std::string misfitOf(func::FuncOp function, const samples::Source &samples) {
+  try {
+    if (function.getNumArguments() > 0)
+      exec::openSamples(function, samples);
+    return "";
+  } catch (const Error &error) {
+    return error.what();
+  }
+}
+
+/// Runs each signature that has samples of its own or that the common ones fit. Those that are left
+/// are added to `explained`, with a warning.
+Ranges measuredRanges(func::FuncOp entry, const samples::Source &samples,
+                      const analysis::RangeRule &rule, DenseSet<Operation *> &explained) {
+  const bool hasCommon = !samples.path.empty() || samples.isRandom();
+  std::vector<func::FuncOp> fed;
+  for (const auto &[key, function] : exec::entrancesOf(entry)) {
+    const bool mustFit =
+        !exec::ownSamplesOf(function, samples).empty() || (function == entry && hasCommon);
+    const std::string misfit = mustFit     ? ""
+                               : hasCommon ? misfitOf(function, samples)
+                                           : "no samples were given for it";
+    if (misfit.empty()) {
+      fed.push_back(function);
+    } else if (!key.empty() && calibrationNeedsSamples(function)) {
+      warn(function, formatted("signature '{0}' stays float until it has samples of its own "
+                               "(--signature-data {0}=PATH): {1}",
+                               printable(key), misfit));
+      explained.insert(function);
+    }
+  }
+
+  analysis::Calibration calibration =
+      analysis::calibrate(fed, samples, rule, Environment::of(entry.getContext()).job);
+  for (const std::string &cause : calibration.leftOut)
+    warn(entry, cause + "; all that depends on it is not calibrated, and stays float");
+  if (samples.isRandom())
+    warn(entry, "the ranges come from random inputs; calibrate on real samples before you rely on "
+                "this model");
+  return std::move(calibration.ranges);
+}
+
+void calibrate(ModuleOp module, const samples::Source &samples, StringRef signature,
+               const analysis::RangeRule &rule) {
   const func::FuncOp entry = ir::entryFunction(module, signature);
   if (!module
            .walk([](Operation *op) {
@@ -98,11 +150,11 @@ void calibrate(ModuleOp module, const samples::Source &samples, StringRef signat
            .wasInterrupted())
     fail("there is nothing to calibrate: the model has no float op");
   if (samples.empty() && calibrationNeedsSamples(entry))
-    fail("calibration needs samples: the file does not record a range for every tensor");
+    fail("calibration needs samples, as the file does not record a range for every tensor; give "
+         "typical inputs (--data), or try it out on random ones (--random)");
+  DenseSet<Operation *> explained;
   const Ranges ranges =
-      samples.empty()
-          ? recordedRanges(module)
-          : analysis::calibrate(entry, samples, Environment::of(module.getContext()).job);
+      samples.empty() ? recordedRanges(module) : measuredRanges(entry, samples, rule, explained);
 
   for (func::FuncOp function : ir::subgraphsOf(module)) {
     bool wasReached = false;
@@ -114,9 +166,10 @@ void calibrate(ModuleOp module, const samples::Source &samples, StringRef signat
       attachRange(value, found->second);
       wasReached = true;
     }
-    if (!wasReached && calibrationNeedsSamples(function))
-      emitWarning(function.getLoc()) << "graph '" << printable(function.getName())
-                                     << "' stays float: the samples do not reach it";
+    if (!wasReached && !explained.contains(function) && calibrationNeedsSamples(function))
+      warn(function,
+           formatted("graph '{0}' stays float: the samples do not reach it; add some that do",
+                     printable(function.getName())));
   }
 }
 
@@ -124,10 +177,29 @@ struct Calibrate : impl::CalibratePassBase<Calibrate> {
   using CalibratePassBase::CalibratePassBase;
 
   void runOnOperation() override {
-    const samples::Source samples =
-        data.empty() ? Environment::of(&getContext()).samples : samples::Source{data.getValue()};
-    if (failed(runGuarded(getOperation(), [&] { calibrate(getOperation(), samples, signature); })))
+    samples::Source samples = Environment::of(&getContext()).samples;
+    if (!data.empty())
+      samples = {data.getValue(), {}, samples.normalisation, samples.imageDecoder};
+    if (failed(runGuarded(getOperation(),
+                          [&] { calibrate(getOperation(), samples, signature, rule()); })))
       signalPassFailure();
+  }
+
+  analysis::RangeRule rule() const {
+    const auto method = llvm::StringSwitch<std::optional<recipe::RangeMethod>>(ranges.getValue())
+                            .Case("min-max", recipe::RangeMethod::MinMax)
+                            .Case("percentile", recipe::RangeMethod::Percentile)
+                            .Case("least-error", recipe::RangeMethod::LeastError)
+                            .Default(std::nullopt);
+    if (!method)
+      fail("calibrate: ranges must be min-max, percentile or least-error, not '{0}'",
+           printable(ranges.getValue()));
+    if (!(percentile > 50 && percentile <= 100))
+      fail("calibrate: the percentile must be above 50 and at most 100, not {0}",
+           formatNumber(percentile));
+    if (bits != 8 && bits != 16)
+      fail("calibrate: bits must be 8 or 16, not {0}", bits.getValue());
+    return {*method, percentile, bits};
   }
 };
 

@@ -3,13 +3,18 @@ include "mlir/Pass/PassBase.td"
 def CalibratePass : Pass<"calibrate", "mlir::ModuleOp"> {
   let summary = "Run the samples and record the range of each float tensor";
   let description = [{
-    Puts a `quantfork.stats` after each float activation. Without samples, it uses the ranges that
-    the file recorded. An op that gives an infinity is marked to stay float.
+    Puts a `quantfork.stats` after each float activation of every signature that has samples. Without
+    any, it uses the ranges that the file recorded. An op that gives an infinity is marked to stay float.
   }];
   let options = [
     Option<"data", "data", "std::string", "", "The samples; by default, those of the session">,
     Option<"signature", "signature", "std::string", "",
-           "The signature that the samples feed; by default, the first graph">,
+           "The signature that the samples must fit; by default, the first graph">,
+    Option<"ranges", "ranges", "std::string", "\"min-max\"",
+           "How values become a range: min-max, percentile or least-error">,
+    Option<"percentile", "percentile", "double", "99.99",
+           "For ranges=percentile, the share of the values to keep, in percent">,
+    Option<"bits", "bits", "int", "8", "For ranges=least-error, the width of activations: 8 or 16">,
   ];
   let dependentDialects = ["Environment"];
 }

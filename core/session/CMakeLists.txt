@@ -7,6 +7,7 @@ quantlens_library(session
     PassRunner.cpp
     Properties.cpp
     Session.cpp
+    SessionSamples.cpp
     Stages.cpp
     TakeSnapshot.cpp
   PUBLIC quantlens_snapshot

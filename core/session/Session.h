@@ -12,6 +12,10 @@
 #include <string>
 #include <vector>
 
+namespace quantlens::samples {
+struct SignatureInputs;
+} // namespace quantlens::samples
+
 namespace quantlens::snapshot {
 enum class Detail : uint8_t;
 struct Finding;
@@ -40,6 +44,8 @@ public:
   /// The current step's IR against the previous step's.
   IrListing irListing(const Job &job = {});
 
+  /// What samples must supply: first for the signature that is run, then for the others.
+  std::vector<samples::SignatureInputs> sampleInputs() const;
   /// Checks that the samples fit the model. Drops the steps that rest on earlier samples.
   void setSamples(const samples::Source &samples, const Job &job = {});
   /// Drops the steps that the new choices would change.

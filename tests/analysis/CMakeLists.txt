@@ -1,3 +1,3 @@
 quantlens_test(analysis
-  SOURCES CalibrationTest.cpp
+  SOURCES CalibrationTest.cpp RangeChoiceTest.cpp
   LIBRARIES quantlens_analysis quantlens_exec MLIRParser)

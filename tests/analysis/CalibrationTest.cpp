@@ -8,6 +8,7 @@
 #include <mlir/Parser/Parser.h>
 
 #include <cmath>
+#include <numeric>
 
 namespace quantlens::analysis {
 namespace {
@@ -29,14 +30,15 @@ protected:
   }
 
   samples::Source samplesOf(const std::vector<float> &values) {
-    return folder.write(
-        "x.npy", samples::encodeNpyHeader(ElementType::Float32, {std::ssize(values) / 2, 2}) +
-                     std::string(reinterpret_cast<const char *>(values.data()), values.size() * 4));
+    return {folder.write(
+        "x.npy",
+        samples::encodeNpyHeader(ElementType::Float32, {std::ssize(values) / 2, 2}) +
+            std::string(reinterpret_cast<const char *>(values.data()), values.size() * 4))};
   }
 
   /// In the order of the values in the IR.
   std::vector<Range> rangesOver(const std::vector<float> &values) {
-    const auto byValue = calibrate(function, samplesOf(values), {});
+    const auto byValue = calibrate(function, samplesOf(values), rule, {}).ranges;
     std::vector<Range> ranges;
     module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
       auto each = mlir::dyn_cast<mlir::func::FuncOp>(op);
@@ -52,6 +54,7 @@ protected:
   std::unique_ptr<mlir::MLIRContext> context = ir::makeContext();
   mlir::OwningOpRef<mlir::ModuleOp> module;
   mlir::func::FuncOp function;
+  RangeRule rule;
 };
 
 TEST_F(Calibration, CoversArgumentsAndFloatResultsButNoConstants) {
@@ -89,7 +92,27 @@ TEST_F(Calibration, RefusesAFunctionThatCallsItself) {
 TEST_F(Calibration, SamplesCanBeCheckedWhereTheModelCannotRun) {
   parse(R"(%y = "tfl.custom"(%x) <{custom_code = "Mystery"}> : (!t) -> !t)");
   EXPECT_EQ(exec::checkSamples(function, samplesOf({1, 2, 3, 4})).count, 2U);
-  EXPECT_THAT([&] { rangesOver({1, 1}); }, AllOf(failsWith("Mystery"), failsWith("a custom op")));
+}
+
+TEST_F(Calibration, LeavesOutOnlyWhatDependsOnACustomOp) {
+  parse(R"(%a = "tfl.square"(%x) : (!t) -> !t
+           %b = "tfl.custom"(%a) <{custom_code = "Mystery"}> : (!t) -> !t
+           %y = "tfl.neg"(%b) : (!t) -> !t)");
+  EXPECT_THAT(rangesOver({2, 3}), ElementsAre(Range{2, 3}, Range{4, 9}));
+  EXPECT_THAT(calibrate(function, samplesOf({2, 3}), rule, {}).leftOut,
+              ElementsAre(::testing::HasSubstr("Mystery")));
+}
+
+TEST_F(Calibration, APercentileIsFoundFarBelowAnOutlier) {
+  parse(R"(%y = "tfl.neg"(%x) : (!t) -> !t)");
+  std::vector<float> values(2000);
+  std::iota(values.begin(), values.end(), 1);
+  values[7] = 1e12;
+  rule = {recipe::RangeMethod::Percentile, 90};
+  const std::vector<Range> ranges = rangesOver(values);
+  EXPECT_EQ(ranges[0].min, 1);
+  EXPECT_NEAR(ranges[0].max, 1801, 10);
+  EXPECT_NEAR(ranges[1].min, -1801, 10);
 }
 
 TEST_F(Calibration, ItsOutputStillRunsWithRangesAndCasts) {

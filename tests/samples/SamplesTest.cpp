@@ -1,79 +1,14 @@
 #include "core/formats/samples/NpzWriter.h"
-#include "core/formats/samples/SampleReader.h"
-#include "core/support/Elements.h"
-#include "tests/testing/Testing.h"
-
-#include <zip.h>
+#include "core/formats/samples/Survey.h"
+#include "tests/samples/SamplesFixture.h"
 
 #include <cmath>
-#include <map>
-#include <numeric>
 #include <random>
 
 namespace quantlens::samples {
 namespace {
-namespace fs = std::filesystem;
 using ::testing::ElementsAre;
 using testing::failsWith;
-
-template <typename T>
-std::string bytesOf(const std::vector<T> &values) {
-  return {reinterpret_cast<const char *>(values.data()), values.size() * sizeof(T)};
-}
-
-/// A .npy file, written without the code under test.
-std::string npy(const std::string &type, const std::string &shape, const std::string &data,
-                bool isFortran = false, char version = 1) {
-  const std::string header = "{'descr': '" + type +
-                             "', 'fortran_order': " + (isFortran ? "True" : "False") +
-                             ", 'shape': (" + shape + "), }\n";
-  std::string length(version == 1 ? 2 : 4, '\0');
-  length[0] = static_cast<char>(header.size());
-  return std::string("\x93NUMPY") + version + '\0' + length + header + data;
-}
-
-/// float32 values that count up from `first`.
-std::string counting(const std::string &shape, size_t count, float first = 0) {
-  std::vector<float> values(count);
-  std::iota(values.begin(), values.end(), first);
-  return npy("<f4", shape, bytesOf(values));
-}
-
-std::vector<double> valuesOf(const Array &array) {
-  Bytes wide = convertElements(array.type, array.data, ElementType::Float64);
-  return {wide.writable<double>().begin(), wide.writable<double>().end()};
-}
-
-Input input(Shape shape, ElementType type = ElementType::Float32) {
-  return {{"image"}, type, std::move(shape)};
-}
-
-class Samples : public ::testing::Test {
-protected:
-  fs::path npz(const std::map<std::string, std::string> &arrays, int method = ZIP_CM_DEFLATE) {
-    const fs::path path = folder / "data.npz";
-    zip_t *archive = zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
-    for (const auto &[name, contents] : arrays) {
-      zip_source_t *source = zip_source_buffer(archive, contents.data(), contents.size(), 0);
-      zip_set_file_compression(archive, zip_file_add(archive, (name + ".npy").c_str(), source, 0),
-                               method, 0);
-    }
-    zip_close(archive);
-    return path;
-  }
-
-  fs::path file(const std::string &contents) { return folder.write("x.npy", contents); }
-
-  static auto readingAll(const fs::path &path, const std::vector<Input> &inputs) {
-    return [=] {
-      SampleReader reader(path, inputs);
-      for (size_t sample = 0; sample < reader.size(); ++sample)
-        reader.next();
-    };
-  }
-
-  testing::ScratchFolder folder;
-};
 
 TEST_F(Samples, TheBatchAxisIsOptional) {
   for (const std::string shape : {"2, 3", "2, 1, 3"}) {
@@ -137,6 +72,88 @@ TEST_F(Samples, LabelsDoNotCountAsASecondArray) {
   EXPECT_EQ(SampleReader(npz({{"y", x}}), {input({1, 3})}).size(), 2U);
   EXPECT_THAT(readingAll(npz({{"x", x}, {"y", counting("3,", 3)}}), {input({1, 3})}),
               failsWith("array 'y' holds 3 labels for 2 samples"));
+}
+
+TEST_F(Samples, LabelsAreClassNumbersOrOneHotRows) {
+  const auto withLabels = [&](const std::string &y) {
+    return SampleReader(npz({{"x", counting("2, 3", 6)}, {"y", y}}), {input({1, 3})});
+  };
+  for (const std::string &y :
+       {npy("<i8", "2,", bytesOf<int64_t>({2, 0})), npy("<f4", "2, 1", bytesOf<float>({2, 0})),
+        npy("|b1", "2, 3", {0, 0, 1, 1, 0, 0}),
+        npy("<f8", "2, 1, 3", bytesOf<double>({0.05, 0.05, 0.9, 0.9, 0.05, 0.05}))}) {
+    EXPECT_TRUE(withLabels(y).contents().hasLabels);
+    EXPECT_THAT(labelsOf(withLabels(y)), ElementsAre(2, 0));
+  }
+  for (const std::string &y : {counting("2,", 2, 0.5), counting("2, 2, 2", 8), npy("<U3", "2,", ""),
+                               npy("|u1", "2, 3", {0, 1, 1, 1, 0, 0})}) {
+    EXPECT_FALSE(withLabels(y).contents().hasLabels);
+    EXPECT_THAT(withLabels(y).contents(), remarks("it gives no labels"));
+  }
+}
+
+TEST_F(Samples, OneInputTakesTheOnlyArrayThatFits) {
+  const std::string x = counting("2, 3", 6);
+  EXPECT_THAT(SampleReader(npz({{"a", counting("2,", 2)}, {"b", x}}), {input({1, 3})}).contents(),
+              remarks("Array 'b' feeds input 'image'"));
+  EXPECT_THAT(readingAll(npz({{"train", x}, {"test", x}}), {input({1, 3})}),
+              failsWith("no array is named after input 'image'; found 'test', 'train'"));
+}
+
+TEST_F(Samples, AnyOrderOfReadingGivesTheSameSamples) {
+  constexpr int count = 40;
+  std::vector<float> interleaved;
+  for (int column = 0; column < 3; ++column)
+    for (int sample = 0; sample < count; ++sample)
+      interleaved.push_back(static_cast<float>(sample * 3 + column));
+  const std::string plain = counting("40, 3", count * 3);
+  std::mt19937 random(1);
+  for (const fs::path &path :
+       {file(plain), npz({{"x", plain}}), npz({{"x", plain}}, ZIP_CM_STORE, "stored.npz"),
+        folder.write("f.npy", npy("<f4", "40, 3", bytesOf(interleaved), true)),
+        folder.write("raw.bin", plain.substr(plain.size() - sizeof(float) * count * 3))}) {
+    SampleReader reader(path, {input({1, 3})});
+    ASSERT_EQ(reader.size(), size_t{count});
+    for (int trial = 0; trial < 100; ++trial) {
+      const size_t sample = random() % count;
+      ASSERT_THAT(valuesOf(reader.read(sample).arrays[0]),
+                  ElementsAre(sample * 3, sample * 3 + 1, sample * 3 + 2))
+          << path;
+    }
+  }
+}
+
+TEST_F(Samples, RandomInputsSuitTheirInputAndRepeat) {
+  const Input pixels{{"pixels"}, ElementType::UInt8, Shape{1, 8, 8, 3}};
+  const Input quantized{{"q"}, ElementType::Int8, Shape{-1, 100}, true, quant::Range{10, 20}};
+  const Input ids{.names = {"ids"}, .type = ElementType::Int64, .shape = Shape{99}, .tableSize = 7};
+  const Input positive{.names = {"power"}, .shape = Shape{200}, .mustBePositive = true};
+  const SampleReader reader(Source{.randomCount = 50},
+                            {pixels, quantized, ids, positive, input({1, 200}),
+                             input({30}, ElementType::Int32), input({30}, ElementType::Bool)});
+  const auto reopened = [&] { return SampleReader(Source{.randomCount = 50}, reader.inputs()); };
+  const Survey seen = survey(reopened());
+  EXPECT_EQ(seen.distinctCount, 50U);
+  const std::vector<quant::Range> spans = {{0, 255}, {10, 20}, {0, 6}, {0.01, 1},
+                                           {-1, 1},  {0, 1},   {0, 1}};
+  for (const auto [input, span] : llvm::zip_equal(seen.inputs, spans)) {
+    EXPECT_NEAR(input.span.min, span.min + 0.01, 0.0101) << input.name;
+    EXPECT_NEAR(input.span.max, span.max - 0.01, 0.0101) << input.name;
+  }
+  const std::vector<Array> first = reopened().read(3).arrays;
+  EXPECT_THAT(first[1].shape, ElementsAre(1, 100));
+  EXPECT_EQ(valuesOf(first[4]), valuesOf(reopened().read(3).arrays[4]));
+  EXPECT_NE(valuesOf(first[5]), valuesOf(first[6]));
+}
+
+TEST_F(Samples, ASurveyCountsDuplicatesAndGivesRealValues) {
+  const Input quantized{{"x"}, ElementType::Int8, Shape{2}, true, quant::Range{0, 510}};
+  const Survey seen =
+      survey({file(npy("|i1", "3, 2", bytesOf<int8_t>({-127, 0, 1, 2, -127, 0}))), {quantized}});
+  EXPECT_EQ(seen.count, 3U);
+  EXPECT_EQ(seen.distinctCount, 2U);
+  EXPECT_EQ(seen.inputs[0].span, (quant::Range{2, 260}));
+  EXPECT_EQ(seen.inputs[0].expected, quantized.range);
 }
 
 TEST_F(Samples, AFolderIsReadInNaturalOrder) {

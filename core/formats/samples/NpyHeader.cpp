@@ -53,16 +53,18 @@ llvm::StringRef valueOf(llvm::StringRef dictionary, llvm::StringRef key) {
 
 void parseType(llvm::StringRef text, NpyHeader &header) {
   if (text.starts_with("["))
-    fail("it holds records; samples must be plain numbers");
+    throw NotNumbers("it holds records; samples must be plain numbers");
   const llvm::StringRef described = text.ltrim("'\"").take_until(
       [](char character) { return character == '\'' || character == '"'; });
   const llvm::StringRef code = described.ltrim("<>|=");
   if (code.starts_with("O"))
-    fail("it holds pickled Python objects; samples must be plain numbers, all of one shape");
+    throw NotNumbers(
+        "it holds pickled Python objects; samples must be plain numbers, all of one shape");
   const auto *known = std::ranges::find(npyTypes, code, &NpyType::code);
   if (known == npyTypes.end())
-    fail("its dtype is '{0}'; samples must be booleans, integers or floats of up to 64 bits",
-         printable(described.take_front(20)));
+    throw NotNumbers(formatted(
+        "its dtype is '{0}'; samples must be booleans, integers or floats of up to 64 bits",
+        printable(described.take_front(20))));
   header.type = known->type;
   header.isBigEndian = described.starts_with(">");
 }

@@ -2,6 +2,7 @@
 
 #include "core/formats/samples/Array.h"
 #include "core/formats/samples/ArraySource.h"
+#include "core/support/Error.h"
 
 #include <string_view>
 
@@ -14,6 +15,12 @@ struct NpyHeader {
   Shape shape;
   bool isBigEndian = false;
   bool isFortranOrder = false;
+};
+
+/// A sound file that holds text, objects, records or complex numbers.
+class NotNumbers : public Error {
+public:
+  using Error::Error;
 };
 
 /// Reads versions 1 to 3, and leaves `stream` at the first element. Throws an Error unless the

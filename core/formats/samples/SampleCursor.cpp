@@ -57,20 +57,33 @@ Bytes SampleCursor::next() {
   return sample;
 }
 
+void SampleCursor::seek(int64_t sample) {
+  if (!header_.isFortranOrder) {
+    if (sample < position_) {
+      rewind();
+      position_ = 0;
+    }
+    if (sample > position_)
+      stream_->skip((sample - position_) * sampleBytes_);
+  }
+  position_ = sample;
+}
+
 Bytes SampleCursor::nextInterleaved() {
-  if (position_ % samplesPerBlock_ == 0)
+  if (blockStart_ < 0 || position_ < blockStart_ || position_ >= blockStart_ + samplesPerBlock_)
     readBlock();
   return Bytes::copyOf(
-      block_.span().subspan(position_ % samplesPerBlock_ * sampleBytes_, sampleBytes_));
+      block_.span().subspan((position_ - blockStart_) * sampleBytes_, sampleBytes_));
 }
 
 void SampleCursor::readBlock() {
-  if (position_ > 0)
+  if (blockStart_ >= 0)
     rewind();
+  blockStart_ = position_ - position_ % samplesPerBlock_;
   const size_t width = byteWidthOf(header_.type);
-  const int64_t end = std::min(position_ + samplesPerBlock_, sampleCount_);
+  const int64_t end = std::min(blockStart_ + samplesPerBlock_, sampleCount_);
   block_ = {};
-  block_ = Bytes::allocate((end - position_) * sampleBytes_);
+  block_ = Bytes::allocate((end - blockStart_) * sampleBytes_);
   uint8_t *block = block_.writable<uint8_t>().data();
 
   // The file holds element 0 of every sample, then element 1 of every sample, and so on.
@@ -81,8 +94,8 @@ void SampleCursor::readBlock() {
     for (int64_t first = 0; first < sampleCount_; first += samplesPerRead) {
       const int64_t last = std::min(first + samplesPerRead, sampleCount_);
       stream_->read({run.data(), (last - first) * width});
-      for (int64_t sample = std::max(first, position_); sample < std::min(last, end); ++sample)
-        std::memcpy(target + (sample - position_) * sampleBytes_, &run[(sample - first) * width],
+      for (int64_t sample = std::max(first, blockStart_); sample < std::min(last, end); ++sample)
+        std::memcpy(target + (sample - blockStart_) * sampleBytes_, &run[(sample - first) * width],
                     width);
     }
   }

@@ -14,6 +14,8 @@ public:
   ElementType type() const { return header_.type; }
   bool atEnd() const { return position_ == sampleCount_; }
   Bytes next();
+  /// Going back in a compressed array costs as much as reading up to there.
+  void seek(int64_t sample);
 
 private:
   void rewind();
@@ -29,6 +31,8 @@ private:
   size_t sampleBytes_ = 0;
   int64_t samplesPerBlock_ = 1;
   Bytes block_;
+  /// The first sample in `block_`; negative if there is none yet.
+  int64_t blockStart_ = -1;
 };
 
 } // namespace quantlens::samples

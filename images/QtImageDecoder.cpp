@@ -1,0 +1,95 @@
+#include "images/QtImageDecoder.h"
+
+#include "core/support/Error.h"
+
+#include <QBuffer>
+#include <QFile>
+#include <QImageReader>
+#include <QLoggingCategory>
+
+namespace quantlens::images {
+namespace {
+
+/// Qt fills what is missing of a JPEG file with grey, and reports no fault.
+bool isTruncatedJpeg(const QByteArray &file) {
+  const auto byteAt = [&](qsizetype at) { return static_cast<uint8_t>(file[at]); };
+  constexpr uint8_t startOfScan = 0xDA;
+  // The segments before the first scan may hold a thumbnail, with an end marker of its own.
+  qsizetype at = 2;
+  while (at + 3 < file.size() && byteAt(at) == 0xFF && byteAt(at + 1) != startOfScan)
+    at += byteAt(at + 1) == 0xFF ? 1 : 2 + byteAt(at + 2) * 256 + byteAt(at + 3);
+  return file.indexOf("\xFF\xD9", at) < 0;
+}
+
+QImage resized(const QImage &image, QSize size) {
+  return image.scaled(size, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
+}
+
+/// Qt would scale colours multiplied by alpha, and so lose those of transparent pixels.
+QImage coloursOf(QImage image) {
+  if (!image.hasAlphaChannel())
+    return image.convertToFormat(QImage::Format_RGB32);
+  image.convertTo(QImage::Format_ARGB32);
+  for (int row = 0; row < image.height(); ++row)
+    for (QRgb &pixel : std::span(reinterpret_cast<QRgb *>(image.scanLine(row)), image.width()))
+      pixel |= qRgba(0, 0, 0, 255);
+  image.reinterpretAsFormat(QImage::Format_RGB32);
+  return image;
+}
+
+class QtImageDecoder : public samples::ImageDecoder {
+public:
+  QtImageDecoder() {
+    // Remarks on colour profiles and the like would come between our messages.
+    QLoggingCategory::setFilterRules("qt.gui.imageio*=false\nqt.gui.icc*=false");
+  }
+
+  bool recognises(const std::filesystem::path &path) const override {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) && !QImageReader::imageFormat(&file).isEmpty();
+  }
+
+  samples::Image decode(const std::filesystem::path &path, samples::ImageSize size) const override {
+    const QImage image = read(path);
+    const QSize wanted(size.width < 0 ? image.width() : static_cast<int>(size.width),
+                       size.height < 0 ? image.height() : static_cast<int>(size.height));
+    QImage rgba = resized(coloursOf(image), wanted).convertToFormat(QImage::Format_RGBA8888);
+    if (rgba.isNull())
+      fail("it cannot be resized to {0}x{1}", wanted.height(), wanted.width());
+    if (image.hasAlphaChannel()) {
+      const QImage alpha =
+          resized(image.convertToFormat(QImage::Format_ARGB32_Premultiplied), wanted);
+      for (int row = 0; row < rgba.height(); ++row)
+        for (int column = 0; column < rgba.width(); ++column)
+          rgba.scanLine(row)[4 * column + 3] = qAlpha(alpha.pixel(column, row));
+    }
+    return {{rgba.height(), rgba.width()},
+            Bytes::copyOf({rgba.constBits(), static_cast<size_t>(rgba.sizeInBytes())})};
+  }
+
+private:
+  static QImage read(const std::filesystem::path &path) {
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly))
+      fail("cannot be read: {0}", file.errorString().toStdString());
+    QByteArray contents = file.readAll();
+    QBuffer buffer(&contents);
+    QImageReader reader(&buffer);
+    reader.setAutoTransform(true);
+    if (reader.format() == "jpeg" && isTruncatedJpeg(contents))
+      fail("the image is truncated; replace or remove it");
+    QImage image = reader.read();
+    if (image.isNull())
+      fail("the image is damaged or too large; replace or remove it");
+    return image;
+  }
+};
+
+} // namespace
+
+std::shared_ptr<const samples::ImageDecoder> decoder() {
+  static const auto instance = std::make_shared<const QtImageDecoder>();
+  return instance;
+}
+
+} // namespace quantlens::images
