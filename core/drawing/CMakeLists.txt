@@ -3,6 +3,9 @@ quantlens_library(drawing
     BandIndex.cpp
     Canvas.cpp
     Card.cpp
+    ErrorMap.cpp
+    FindingMarks.cpp
+    Heat.cpp
     Labels.cpp
     Legend.cpp
     Marks.cpp
@@ -11,4 +14,5 @@ quantlens_library(drawing
     Scene.cpp
     StateMap.cpp
     Svg.cpp
+    Ticks.cpp
   PUBLIC quantlens_layout quantlens_snapshot)

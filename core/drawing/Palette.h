@@ -19,9 +19,11 @@ inline constexpr Colour text = 0x1d2530;
 inline constexpr Colour faintText = 0x5f6b7a;
 inline constexpr Colour selection = 0x1d2530;
 inline constexpr Colour chain = 0xfaefc4;
+inline constexpr Colour unmeasured = 0xe6eaef;
 inline constexpr Colour touched = 0x00a39b;
 inline constexpr Colour added = 0x1a8a4a;
 inline constexpr Colour retyped = 0x8250df;
+inline constexpr Colour caution = 0xe8a200;
 inline constexpr Colour removed = 0xc62f3e;
 
 } // namespace palette
