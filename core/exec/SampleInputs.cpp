@@ -106,7 +106,8 @@ std::vector<std::optional<samples::Normalisation>> statedNormalisations(func::Fu
 
 /// "; they do fit signature 'b'", if there is such a one.
 std::string hintAtOtherSignature(func::FuncOp function, const samples::Source &source) {
-  for (const Entrance &other : llvm::drop_begin(entrancesOf(function))) {
+  const std::vector<Entrance> entrances = entrancesOf(function);
+  for (const Entrance &other : llvm::drop_begin(entrances)) {
     try {
       if (ownSamplesOf(other.function, source).empty() &&
           openSamples(other.function, source).size() > 0)
@@ -150,6 +151,10 @@ std::vector<samples::Input> sampleInputsOf(func::FuncOp function) {
     learnFromUsers(argument, input);
     inputs.push_back(std::move(input));
   }
+  const auto archive =
+      function->getParentOfType<ModuleOp>()->getAttrOfType<ElementsAttr>(ir::attr::appendedZip);
+  if (archive && inputs.size() == 1)
+    inputs[0].classList = samples::classListIn(ir::bytesOf(archive).value_or(Bytes()));
   return inputs;
 }
 

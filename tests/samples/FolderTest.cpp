@@ -1,3 +1,4 @@
+#include "core/formats/samples/Metadata.h"
 #include "core/formats/samples/Normalisation.h"
 #include "images/QtImageDecoder.h"
 #include "tests/samples/SamplesFixture.h"
@@ -111,6 +112,27 @@ TEST_F(Folders, ClassFoldersGiveLabelsAndStrayFilesAreCounted) {
   EXPECT_THAT(labelsOf({source, {colour}}), ElementsAre(2, 2, 0, 0));
   put("set/labels.txt", "dog");
   EXPECT_THAT(readingAll(source, {colour}), failsWith("no line for the class folder 'cat'"));
+}
+
+TEST_F(Folders, TheModelsOwnLabelFileNumbersTheClasses) {
+  Input labelled = colour;
+  const std::string archive = testing::contentsOf(npz({{"labels", "none\ndog\ncat\n"}}));
+  labelled.classList = classListIn(
+      Bytes::borrow({reinterpret_cast<const uint8_t *>(archive.data()), archive.size()}));
+  EXPECT_EQ(classListIn({}), "");
+  image("cat/a.png", {qRgb(0, 0, 0)});
+  image("dog/a.png", {qRgb(0, 0, 0)});
+  EXPECT_THAT(labelsOf({source, {labelled}}), ElementsAre(2, 1));
+}
+
+TEST_F(Folders, AnArrayAmongImagesCountsOnlyIfItFits) {
+  image("a.png", {qRgb(7, 7, 7)});
+  image("b.png", {qRgb(8, 8, 8)});
+  put("mean.npy", counting("3,", 3));
+  EXPECT_THAT(firstValues(colour), ElementsAre(7, 7, 7));
+  put("all.npy", counting("1, 1, 1, 3", 3));
+  fs::remove(folder / "mean.npy");
+  EXPECT_THAT(firstValues(colour), ElementsAre(0, 1, 2));
 }
 
 TEST_F(Folders, NumberedFoldersAreThoseClassesAndSplitsAreNone) {

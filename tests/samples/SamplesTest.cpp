@@ -37,15 +37,15 @@ TEST_F(Samples, AnyTypeByteOrderAndVersionIsRead) {
   }
 }
 
-TEST_F(Samples, FortranOrderIsReadInBlocksOfAnySize) {
+TEST_F(Samples, FortranOrderIsReadInTilesOfAnySize) {
   std::vector<int32_t> stored;
   for (int column = 0; column < 3; ++column)
     for (int row = 0; row < 2; ++row)
       for (int sample = 0; sample < 5; ++sample)
         stored.push_back(sample * 6 + row * 3 + column);
   const fs::path path = npz({{"x", npy("<i4", "5, 2, 3", bytesOf(stored), true)}});
-  for (const size_t blockBytes : {1, 48, 1000}) {
-    SampleCursor cursor(listArrays(path).front(), 5, blockBytes);
+  for (const size_t tileBytes : {1, 80, 1000}) {
+    SampleCursor cursor(listArrays(path).front(), 5, tileBytes);
     for (int n = 0; !cursor.atEnd(); n += 6)
       EXPECT_THAT(valuesOf({cursor.type(), {}, cursor.next()}),
                   ElementsAre(n, n + 1, n + 2, n + 3, n + 4, n + 5));

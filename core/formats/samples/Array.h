@@ -47,6 +47,8 @@ struct Input {
   bool mustBePositive = false;
   /// What the runtime allocates for `shape` unless it is told otherwise.
   Shape initialShape;
+  /// The label file that the model carries: its classes, one on each line.
+  std::string classList;
 };
 
 /// "input 'x'".

@@ -103,6 +103,14 @@ private:
                     {isOneOfMany, source_.normalisation && takesPixels(input, inputs_)});
   }
 
+  bool fitsOnlyInput(const ArraySource &array, bool isOneOfMany) const {
+    try {
+      return fit(array, inputs_[0], isOneOfMany).sampleCount > 0;
+    } catch (const Error &) {
+      return false;
+    }
+  }
+
   /// Appends the samples that the arrays hold for each input. Returns how many they are.
   int64_t add(std::span<const Arrays> arraysByInput, bool isOneOfMany) {
     std::optional<int64_t> agreed;
@@ -118,6 +126,11 @@ private:
         if (array.encoding == Encoding::Raw)
           remark(formatted("Raw bytes for {0} are read as {1}.", describe(input),
                            nameOf(fitted.type)));
+        else if (input.isQuantized && array.encoding == Encoding::Npy && !isFloat(fitted.type) &&
+                 fitted.type != input.type && !source_.normalisation)
+          remark(formatted("The {0} numbers for {1} are taken for real values and quantized; only "
+                           "{2} goes in as it is.",
+                           nameOf(fitted.type), describe(input), nameOf(input.type)));
         if (fitted.sampleCount > 0)
           bound.push_back(std::move(fitted));
       }
@@ -161,13 +174,8 @@ private:
     if (arrays.size() == 1)
       return arrays.front();
     Arrays fitting;
-    llvm::copy_if(arrays, std::back_inserter(fitting), [&](const ArraySource &array) {
-      try {
-        return fit(array, inputs_[0], isOneOfMany).sampleCount > 0;
-      } catch (const Error &) {
-        return false;
-      }
-    });
+    llvm::copy_if(arrays, std::back_inserter(fitting),
+                  [&](const ArraySource &array) { return fitsOnlyInput(array, isOneOfMany); });
     if (fitting.size() != 1)
       return std::nullopt;
     remark(formatted("Array '{0}' feeds {1}, since no other has its shape.",
@@ -237,9 +245,23 @@ private:
     return nullptr;
   }
 
+  /// With the rule that gave them.
+  std::pair<std::vector<int64_t>, std::string_view> classesOf(std::span<const std::string> names,
+                                                              const fs::path &classList) {
+    const std::vector<int64_t> lines =
+        linesOf(names, classList.empty() ? inputs_[0].classList : folder_.readClassList(classList));
+    const auto missing = std::ranges::find(lines, -1);
+    if (missing == lines.end())
+      return {lines, classList.empty() ? ", by the model's own list" : ""};
+    if (!classList.empty())
+      fail("{0} has no line for the class folder '{1}'; add it there, or remove that file",
+           classListName, printable(names[missing - lines.begin()]));
+    return {numberClasses(names), ""};
+  }
+
   void addClasses(std::span<const std::string> names, std::span<const Arrays> filesByClass,
                   const fs::path &classList) {
-    const std::vector<int64_t> numbers = numberClasses(names, classList);
+    const auto [numbers, rule] = classesOf(names, classList);
     constexpr size_t mostListed = 6;
     std::string list;
     for (const auto [index, name, files, number] : llvm::enumerate(names, filesByClass, numbers)) {
@@ -250,13 +272,16 @@ private:
                     ? ", ..."
                     : formatted("{0}'{1}' is {2}", index == 0 ? "" : ", ", printable(name), number);
     }
-    remark(
-        formatted("Labels come from {0} ({1}).", formatCount(names.size(), "class folder"), list));
+    remark(formatted("Labels come from {0}{2} ({1}).", formatCount(names.size(), "class folder"),
+                     list, rule));
   }
 
-  /// The folder's own files or, if they hold more, those of its subfolders.
+  /// The folder's own files or, if there are more, those of its subfolders.
   void addUnnamed(Listing listing) {
-    const bool hasNpy = mainEncodingOf(listing.files) == Encoding::Npy;
+    // One such file may hold more samples than all the others.
+    const bool hasNpy = llvm::any_of(listing.files, [&](const ArraySource &file) {
+      return file.encoding == Encoding::Npy && fitsOnlyInput(file, /*isOneOfMany=*/true);
+    });
     std::vector<std::string> names;
     std::vector<Arrays> filesByClass;
     Arrays below;
@@ -273,7 +298,7 @@ private:
     }
     if (below.size() <= listing.files.size()) {
       folder_.skip(listing.subfolders);
-      folder_.keepOnly(mainEncodingOf(listing.files), listing.files);
+      folder_.keepOnly(hasNpy ? Encoding::Npy : mainEncodingOf(listing.files), listing.files);
       addFiles(listing.files, !hasLabelFile_);
       return;
     }

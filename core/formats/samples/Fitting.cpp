@@ -49,6 +49,9 @@ std::string_view adviceOn(const Shape &whole, const Shape &sample, const Input &
   widened.push_back(1);
   if (fitShape(widened, input))
     return "; add the last axis: x[..., None]";
+  if (!input.shape->empty() && input.shape->front() > 1 &&
+      fitShape(sample, {.shape = Shape(input.shape->begin() + 1, input.shape->end())}))
+    return "; the model takes a whole batch at a time, so group the samples into such batches";
   Shape wanted = *input.shape;
   std::ranges::replace(wanted, -1, 1);
   if (checkedElementCount(sample) == checkedElementCount(wanted))

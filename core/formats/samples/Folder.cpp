@@ -2,6 +2,7 @@
 
 #include "core/formats/samples/Labels.h"
 #include "core/support/Error.h"
+#include "core/support/File.h"
 #include "core/support/Text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -52,9 +53,9 @@ Listing Folder::list(const fs::path &folder) {
 void Folder::addFile(const fs::path &path, Listing &listing) {
   const std::optional<Encoding> encoding = encodingByExtension(path);
   const std::string name = nameOf(path);
-  if (path.filename() == classListName) {
+  if (path.filename() == classListName)
     listing.classList = path;
-  } else if (!encoding || isHidden(path)) {
+  if (!encoding || isHidden(path)) {
     skippedFiles_.push_back(name);
   } else {
     ArraySource file =
@@ -91,6 +92,11 @@ void Folder::skip(std::span<const fs::path> subfolders) {
     skippedFolders_.push_back(nameOf(subfolder));
 }
 
+std::string Folder::readClassList(const fs::path &path) {
+  std::erase(skippedFiles_, nameOf(path));
+  return textOf(readFile(path)).str();
+}
+
 std::vector<std::string> Folder::remarks() const {
   std::vector<std::string> remarks;
   const auto add = [&](std::span<const std::string> names, std::string_view noun) {
@@ -108,9 +114,8 @@ Encoding mainEncodingOf(std::span<const ArraySource> files) {
   const auto countOf = [&](Encoding encoding) {
     return std::ranges::count(files, encoding, &ArraySource::encoding);
   };
-  if (countOf(Encoding::Npy) > 0)
-    return Encoding::Npy;
-  return std::ranges::max({Encoding::Npz, Encoding::Raw, Encoding::Image}, {}, countOf);
+  return std::ranges::max({Encoding::Npy, Encoding::Npz, Encoding::Raw, Encoding::Image}, {},
+                          countOf);
 }
 
 } // namespace quantlens::samples

@@ -31,6 +31,8 @@ public:
   void keepOnly(Encoding encoding, std::vector<ArraySource> &files);
   void skip(std::span<const ArraySource> files);
   void skip(std::span<const std::filesystem::path> subfolders);
+  /// A class list counts as skipped until this is called.
+  std::string readClassList(const std::filesystem::path &path);
   /// Sentences on what was skipped.
   std::vector<std::string> remarks() const;
 
@@ -47,7 +49,7 @@ private:
   std::vector<std::string> skippedFolders_;
 };
 
-/// Npy if there is such a file, else the encoding that most have.
+/// The encoding that most have.
 Encoding mainEncodingOf(std::span<const ArraySource> files);
 
 } // namespace quantlens::samples

@@ -3,7 +3,6 @@
 #include "core/formats/samples/SampleCursor.h"
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
-#include "core/support/File.h"
 #include "core/support/Text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -27,31 +26,6 @@ std::optional<int64_t> classIn(std::span<const double> row) {
   if (std::abs(sum - 1) < 0.01 && std::ranges::min(row) >= 0)
     return std::ranges::max_element(row) - row.begin();
   return std::nullopt;
-}
-
-std::vector<int64_t> linesOf(std::span<const std::string> folders,
-                             const std::filesystem::path &classList) {
-  const Bytes file = readFile(classList);
-  llvm::StringMap<int64_t> lines;
-  int64_t number = 0;
-  for (const llvm::StringRef line : llvm::split(textOf(file), '\n'))
-    lines.try_emplace(line.trim(), number++);
-  // ImageNet's list has "n01440764 tench", and Teachable Machine's "0 cat".
-  number = 0;
-  for (const llvm::StringRef line : llvm::split(textOf(file), '\n')) {
-    const auto [first, rest] = llvm::getToken(line);
-    lines.try_emplace(first, number);
-    lines.try_emplace(rest.trim(), number++);
-  }
-  std::vector<int64_t> classes;
-  for (const std::string &folder : folders) {
-    const auto found = lines.find(folder);
-    if (found == lines.end())
-      fail("{0} has no line for the class folder '{1}'; add it there, or remove that file",
-           classListName, printable(folder));
-    classes.push_back(found->second);
-  }
-  return classes;
 }
 
 } // namespace
@@ -90,10 +64,28 @@ std::optional<std::vector<int64_t>> readLabels(const ArraySource &array, int64_t
   });
 }
 
-std::vector<int64_t> numberClasses(std::span<const std::string> folders,
-                                   const std::filesystem::path &classList) {
-  if (!classList.empty())
-    return linesOf(folders, classList);
+std::vector<int64_t> linesOf(std::span<const std::string> folders, std::string_view classList) {
+  llvm::SmallVector<llvm::StringRef> lines;
+  llvm::StringRef(classList).split(lines, '\n');
+  llvm::StringMap<int64_t> numbers;
+  for (const auto [number, line] : llvm::enumerate(lines))
+    numbers.try_emplace(line.trim(), number);
+  // ImageNet's list has "n01440764 tench", and Teachable Machine's "0 cat".
+  for (const auto [number, line] : llvm::enumerate(lines)) {
+    const auto [first, rest] = llvm::getToken(line);
+    uint32_t ownNumber = 0;
+    if (!llvm::to_integer(first, ownNumber, 10))
+      ownNumber = number;
+    numbers.try_emplace(first, ownNumber);
+    numbers.try_emplace(rest.trim(), ownNumber);
+  }
+  std::vector<int64_t> classes;
+  for (const std::string &folder : folders)
+    classes.push_back(numbers.contains(folder) ? numbers.at(folder) : -1);
+  return classes;
+}
+
+std::vector<int64_t> numberClasses(std::span<const std::string> folders) {
   std::vector<int64_t> classes;
   for (const std::string &folder : folders)
     if (uint32_t number = 0; llvm::to_integer(folder, number, 10))

@@ -16,9 +16,10 @@ inline constexpr std::string_view classListName = "labels.txt";
 /// anything else, such as masks or text. Throws an Error unless it has `sampleCount` entries.
 std::optional<std::vector<int64_t>> readLabels(const ArraySource &array, int64_t sampleCount);
 
-/// The class that each folder stands for: its line in `classList` if that is not empty, else its
-/// name if all are numbers, else its place in alphabetical order, as Keras and PyTorch count.
-std::vector<int64_t> numberClasses(std::span<const std::string> folders,
-                                   const std::filesystem::path &classList);
+/// The line of each folder in a list of classes, or -1 if it has none.
+std::vector<int64_t> linesOf(std::span<const std::string> folders, std::string_view classList);
+/// Their names if all are numbers, else their places in alphabetical order, as Keras and PyTorch
+/// count.
+std::vector<int64_t> numberClasses(std::span<const std::string> folders);
 
 } // namespace quantlens::samples

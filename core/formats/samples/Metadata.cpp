@@ -4,6 +4,9 @@
 #define FLATBUFFERS_TRACK_VERIFIER_BUFFER_SIZE
 #include "core/formats/samples/Metadata_generated.h"
 
+#include <llvm/ADT/StringRef.h>
+#include <zip.h>
+
 #include <cmath>
 
 namespace quantlens::samples {
@@ -44,6 +47,29 @@ std::vector<std::optional<Normalisation>> statedNormalisations(const Bytes &entr
     for (const metadata::Port *port : *graphs->Get(0)->inputs())
       stated.push_back(normalisationOf(*port));
   return stated;
+}
+
+std::string classListIn(const Bytes &archive) {
+  constexpr uint64_t longestList = 1 << 22;
+  const std::unique_ptr<zip_source_t, decltype(&zip_source_free)> source(
+      zip_source_buffer_create(archive.data(), archive.size(), 0, nullptr), zip_source_free);
+  const std::unique_ptr<zip_t, decltype(&zip_discard)> zip(
+      zip_open_from_source(source.get(), ZIP_RDONLY, nullptr), zip_discard);
+  if (!zip)
+    return "";
+  // The archive has taken over the one reference that there was.
+  zip_source_keep(source.get());
+  std::vector<zip_stat_t> lists;
+  for (int64_t index = 0; index < zip_get_num_entries(zip.get(), 0); ++index)
+    if (zip_stat_t entry; zip_stat_index(zip.get(), index, 0, &entry) == 0 &&
+                          llvm::StringRef(entry.name).contains_insensitive("label"))
+      lists.push_back(entry);
+  if (lists.size() != 1 || lists[0].size > longestList)
+    return "";
+  std::string text(lists[0].size, '\0');
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
+      zip_fopen_index(zip.get(), lists[0].index, 0), zip_fclose);
+  return file && zip_fread(file.get(), text.data(), text.size()) == std::ssize(text) ? text : "";
 }
 
 } // namespace quantlens::samples

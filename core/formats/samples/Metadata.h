@@ -13,4 +13,7 @@ inline constexpr std::string_view metadataEntryName = "TFLITE_METADATA";
 /// For each input of the first graph, as far as `entry` describes them. Empty if it is damaged.
 std::vector<std::optional<Normalisation>> statedNormalisations(const Bytes &entry);
 
+/// The text of the only label file in the archive that is appended to a model; else empty.
+std::string classListIn(const Bytes &archive);
+
 } // namespace quantlens::samples

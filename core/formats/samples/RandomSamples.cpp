@@ -24,9 +24,6 @@ uint32_t scrambled(uint32_t value) {
 }
 
 Shape shapeFor(const Input &input) {
-  if (!input.shape && input.initialShape.empty())
-    fail("{0} has no known shape to fill with random numbers; give it one (--input-shapes)",
-         describe(input));
   Shape shape = input.shape.value_or(input.initialShape);
   const std::optional<ImageLayout> layout = shape.size() == 4 ? imageLayoutOf(input) : std::nullopt;
   for (size_t axis = 0; axis < shape.size(); ++axis) {

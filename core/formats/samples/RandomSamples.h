@@ -10,7 +10,6 @@ inline constexpr size_t usualRandomCount = 32;
 /// Evenly spread values that suit an input's type, range and use.
 class RandomInput {
 public:
-  /// Throws an Error if the input's rank is unknown.
   RandomInput(const Input &input, const std::optional<Normalisation> &normalisation);
 
   /// The same for the same `sample` and `position` among the inputs, on any machine.

@@ -4,25 +4,47 @@
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
+#include <llvm/Support/FileSystem.h>
+
 #include <algorithm>
 #include <bit>
+#include <cerrno>
 #include <cstring>
 
 namespace quantlens::samples {
 
 static_assert(std::endian::native == std::endian::little);
 
-/// The row-major place of the element that comes `index`th in column-major order.
-static size_t rowMajorIndex(size_t index, const Shape &shape) {
-  size_t place = 0;
-  for (const int64_t size : shape) {
-    place = place * size + index % size;
-    index /= size;
+static Bytes toRowMajor(const Bytes &columnMajor, const Shape &shape, size_t width) {
+  Bytes sorted = Bytes::allocate(columnMajor.size());
+  for (size_t element = 0; element < sorted.size() / width; ++element) {
+    size_t place = 0;
+    size_t rest = element;
+    for (const int64_t size : shape) {
+      place = place * size + rest % size;
+      rest /= size;
+    }
+    std::memcpy(&sorted.writable<uint8_t>()[place * width], columnMajor.data() + element * width,
+                width);
   }
-  return place;
+  return sorted;
 }
 
-SampleCursor::SampleCursor(ArraySource source, int64_t sampleCount, size_t blockBytes)
+/// It has no name, so nothing is left behind however the program ends.
+static std::unique_ptr<std::fstream> temporaryFile() {
+  llvm::SmallString<128> path;
+  if (const std::error_code code = llvm::sys::fs::createTemporaryFile("quantlens", "", path))
+    fail("it is in Fortran order, and no temporary file can be made to sort it in: {0}",
+         code.message());
+  auto file = std::make_unique<std::fstream>();
+  file->rdbuf()->pubsetbuf(nullptr, 0);
+  file->open(path.c_str(), std::ios::in | std::ios::out | std::ios::binary);
+  std::error_code ignored;
+  std::filesystem::remove(path.c_str(), ignored);
+  return file;
+}
+
+SampleCursor::SampleCursor(ArraySource source, int64_t sampleCount, size_t tileBytes)
     : source_(std::move(source)), sampleCount_(sampleCount) {
   rewind();
   sampleShape_ = header_.shape;
@@ -35,7 +57,11 @@ SampleCursor::SampleCursor(ArraySource source, int64_t sampleCount, size_t block
   if (!count)
     fail("a sample of shape {0} is too large", formatShape(sampleShape_));
   sampleBytes_ = *count * byteWidthOf(header_.type);
-  samplesPerBlock_ = std::max<size_t>(1, blockBytes / std::max<size_t>(1, sampleBytes_));
+  if (header_.isFortranOrder && sampleCount > 1) {
+    const size_t width = byteWidthOf(header_.type);
+    pieceBytes_ = std::max<size_t>(1, tileBytes / sampleCount / width) * width;
+    writeTiles();
+  }
 }
 
 void SampleCursor::rewind() {
@@ -44,10 +70,14 @@ void SampleCursor::rewind() {
 }
 
 Bytes SampleCursor::next() {
-  Bytes sample = header_.isFortranOrder ? nextInterleaved() : Bytes::allocate(sampleBytes_);
+  Bytes sample = Bytes::allocate(sampleBytes_);
+  if (tiles_)
+    readFromTiles(sample.writable<uint8_t>());
+  else
+    stream_->read(sample.writable<uint8_t>());
+  if (header_.isFortranOrder)
+    sample = toRowMajor(sample, sampleShape_, byteWidthOf(header_.type));
   const std::span<uint8_t> bytes = sample.writable<uint8_t>();
-  if (!header_.isFortranOrder)
-    stream_->read(bytes);
   if (header_.isBigEndian) {
     const size_t width = byteWidthOf(header_.type);
     for (size_t at = 0; at < bytes.size(); at += width)
@@ -58,7 +88,7 @@ Bytes SampleCursor::next() {
 }
 
 void SampleCursor::seek(int64_t sample) {
-  if (!header_.isFortranOrder) {
+  if (!tiles_) {
     if (sample < position_) {
       rewind();
       position_ = 0;
@@ -69,35 +99,30 @@ void SampleCursor::seek(int64_t sample) {
   position_ = sample;
 }
 
-Bytes SampleCursor::nextInterleaved() {
-  if (blockStart_ < 0 || position_ < blockStart_ || position_ >= blockStart_ + samplesPerBlock_)
-    readBlock();
-  return Bytes::copyOf(
-      block_.span().subspan((position_ - blockStart_) * sampleBytes_, sampleBytes_));
+void SampleCursor::writeTiles() {
+  tiles_ = temporaryFile();
+  const size_t width = byteWidthOf(header_.type);
+  for (size_t start = 0; start < sampleBytes_; start += pieceBytes_) {
+    // The array holds element 0 of every sample, then element 1 of every sample, and so on.
+    const size_t piece = std::min(pieceBytes_, sampleBytes_ - start);
+    Bytes interleaved = Bytes::allocate(piece * sampleCount_);
+    stream_->read(interleaved.writable<uint8_t>());
+    const Bytes tile =
+        toRowMajor(interleaved, {sampleCount_, static_cast<int64_t>(piece / width)}, width);
+    if (!tiles_->write(tile.as<char>().data(), std::ssize(tile)))
+      fail("it is in Fortran order, and sorting it in a temporary file failed: {0}; save it with "
+           "np.ascontiguousarray",
+           std::strerror(errno));
+  }
 }
 
-void SampleCursor::readBlock() {
-  if (blockStart_ >= 0)
-    rewind();
-  blockStart_ = position_ - position_ % samplesPerBlock_;
-  const size_t width = byteWidthOf(header_.type);
-  const int64_t end = std::min(blockStart_ + samplesPerBlock_, sampleCount_);
-  block_ = {};
-  block_ = Bytes::allocate((end - blockStart_) * sampleBytes_);
-  uint8_t *block = block_.writable<uint8_t>().data();
-
-  // The file holds element 0 of every sample, then element 1 of every sample, and so on.
-  constexpr int64_t samplesPerRead = 1 << 16;
-  std::vector<uint8_t> run(std::min(samplesPerRead, sampleCount_) * width);
-  for (size_t element = 0; element < sampleBytes_ / width; ++element) {
-    uint8_t *target = block + rowMajorIndex(element, sampleShape_) * width;
-    for (int64_t first = 0; first < sampleCount_; first += samplesPerRead) {
-      const int64_t last = std::min(first + samplesPerRead, sampleCount_);
-      stream_->read({run.data(), (last - first) * width});
-      for (int64_t sample = std::max(first, blockStart_); sample < std::min(last, end); ++sample)
-        std::memcpy(target + (sample - blockStart_) * sampleBytes_, &run[(sample - first) * width],
-                    width);
-    }
+void SampleCursor::readFromTiles(std::span<uint8_t> sample) {
+  for (size_t start = 0; start < sampleBytes_; start += pieceBytes_) {
+    const size_t piece = std::min(pieceBytes_, sampleBytes_ - start);
+    tiles_->seekg(static_cast<std::streamoff>(start * sampleCount_ + position_ * piece));
+    if (!tiles_->read(reinterpret_cast<char *>(&sample[start]),
+                      static_cast<std::streamsize>(piece)))
+      fail("its temporary file cannot be read: {0}", std::strerror(errno));
   }
 }
 
