@@ -165,8 +165,9 @@ private:
     if (const std::optional<std::vector<int64_t>> labels = readLabels(*array, count))
       llvm::append_range(binding_.labels, *labels);
     else
-      remark(formatted("'{0}' holds neither class numbers nor one-hot rows, so it gives no labels.",
-                       printable(array->name)));
+      remark(formatted(
+          "'{0}' holds no class number or one-hot row for each sample, so it gives no labels.",
+          printable(array->name)));
   }
 
   /// For a model with one input: the only array that it can take, whatever its name.

@@ -42,7 +42,10 @@ std::optional<std::vector<int64_t>> readLabels(const ArraySource &array, int64_t
   }
   // A file that is one sample need not count it.
   const bool isOneRow = sampleCount == 1 && shape.size() <= 1;
-  if (!isOneRow && (shape.empty() || shape.front() != sampleCount))
+  const bool hasOneEach = isOneRow || (!shape.empty() && shape.front() == sampleCount);
+  if (!hasOneEach && array.name != labelArrayNames.front())
+    return std::nullopt;
+  if (!hasOneEach)
     fail("{0} holds {1} for {2}; give each sample one", describe(array),
          formatCount(shape.empty() ? 1 : shape.front(), "label"),
          formatCount(sampleCount, "sample"));

@@ -13,7 +13,7 @@ inline constexpr std::array<std::string_view, 3> labelArrayNames = {"y", "labels
 inline constexpr std::string_view classListName = "labels.txt";
 
 /// The class of each sample, from whole numbers or from one-hot rows. Nothing if the array holds
-/// anything else, such as masks or text. Throws an Error unless it has `sampleCount` entries.
+/// anything else, such as masks or text. Throws an Error if `y` has not `sampleCount` entries.
 std::optional<std::vector<int64_t>> readLabels(const ArraySource &array, int64_t sampleCount);
 
 /// The line of each folder in a list of classes, or -1 if it has none.
