@@ -4,6 +4,7 @@ quantlens_library(arguments SOURCES SampleArguments.cpp PRIVATE quantlens_images
 
 add_executable(quantlens-cli quantlens-cli.cpp
   cli/Commands.cpp
+  cli/CompareCommand.cpp
   cli/ProgressLine.cpp
   cli/Summary.cpp
   cli/WhyReport.cpp
@@ -11,7 +12,8 @@ add_executable(quantlens-cli quantlens-cli.cpp
 )
 quantlens_configure_source(quantlens-cli)
 target_compile_definitions(quantlens-cli PRIVATE QUANTLENS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(quantlens-cli PRIVATE quantlens_arguments quantlens_drawing quantlens_session CLI11::CLI11)
+target_link_libraries(quantlens-cli PRIVATE quantlens_arguments quantlens_drawing quantlens_report
+                      quantlens_session CLI11::CLI11)
 
 add_executable(quantlens-opt quantlens-opt.cpp)
 quantlens_configure_source(quantlens-opt)

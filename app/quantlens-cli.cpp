@@ -36,6 +36,18 @@ public:
         ->default_str("int8");
     addRecipe(quantize);
 
+    CLI::App *compare = add("compare", "Measure each layer's quantization error", cli::compare);
+    compare->add_option("QUANTIZED", arguments_.otherModel,
+                        "The quantized form of MODEL; without it, MODEL is held against its "
+                        "dequantized twin");
+    addSamples(compare);
+    compare->add_option("-o,--output", arguments_.reports, "A .html, .csv or .json report to write")
+        ->allow_extra_args(false);
+    compare->add_flag("--all-layers", arguments_.allLayers,
+                      "Print every layer, not just the worst");
+    compare->add_flag("--exhaustive", arguments_.exhaustive,
+                      "Take the local error of large tensors from every sample");
+
     CLI::App *why = add("why", "Show the causes of a tensor's scale", cli::why);
     why->add_option("TENSOR", arguments_.tensor, "Its name; without one, all quantized tensors");
     why->add_option("--passes", arguments_.passes,

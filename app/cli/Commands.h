@@ -18,6 +18,11 @@ enum class Status : uint8_t { Done, CheckFailed, BadInput };
 
 struct Arguments {
   std::string model;
+  /// Only for `compare`.
+  std::string otherModel;
+  std::vector<std::string> reports;
+  bool exhaustive = false;
+  bool allLayers = false;
   app::SampleArguments samples;
   std::string output;
   std::string passes;
@@ -37,6 +42,7 @@ Status info(const Arguments &arguments);
 Status convert(const Arguments &arguments);
 Status run(const Arguments &arguments);
 Status quantize(const Arguments &arguments);
+Status compare(const Arguments &arguments);
 Status why(const Arguments &arguments);
 Status render(const Arguments &arguments);
 

@@ -4,16 +4,21 @@
 #include "core/snapshot/Comparison.h"
 #include "core/support/Job.h"
 
-namespace mlir::func {
-class FuncOp;
-} // namespace mlir::func
+#include <mlir/Dialect/Func/IR/FuncOps.h>
 
 namespace quantlens::analysis {
 
-/// Runs both functions on the samples. A null `reference` stands for the dequantized twin of
-/// `quantized`. Throws an Error if their inputs do not correspond.
-snapshot::Comparison compare(mlir::func::FuncOp reference, mlir::func::FuncOp quantized,
-                             const samples::Source &samples, snapshot::Detail detail,
-                             const Job &job);
+struct ComparedFunctions {
+  /// The one that the samples are meant for: `quantized`, or what passes made that from.
+  mlir::func::FuncOp original;
+  /// Null for the dequantized twin of `original`.
+  mlir::func::FuncOp reference;
+  mlir::func::FuncOp quantized;
+};
+
+/// Runs the reference and the quantized function on the samples. Throws an Error if their inputs do
+/// not correspond, or if nothing of them can be executed.
+snapshot::Comparison compare(ComparedFunctions functions, const samples::Source &samples,
+                             snapshot::Detail detail, const Job &job);
 
 } // namespace quantlens::analysis

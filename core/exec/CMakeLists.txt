@@ -42,6 +42,7 @@ quantlens_library(kernels
     kernels/Slice.cpp
     kernels/Unary.cpp
     kernels/Weights.cpp
+    simd/Difference.cpp
     simd/Maps.cpp
     simd/Products.cpp
     simd/Rows.cpp

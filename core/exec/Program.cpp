@@ -11,6 +11,7 @@ const T *Options::find(std::string_view name) const {
 }
 
 void Options::add(std::string name, Value value) {
+  std::erase_if(entries_, [&](const Entry &entry) { return entry.first == name; });
   entries_.emplace_back(std::move(name), std::move(value));
 }
 

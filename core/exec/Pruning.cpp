@@ -40,16 +40,6 @@ private:
   std::vector<std::optional<std::string>> byFunction_;
 };
 
-bool touchesResource(const Program &program, const Op &op) {
-  const auto isResource = [&](TensorId id) {
-    return id != noTensor && program.tensors[id].type == ElementType::Resource;
-  };
-  return llvm::any_of(op.inputs, isResource) || llvm::any_of(op.callees, [&](const auto &callee) {
-           return llvm::any_of(program.functions[callee.second].ops,
-                               [&](const Op &inner) { return touchesResource(program, inner); });
-         });
-}
-
 /// For each op, the position of the op that keeps it from running.
 std::vector<std::optional<size_t>> findCauses(const Program &program,
                                               llvm::ArrayRef<std::string> obstacles) {
@@ -77,6 +67,16 @@ std::vector<std::optional<size_t>> findCauses(const Program &program,
 }
 
 } // namespace
+
+bool touchesResource(const Program &program, const Op &op) {
+  const auto isResource = [&](TensorId id) {
+    return id != noTensor && program.tensors[id].type == ElementType::Resource;
+  };
+  return llvm::any_of(op.inputs, isResource) || llvm::any_of(op.callees, [&](const auto &callee) {
+           return llvm::any_of(program.functions[callee.second].ops,
+                               [&](const Op &inner) { return touchesResource(program, inner); });
+         });
+}
 
 std::vector<OmittedOp> leaveOutUnrunnable(Program &program) {
   Function &function = program.functions.front();

@@ -12,6 +12,9 @@ struct OmittedOp {
   bool isDependent = false;
 };
 
+/// It, or an op that it calls, reads or writes a resource variable or a table.
+bool touchesResource(const Program &program, const Op &op);
+
 /// Takes out of the first function each op that cannot be executed, and every op and output that
 /// depends on one, through state too. Returns them in graph order.
 std::vector<OmittedOp> leaveOutUnrunnable(Program &program);

@@ -3,10 +3,12 @@ quantlens_library(session
     History.cpp
     ImportText.cpp
     ListIr.cpp
+    Measurements.cpp
     PassCatalog.cpp
     PassRunner.cpp
     Properties.cpp
     Session.cpp
+    SessionCompare.cpp
     SessionSamples.cpp
     Stages.cpp
     TakeSnapshot.cpp

@@ -151,6 +151,7 @@ State Session::state() {
         position > 0 && history.currentEntry().log.steps[position - 1].isWorklistItem));
   state.isTensorFlow = self.startsWithLowering && lowerCaseExtension(self.model) != ".mlir";
   state.importOptions = self.importOptions;
+  self.addMeasurements(state);
   return state;
 }
 
@@ -164,6 +165,7 @@ void Session::setSamples(const samples::Source &samples, const Job &job) {
   self.sampleContents =
       exec::checkSamples(self.entryFunction(self.imported(), self.recipe.signature), samples);
   self.samples = samples;
+  self.measurements.clear();
   self.history.dropFrom(
       [](const HistoryEntry &entry) { return llvm::is_contained(entry.passes, calibrationPass); });
 }

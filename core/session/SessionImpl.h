@@ -2,6 +2,7 @@
 
 #include "core/ir/Dialects.h"
 #include "core/session/History.h"
+#include "core/session/Measurements.h"
 #include "core/session/Session.h"
 #include "core/session/Stages.h"
 
@@ -41,6 +42,7 @@ struct Session::Impl {
   /// Any module of this session's context against the reference, on the samples.
   snapshot::Comparison compareWithReference(mlir::ModuleOp module, snapshot::Detail detail,
                                             const Job &job) const;
+  void addMeasurements(State &state) const;
 
   std::unique_ptr<mlir::MLIRContext> context = ir::makeContext();
   std::filesystem::path model;
@@ -50,6 +52,10 @@ struct Session::Impl {
   samples::Source samples;
   samples::Contents sampleContents;
   recipe::Recipe recipe;
+  /// The float model that the user named, if any, and a copy of it that can be executed.
+  std::unique_ptr<Impl> reference;
+  mlir::OwningOpRef<mlir::ModuleOp> runnableReference;
+  Measurements measurements;
   /// For `explained`, which keeps the snapshot's address from being used again.
   std::unique_ptr<analysis::Explainer> explainer;
   std::shared_ptr<const snapshot::Snapshot> explained;

@@ -1,0 +1,195 @@
+#include "core/analysis/compare/LayerMeter.h"
+
+#include "core/analysis/compare/RealValues.h"
+
+namespace quantlens::analysis {
+using exec::Tensor;
+using snapshot::Detail;
+
+namespace {
+
+constexpr int64_t mostChannels = 16384;
+constexpr size_t shownBins = 128;
+
+/// The costly figures rest on at least so many samples and values, where there are as many.
+constexpr size_t fewestSamples = 16;
+constexpr size_t fewestValues = 1 << 20;
+constexpr size_t longestStride = 8;
+/// Clipping is rare and large, so each sample counts in which it adds this much to rounding's
+/// noise.
+constexpr double notableClipping = 0.25;
+
+/// Coarser for a huge graph, whose histograms would take more memory than all else.
+size_t binCountFor(const Pair &pair) {
+  return pair.layers.size() <= 2000 ? 2048 : 256;
+}
+
+/// With the signal of all samples, as the reference has it: an op is not to blame for an input that
+/// left it little to compute.
+snapshot::ErrorFigures figuresOf(const ErrorSums &some, const ErrorSums &all,
+                                 std::optional<double> step) {
+  snapshot::ErrorFigures figures = some.figures(step);
+  if (some.count > 0)
+    figures.sqnrDb = sqnrDbOf(all.signal, some.noise * all.count / some.count);
+  return figures;
+}
+
+} // namespace
+
+LayerMeter::LayerMeter(const Pair &pair, const Layer &layer, Effort effort)
+    : pair_(pair), layer_(layer), info_(pair.quantized.info(layer.link.quantized)), effort_(effort),
+      step_(stepOf(info_.params ? &*info_.params : nullptr)), runsAlone_(layer.region),
+      slices_(layer.slices.size()), wantedHistogram_(binCountFor(pair)),
+      gotHistogram_(binCountFor(pair)) {
+  if (const int64_t channels = pair.quantized.channelsOf(layer.link.quantized);
+      channels <= mostChannels)
+    channels_.resize(channels);
+  if (step_) {
+    const quant::Range range = info_.params->range();
+    bounds_ = {static_cast<float>(range.min - *step_ / 2),
+               static_cast<float>(range.max + *step_ / 2)};
+  }
+  // A recurrent op's state must follow every sample.
+  if (effort.detail == Detail::Layers && layer.region &&
+      llvm::any_of(layer.region->steps,
+                   [&](size_t step) { return pair.quantized.step(step).kernel->isStateful; }))
+    effort_.detail = Detail::Exhaustive;
+}
+
+void LayerMeter::measure(size_t sample, const Values &values, Lockstep &lockstep) {
+  isComparable_ &= values.wanted.count() == values.got.count();
+  if (!isComparable_)
+    return;
+  const bool hasChannels =
+      values.got.rank() > 0 && values.got.shape().back() == std::ssize(channels_);
+  const ErrorSums sums = measureError(values.wanted.values(), values.got.values(), bounds_,
+                                      hasChannels ? channels_ : std::span<ErrorSums>());
+  accumulated_.merge(sums);
+  measureSlices(values, &SliceSums::accumulated, 1);
+  if (const size_t weight = weightOf(sample, sums))
+    measureClosely(values, weight, lockstep);
+}
+
+size_t LayerMeter::weightOf(size_t sample, const ErrorSums &accumulated) const {
+  if (effort_.detail != Detail::Layers)
+    return effort_.detail == Detail::Exhaustive ? 1 : 0;
+  if (step_ && accumulated.clipNoise > notableClipping * accumulated.count * *step_ * *step_ / 12)
+    return 1;
+  const size_t values = static_cast<size_t>(accumulated.count) * effort_.sampleCount;
+  const size_t stride = std::clamp<size_t>(
+      std::min(effort_.sampleCount / fewestSamples, values / fewestValues), 1, longestStride);
+  // One sample of each run, at a place that varies, as samples may come in a cycle of classes.
+  const size_t run = sample / stride;
+  const size_t length = std::min(stride, effort_.sampleCount - run * stride);
+  return sample % stride == (run * 2654435761U >> 16) % length ? length : 0;
+}
+
+Tensor LayerMeter::rounded(const Tensor &values, exec::BufferPool &pool) const {
+  return realValuesOf(storedValuesOf(values, info_, pool), info_, pool);
+}
+
+void LayerMeter::measureClosely(const Values &values, size_t weight, Lockstep &lockstep) {
+  wantedHistogram_.add(values.wanted.values(), weight);
+  gotHistogram_.add(values.got.values(), weight);
+  if (!slices_.empty())
+    measureSlices(
+        {values.wanted, rounded(values.wanted, lockstep.pool()).reshaped(values.got.shape())},
+        &SliceSums::rounding, weight);
+
+  Values alone = layer_.step ? Values() : values;
+  try {
+    if (runsAlone_)
+      alone = lockstep.runAlone(layer_);
+  } catch (const Error &) {
+    // The two regions do not take the same inputs after all; the other figures still hold.
+    runsAlone_ = false;
+  }
+  if (!alone.got || alone.wanted.count() != alone.got.count())
+    return;
+  const auto times = static_cast<double>(weight);
+  local_.merge(measureError(alone.wanted.values(), alone.got.values()), times);
+  if (step_)
+    rounding_.merge(
+        measureError(alone.wanted.values(), rounded(alone.wanted, lockstep.pool()).values()),
+        times);
+}
+
+void LayerMeter::measureSlices(const Values &values, ErrorSums SliceSums::*sums, size_t weight) {
+  if (slices_.empty() || layer_.sliceAxis >= std::ssize(values.got.shape()))
+    return;
+  const exec::AxisSplit split(values.got.shape(), layer_.sliceAxis);
+  if (split.size != layer_.slices.back().end)
+    return;
+  thread_local std::vector<float> wanted;
+  thread_local std::vector<float> got;
+  for (const auto [slice, sliceSums] : llvm::zip_equal(layer_.slices, slices_)) {
+    const int64_t length = (slice.end - slice.begin) * split.inner;
+    wanted.resize(split.outer * length);
+    got.resize(wanted.size());
+    for (int64_t row = 0; row < split.outer; ++row) {
+      const int64_t first = (row * split.size + slice.begin) * split.inner;
+      std::copy_n(values.wanted.data() + first, length, wanted.data() + row * length);
+      std::copy_n(values.got.data() + first, length, got.data() + row * length);
+    }
+    (sliceSums.*sums).merge(measureError(wanted, got), static_cast<double>(weight));
+  }
+}
+
+void LayerMeter::merge(LayerMeter other) {
+  isComparable_ &= other.isComparable_;
+  runsAlone_ &= other.runsAlone_;
+  accumulated_.merge(other.accumulated_);
+  local_.merge(other.local_);
+  rounding_.merge(other.rounding_);
+  for (const auto [ours, theirs] : llvm::zip_equal(channels_, other.channels_))
+    ours.merge(theirs);
+  for (const auto [ours, theirs] : llvm::zip_equal(slices_, other.slices_)) {
+    ours.accumulated.merge(theirs.accumulated);
+    ours.rounding.merge(theirs.rounding);
+  }
+  wantedHistogram_.merge(std::move(other.wantedHistogram_));
+  gotHistogram_.merge(std::move(other.gotHistogram_));
+}
+
+snapshot::LayerError LayerMeter::result() const {
+  const Network &network = pair_.quantized;
+  snapshot::LayerError error{
+      .node = network.nodeOf(layer_.named),
+      .name = printable(network.info(layer_.named).name),
+      .op = layer_.step ? printable(network.op(*layer_.step).name) : "INPUT",
+      .referenceName =
+          printable(pair_.reference.info(pair_.reference.sourceOf(layer_.link.reference)).name),
+      .depth = network.depthOf(layer_.named),
+      .params = info_.params,
+      .range = accumulated_.range(),
+      .accumulated = accumulated_.figures(step_),
+      .clippedShare = accumulated_.count > 0 ? accumulated_.clipped / accumulated_.count : 0,
+  };
+  if (local_.count > 0 && (runsAlone_ || !layer_.step)) {
+    error.local = figuresOf(local_, accumulated_, step_);
+    if (step_)
+      error.roundingSqnrDb = figuresOf(rounding_, accumulated_, step_).sqnrDb;
+  }
+
+  if (const uint64_t total = wantedHistogram_.total()) {
+    quant::Range span = error.range;
+    const quant::Range other = step_ ? info_.params->range() : gotHistogram_.range();
+    span = {std::min(span.min, other.min), std::max(span.max, other.max)};
+    error.referenceHistogram = {span, wantedHistogram_.sharesOver(span, shownBins)};
+    error.quantizedHistogram = {span, gotHistogram_.sharesOver(span, shownBins)};
+    error.bulk = {wantedHistogram_.quantile(0.001), wantedHistogram_.quantile(0.999)};
+    error.zeroShare =
+        static_cast<double>(wantedHistogram_.zeroCount()) / static_cast<double>(total);
+  }
+  for (const ErrorSums &channel : channels_)
+    error.channels.push_back({channel.range(), channel.sqnrDb()});
+  for (const auto [slice, sums] : llvm::zip_equal(layer_.slices, slices_))
+    if (sums.accumulated.count > 0)
+      error.slices.push_back({printable(network.info(slice.operand).name), slice.begin, slice.end,
+                              sums.accumulated.range(),
+                              figuresOf(sums.rounding, sums.accumulated, step_),
+                              sums.accumulated.figures(step_)});
+  return error;
+}
+
+} // namespace quantlens::analysis

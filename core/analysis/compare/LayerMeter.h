@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/analysis/StreamingHistogram.h"
+#include "core/analysis/compare/ErrorSums.h"
+#include "core/analysis/compare/Lockstep.h"
+
+namespace quantlens::analysis {
+
+/// One layer's statistics, in a size that does not depend on the number of samples.
+class LayerMeter {
+public:
+  /// Which samples the costly figures are taken from.
+  struct Effort {
+    snapshot::Detail detail = snapshot::Detail::Layers;
+    size_t sampleCount = 0;
+  };
+
+  LayerMeter(const Pair &pair, const Layer &layer, Effort effort);
+
+  void measure(size_t sample, const Values &values, Lockstep &lockstep);
+  void merge(LayerMeter other);
+
+  /// False if the two tensors turned out to differ in size.
+  bool isComparable() const { return isComparable_; }
+  snapshot::LayerError result() const;
+
+private:
+  struct SliceSums {
+    ErrorSums accumulated;
+    ErrorSums rounding;
+  };
+
+  /// For how many samples this one stands in the costly figures; 0 if it is passed over.
+  size_t weightOf(size_t sample, const ErrorSums &accumulated) const;
+  void measureClosely(const Values &values, size_t weight, Lockstep &lockstep);
+  void measureSlices(const Values &values, ErrorSums SliceSums::*sums, size_t weight);
+  exec::Tensor rounded(const exec::Tensor &values, exec::BufferPool &pool) const;
+
+  const Pair &pair_;
+  const Layer &layer_;
+  const exec::TensorInfo &info_;
+  Effort effort_;
+  /// Only for a tensor with one sound scale.
+  std::optional<double> step_;
+  exec::Clamp bounds_;
+
+  bool isComparable_ = true;
+  bool runsAlone_;
+  ErrorSums accumulated_;
+  ErrorSums local_;
+  ErrorSums rounding_;
+  std::vector<ErrorSums> channels_;
+  std::vector<SliceSums> slices_;
+  StreamingHistogram wantedHistogram_;
+  StreamingHistogram gotHistogram_;
+};
+
+} // namespace quantlens::analysis

@@ -1,0 +1,123 @@
+#include "core/analysis/compare/OutputMeter.h"
+
+#include <cmath>
+
+namespace quantlens::analysis {
+using snapshot::SampleError;
+
+constexpr size_t worstSampleCount = 10;
+
+static double shareOf(size_t part, size_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+OutputMeter::OutputMeter(const Pair &pair) : pair_(pair) {
+  for (const Link link : pair.outputs) {
+    outputs_.push_back(
+        {holdsRealValues(pair.quantized.info(link.quantized)), link.reference != exec::noTensor});
+    hasRealOutput_ |= outputs_.back().isReal && outputs_.back().isComparable;
+  }
+}
+
+/// The top of one row of scores, a lone probability rounded, or a lone index.
+std::optional<int64_t> OutputMeter::classOf(size_t output, const exec::Tensor &values) const {
+  const std::span<const float> scores = values.values();
+  if (!outputs_[output].isReal)
+    return scores.size() == 1 ? std::optional(std::llround(scores[0])) : std::nullopt;
+  if (scores.size() > 1 && values.shape().back() == values.count())
+    return std::ranges::max_element(scores) - scores.begin();
+  const Network &network = pair_.quantized;
+  const auto producer = network.producerOf(network.sourceOf(pair_.outputs[output].quantized));
+  if (scores.size() == 1 && producer && network.op(*producer).name == "LOGISTIC")
+    return scores[0] > 0.5F ? 1 : 0;
+  return std::nullopt;
+}
+
+void OutputMeter::measure(SampleError sample, llvm::ArrayRef<Values> outputs) {
+  ErrorSums total;
+  for (const auto [index, output, values] : llvm::enumerate(outputs_, outputs)) {
+    output.isComparable &= values.wanted.count() == values.got.count();
+    if (!output.isComparable)
+      continue;
+    const ErrorSums sums = measureError(values.wanted.values(), values.got.values());
+    output.sums.merge(sums);
+    if (countsInTotal(output))
+      total.merge(sums);
+
+    const std::optional<int64_t> wanted = classOf(index, values.wanted);
+    const std::optional<int64_t> got = classOf(index, values.got);
+    if (wanted && got) {
+      ++output.choices;
+      output.agreements += wanted == got ? 1 : 0;
+      if (!sample.referenceClass)
+        std::tie(sample.referenceClass, sample.quantizedClass) = std::pair(wanted, got);
+    } else if (!output.isReal) {
+      output.choices += values.got.count();
+      for (const auto [a, b] : llvm::zip_equal(values.wanted.values(), values.got.values()))
+        output.agreements += a == b ? 1 : 0;
+    }
+  }
+
+  if (sample.label && sample.referenceClass) {
+    ++labelled_;
+    referenceRight_ += sample.referenceClass == sample.label ? 1 : 0;
+    quantizedRight_ += sample.quantizedClass == sample.label ? 1 : 0;
+  }
+  sample.sqnrDb = total.sqnrDb();
+  if (total.count > 0)
+    keepWorst(sample);
+}
+
+void OutputMeter::keepWorst(llvm::ArrayRef<SampleError> samples) {
+  llvm::append_range(worst_, samples);
+  std::ranges::sort(
+      worst_, {}, [](const SampleError &sample) { return std::pair(sample.sqnrDb, sample.index); });
+  worst_.resize(std::min(worst_.size(), worstSampleCount));
+}
+
+void OutputMeter::merge(const OutputMeter &other) {
+  for (const auto [ours, theirs] : llvm::zip_equal(outputs_, other.outputs_)) {
+    ours.isComparable &= theirs.isComparable;
+    ours.sums.merge(theirs.sums);
+    ours.choices += theirs.choices;
+    ours.agreements += theirs.agreements;
+  }
+  labelled_ += other.labelled_;
+  referenceRight_ += other.referenceRight_;
+  quantizedRight_ += other.quantizedRight_;
+  keepWorst(other.worst_);
+}
+
+void OutputMeter::report(snapshot::Comparison &comparison,
+                         const llvm::DenseMap<TensorId, snapshot::Index> &layerBySource) const {
+  const Network &network = pair_.quantized;
+  ErrorSums total;
+  for (const auto [port, output] : llvm::zip_equal(network.outputs(), outputs_)) {
+    const exec::TensorInfo &info = network.info(port.tensor);
+    if (!output.isComparable) {
+      comparison.leftOut.push_back(
+          {port.node, printable(info.name), "OUTPUT", "it has no counterpart in the reference"});
+      continue;
+    }
+    if (countsInTotal(output))
+      total.merge(output.sums);
+    const TensorId source = network.sourceOf(port.tensor);
+    const quant::Params *params = network.storedParamsOf(port.tensor);
+    snapshot::OutputError error{port.node, printable(info.name)};
+    error.accumulated = output.sums.figures(stepOf(params));
+    if (output.choices > 0)
+      error.top1Agreement = shareOf(output.agreements, output.choices);
+    if (const auto layer = layerBySource.find(source); layer != layerBySource.end())
+      error.layer = layer->second;
+    comparison.outputs.push_back(std::move(error));
+  }
+  if (total.count > 0)
+    comparison.outputSqnrDb = total.sqnrDb();
+  if (labelled_ > 0) {
+    comparison.referenceAccuracy = shareOf(referenceRight_, labelled_);
+    comparison.quantizedAccuracy = shareOf(quantizedRight_, labelled_);
+  }
+  comparison.worstSamples = worst_;
+}
+
+} // namespace quantlens::analysis
