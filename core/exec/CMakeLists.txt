@@ -8,6 +8,7 @@ quantlens_library(kernels
     Call.cpp
     ConstantData.cpp
     Dnn.cpp
+    FixedFunctions.cpp
     Interpreter.cpp
     KernelSelection.cpp
     Plan.cpp
@@ -33,6 +34,10 @@ quantlens_library(kernels
     kernels/MatMul.cpp
     kernels/Normalization.cpp
     kernels/Pool.cpp
+    kernels/QuantizedArithmetic.cpp
+    kernels/QuantizedNormalization.cpp
+    kernels/QuantizedReduction.cpp
+    kernels/QuantizedUnary.cpp
     kernels/Rearrange.cpp
     kernels/Recurrent.cpp
     kernels/Reduction.cpp
@@ -40,9 +45,13 @@ quantlens_library(kernels
     kernels/Search.cpp
     kernels/Shape.cpp
     kernels/Slice.cpp
+    kernels/Tables.cpp
     kernels/Unary.cpp
     kernels/Weights.cpp
     simd/Difference.cpp
+    simd/Conversions.cpp
+    simd/IntegerMaps.cpp
+    simd/IntegerWindows.cpp
     simd/Maps.cpp
     simd/Products.cpp
     simd/Rows.cpp

@@ -13,6 +13,8 @@ namespace quantlens::exec {
 using quant::Multiplier;
 using quant::toRuntimeFixedPoint;
 
+inline constexpr Multiplier unitMultiplier{1 << 30, 1};
+
 /// The stored integers that a result may take.
 struct Bounds {
   int32_t low = INT32_MIN;
@@ -76,5 +78,16 @@ inline int32_t rescaleWide(int64_t value, Multiplier multiplier) {
   const int bits = std::clamp(15 - multiplier.exponent, 1, 62);
   return static_cast<int32_t>((value * mantissa + (int64_t{1} << (bits - 1))) >> bits);
 }
+
+/// The last step of most kernels: rescale, add the zero point, clamp.
+struct Requantization {
+  Multiplier multiplier;
+  int32_t zeroPoint = 0;
+  Bounds bounds;
+
+  int32_t operator()(int32_t value) const {
+    return bounds.clamp(rescale(value, multiplier) + zeroPoint);
+  }
+};
 
 } // namespace quantlens::exec

@@ -82,9 +82,10 @@ struct Kernel {
   /// The types of its operands and results, such as "f f f? -> f":
   ///   f  float32      N  float32, int32 or int64    T, t  any real number or bool
   ///   b  bool         B  as N, or bool              r  resource
+  ///   P  any integer
   /// Those must not be quantized. These may be, and a kernel reads a missing scale as 0:
   ///   A, a  an activation: int8, uint8 or int16     C, c  int8    U, u  uint8    S, s  int16
-  ///   w  weights: int8 or uint8; int4 is held as int8
+  ///   W, w  int8 or uint8; int4 is held as int8
   ///   I, i  any integer: an index or a bias         Q, q  anything
   /// All that have a capital must have the same type.
   /// A "?" marks one that may be left out, and a "*" any number of them.

@@ -1,4 +1,5 @@
 #include "core/exec/Kernel.h"
+#include "core/exec/Quantization.h"
 #include "core/exec/kernels/Families.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -38,11 +39,12 @@ Letter meaningOf(char letter) {
   case 'r': return {"a resource", isOneOf<Resource>};
   case 'n': return {"float32, int32 or int64", isOneOf<Float32, Int32, Int64>};
   case 't': return {"real numbers or bool", isConvertible};
-  case 'a': return {"int8, uint8 or int16", isOneOf<Int8, UInt8, Int16>, true};
+  case 'p': return {"integers", isInteger};
+  case 'a': return {"int8, uint8 or int16", isStored, true};
   case 'c': return {"int8", isOneOf<Int8>, true};
   case 'u': return {"uint8", isOneOf<UInt8>, true};
   case 's': return {"int16", isOneOf<Int16>, true};
-  case 'w': return {"int4, int8 or uint8", isOneOf<Int8, UInt8>, true};
+  case 'w': return {"int8 or uint8", isOneOf<Int8, UInt8>, true};
   case 'i': return {"integers", isInteger, true};
   default: return {"real numbers or bool", isHeld, true};
   }

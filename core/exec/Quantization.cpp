@@ -1,61 +1,62 @@
 #include "core/exec/Quantization.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include "core/exec/simd/Integers.h"
 
-#include <array>
-#include <cmath>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace quantlens::exec {
 namespace {
 
-/// Elements that are converted together, each with its own channel's parameters.
-struct Block {
-  static constexpr int64_t capacity = 256;
-
-  int64_t first = 0;
-  int64_t length = 0;
-  std::array<float, capacity> scales;
-  std::array<double, capacity> zeroPoints;
-  std::array<double, capacity> stored;
-};
-
+/// Old converters gave a bias the axis of its weights, so another axis of the right size will do.
 AxisSplit channelsOf(ShapeRef shape, const quant::Params &params) {
-  if (params.scales.size() == 1)
-    return {{1, elementCount(shape)}, 0};
-  const AxisSplit channels(shape, resolveAxis(params.axis.value_or(0), shape.size()));
-  if (channels.size != std::ssize(params.scales))
-    fail("it has {0} for {1}", formatCount(params.scales.size(), "scale"),
-         formatCount(channels.size, "channel"));
+  const int64_t count = std::ssize(params.scales);
+  if (params.zeroPoints.size() > 1 && std::ssize(params.zeroPoints) != count)
+    fail("it has {0} for {1}", formatCount(params.zeroPoints.size(), "zero point"),
+         formatCount(count, "scale"));
+  const int64_t given = params.axis.value_or(0);
+  const int64_t rank = std::ssize(shape);
+  const bool exists = given >= -rank && given < rank;
+  if (!exists || shape[resolveAxis(given, rank)] != count)
+    for (int64_t axis = rank - 1; axis >= 0; --axis)
+      if (shape[axis] == count)
+        return {shape, static_cast<size_t>(axis)};
+  const AxisSplit channels(shape, resolveAxis(given, rank));
+  if (channels.size != count)
+    fail("it has {0} for {1}", formatCount(count, "scale"), formatCount(channels.size, "channel"));
   return channels;
 }
 
-void forEachBlock(ShapeRef shape, const TensorInfo &info, llvm::function_ref<void(Block &)> visit) {
-  const AxisSplit channels = concerning("tensor '" + printable(info.name) + "'", [&] {
-    if (!info.params)
-      fail("it is {0} with no scale", nameOf(info.type));
-    if (info.params->zeroPoints.size() > 1 &&
-        info.params->zeroPoints.size() != info.params->scales.size())
-      fail("it has {0} for {1}", formatCount(info.params->zeroPoints.size(), "zero point"),
-           formatCount(info.params->scales.size(), "scale"));
-    return channelsOf(shape, *info.params);
-  });
-  const std::vector<int64_t> &zeroPoints = info.params->zeroPoints;
-
-  Block block;
-  const int64_t count = elementCount(shape);
-  for (; block.first < count; block.first += Block::capacity) {
-    block.length = std::min(Block::capacity, count - block.first);
-    for (int64_t i = 0; i < block.length;) {
-      const int64_t run = (block.first + i) / channels.inner;
-      const size_t channel = run % channels.size;
-      const int64_t length = std::min(block.length, (run + 1) * channels.inner - block.first) - i;
-      const int64_t zeroPoint = zeroPoints.empty() ? 0 : zeroPoints[channel % zeroPoints.size()];
-      std::fill_n(&block.scales[i], length, static_cast<float>(info.params->scales[channel]));
-      std::fill_n(&block.zeroPoints[i], length, static_cast<double>(zeroPoint));
-      i += length;
-    }
-    visit(block);
+/// Calls `visit(first, count, affines)` for runs of elements that cover the tensor.
+void forEachRun(const Tensor &tensor, const TensorInfo &info,
+                llvm::function_ref<void(int64_t, int64_t, simd::Affines)> visit) {
+  if (!info.params || info.params->scales.size() < 2) {
+    const Affine affine = affineOf(info);
+    return visit(0, tensor.count(), {&affine.scale, &affine.zeroPoint});
   }
+  const quant::Params &params = *info.params;
+  const AxisSplit channels = concerning("tensor '" + printable(info.name) + "'",
+                                        [&] { return channelsOf(tensor.shape(), params); });
+  // A channel of few elements would not fill the vectors, so each of those gets its own entry.
+  const bool isPerValue = channels.inner < 32;
+  std::vector<float> scales;
+  std::vector<int32_t> zeroPoints;
+  for (const auto [channel, scale] : llvm::enumerate(params.scales)) {
+    const size_t copies = isPerValue ? channels.inner : 1;
+    const size_t known = params.zeroPoints.size();
+    scales.insert(scales.end(), copies, static_cast<float>(scale));
+    zeroPoints.insert(zeroPoints.end(), copies,
+                      known == 0 ? 0 : static_cast<int32_t>(params.zeroPoints[channel % known]));
+  }
+  const int64_t length = isPerValue ? channels.size * channels.inner : channels.inner;
+  for (int64_t first = 0; first < tensor.count(); first += length) {
+    const int64_t channel = isPerValue ? 0 : first / length % channels.size;
+    visit(first, length, {&scales[channel], &zeroPoints[channel], isPerValue});
+  }
+}
+
+Affine affineAt(simd::Affines affines, int64_t index) {
+  const int64_t at = affines.isPerValue ? index : 0;
+  return {affines.scales[at], affines.zeroPoints[at]};
 }
 
 } // namespace
@@ -82,26 +83,48 @@ Bounds storedBounds(Clamp activation, const TensorInfo &output) {
           std::isinf(activation.high) ? all.high : affine.quantize(activation.high, all)};
 }
 
+Bounds boundsOf(const TensorInfo &info) {
+  const Bounds all = boundsOf(info.type);
+  if (!info.params)
+    return all;
+  return {all.clamp(info.params->storage.min), all.clamp(info.params->storage.max)};
+}
+
 void quantize(const Tensor &real, const TensorInfo &info, Tensor &stored) {
-  forEachBlock(real.shape(), info, [&](Block &block) {
-    const auto lowest = static_cast<double>(info.params->storage.min);
-    const auto highest = static_cast<double>(info.params->storage.max);
-    for (int64_t i = 0; i < block.length; ++i) {
-      const float steps = std::round(real.data()[block.first + i] / block.scales[i]);
-      block.stored[i] = std::min(std::max(steps + block.zeroPoints[i], lowest), highest);
+  if (isStored(stored.type()))
+    return forEachRun(real, info, [&](int64_t first, int64_t count, simd::Affines affines) {
+      simd::quantize(real.data() + first, affines, boundsOf(info), simd::targetAt(stored, first),
+                     count);
+    });
+  // What remains is mostly biases, which doubles hold well enough.
+  const quant::Storage storage =
+      info.params ? info.params->storage
+                  : quant::Storage::of(bitWidthOf(info.type), isSignedInteger(info.type));
+  std::vector<double> wide(real.count());
+  forEachRun(real, info, [&](int64_t first, int64_t count, simd::Affines affines) {
+    for (int64_t i = 0; i < count; ++i) {
+      const Affine affine = affineAt(affines, i);
+      const double steps = std::round(real.data()[first + i] / affine.scale);
+      wide[first + i] = std::clamp(steps + affine.zeroPoint, static_cast<double>(storage.min),
+                                   static_cast<double>(storage.max));
     }
-    convertElements(ElementType::Float64, block.stored.data(), stored.type(),
-                    stored.writable<uint8_t>() + block.first * stored.width(), block.length);
   });
+  convertElements(ElementType::Float64, wide.data(), stored.type(), stored.writable(), wide.size());
 }
 
 void dequantize(const Tensor &stored, const TensorInfo &info, Tensor &real) {
-  forEachBlock(stored.shape(), info, [&](Block &block) {
-    convertElements(stored.type(), stored.data<uint8_t>() + block.first * stored.width(),
-                    ElementType::Float64, block.stored.data(), block.length);
-    float *target = real.writable() + block.first;
-    for (int64_t i = 0; i < block.length; ++i)
-      target[i] = static_cast<float>(block.scales[i] * (block.stored[i] - block.zeroPoints[i]));
+  if (isStored(stored.type()))
+    return forEachRun(stored, info, [&](int64_t first, int64_t count, simd::Affines affines) {
+      simd::dequantize(simd::sourceAt(stored, first), affines, real.writable() + first, count);
+    });
+  std::vector<double> wide(stored.count());
+  convertElements(stored.type(), stored.data(), ElementType::Float64, wide.data(), wide.size());
+  forEachRun(stored, info, [&](int64_t first, int64_t count, simd::Affines affines) {
+    for (int64_t i = 0; i < count; ++i) {
+      const Affine affine = affineAt(affines, i);
+      real.writable()[first + i] =
+          static_cast<float>(affine.scale * (wide[first + i] - affine.zeroPoint));
+    }
   });
 }
 

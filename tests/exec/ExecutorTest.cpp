@@ -31,7 +31,7 @@ TEST(Plan, RefusesWhatCannotBeExecuted) {
   EXPECT_THAT(planning("SKIP_GRAM", {}), failsWith("there is no kernel for this op"));
   EXPECT_THAT(planning("ATAN2", int8With({1}, {0})),
               failsWith("operand 't1' is quantized int8, but its kernel needs float32"));
-  EXPECT_THAT(planning("ADD", {.type = ElementType::Int32}),
+  EXPECT_THAT(planning("ADD_N", {.type = ElementType::Int32}),
               failsWith("must be float32 like the first"));
   EXPECT_THAT(planning("GATHER", {}), failsWith("is float32, but its kernel needs integers"));
   EXPECT_THAT(planning("RELU", {}), failsWith("it has 2 operands, but takes at most 1"));

@@ -1,3 +1,4 @@
+#include "core/exec/Quantization.h"
 #include "core/exec/simd/Simd.h"
 #include "tests/exec/Programs.h"
 #include "tests/testing/Testing.h"
@@ -281,10 +282,6 @@ private:
     return params;
   }
 
-  static bool isStored(ElementType type) {
-    return type == ElementType::Int8 || type == ElementType::UInt8 || type == ElementType::Int16;
-  }
-
   /// Often of a shape that could go with the other operands'.
   Tensor tensor(ElementType type) {
     const int64_t rank = std::ssize(shape_);
@@ -314,12 +311,14 @@ private:
     case 'f': return ElementType::Float32;
     case 'b': return ElementType::Bool;
     case 'r': return ElementType::Resource;
+    case 'P':
     case 'I': return ElementType::Int32;
     case 'i': return oneOf({ElementType::Int32, ElementType::Int64});
     case 'A':
     case 'a': return stored_;
     case 'C':
     case 'c':
+    case 'W':
     case 'w': return ElementType::Int8;
     case 'U':
     case 'u': return ElementType::UInt8;

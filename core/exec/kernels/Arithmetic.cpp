@@ -99,11 +99,9 @@ void scalar(Call &call) {
   zipOperands<float>(call, Function);
 }
 
-template <void (*OnFloats)(Call &), int64_t (*OnIntegers)(int64_t, int64_t)>
-void byType(Call &call) {
-  if (call.input().type() == ElementType::Float32)
-    return OnFloats(call);
-  zipIntegers(call, OnIntegers);
+template <int64_t (*Function)(int64_t, int64_t)>
+void integral(Call &call) {
+  zipIntegers(call, Function);
 }
 
 void addAll(Call &call) {
@@ -121,22 +119,31 @@ void addAll(Call &call) {
 
 std::span<const Kernel> arithmeticKernels() {
   static constexpr Kernel kernels[] = {
-      {"ADD", "N N -> N", byType<vectorised<Binary::Add>, sum>},
+      {"ADD", "f f -> f", vectorised<Binary::Add>},
+      {"ADD", "P P -> P", integral<sum>},
       {"ADD_N", "N N* -> N", addAll},
       {"ATAN2", "f f -> f", scalar<atan2f>},
-      {"BITWISE_XOR", "I I -> I", [](Call &call) { zipIntegers(call, exclusiveOr); }},
-      {"DIV", "N N -> N", byType<vectorised<Binary::Divide>, quotient>},
-      {"FLOOR_DIV", "N N -> N", byType<scalar<flooredFloatQuotient>, flooredQuotient>},
-      {"FLOOR_MOD", "N N -> N", byType<scalar<flooredFloatRemainder>, flooredRemainder>},
-      {"MAXIMUM", "N N -> N", byType<vectorised<Binary::Maximum>, larger>},
-      {"MINIMUM", "N N -> N", byType<vectorised<Binary::Minimum>, smaller>},
-      {"MUL", "N N -> N", byType<vectorised<Binary::Multiply>, product>},
-      {"POW", "N N -> N", byType<scalar<powf>, power>},
+      {"BITWISE_XOR", "I I -> I", integral<exclusiveOr>},
+      {"DIV", "f f -> f", vectorised<Binary::Divide>},
+      {"DIV", "P P -> P", integral<quotient>},
+      {"FLOOR_DIV", "f f -> f", scalar<flooredFloatQuotient>},
+      {"FLOOR_DIV", "P P -> P", integral<flooredQuotient>},
+      {"FLOOR_MOD", "f f -> f", scalar<flooredFloatRemainder>},
+      {"FLOOR_MOD", "P P -> P", integral<flooredRemainder>},
+      {"MAXIMUM", "f f -> f", vectorised<Binary::Maximum>},
+      {"MAXIMUM", "P P -> P", integral<larger>},
+      {"MINIMUM", "f f -> f", vectorised<Binary::Minimum>},
+      {"MINIMUM", "P P -> P", integral<smaller>},
+      {"MUL", "f f -> f", vectorised<Binary::Multiply>},
+      {"MUL", "P P -> P", integral<product>},
+      {"POW", "f f -> f", scalar<powf>},
+      {"POW", "P P -> P", integral<power>},
       {"PRELU", "f f -> f", vectorised<Binary::Prelu>},
-      {"RIGHT_SHIFT", "I I -> I", [](Call &call) { zipIntegers(call, shiftedRight); }},
-      {"SQUARED_DIFFERENCE", "N N -> N",
-       byType<vectorised<Binary::SquaredDifference>, squaredDifference>},
-      {"SUB", "N N -> N", byType<vectorised<Binary::Subtract>, difference>},
+      {"RIGHT_SHIFT", "I I -> I", integral<shiftedRight>},
+      {"SQUARED_DIFFERENCE", "f f -> f", vectorised<Binary::SquaredDifference>},
+      {"SQUARED_DIFFERENCE", "P P -> P", integral<squaredDifference>},
+      {"SUB", "f f -> f", vectorised<Binary::Subtract>},
+      {"SUB", "P P -> P", integral<difference>},
   };
   return kernels;
 }

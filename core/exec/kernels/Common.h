@@ -43,17 +43,20 @@ Tensor takeAlongAxis(Call &call, const Tensor &source, size_t axis, ShapeRef ind
 void combineFloats(simd::Binary function, const Tensor &left, const Tensor &right, Tensor &output,
                    Clamp bounds = {});
 
-/// Makes the op's result `function(left, right)` of its two operands, broadcast together.
+/// Makes the op's result `function(left, right)` of the two, broadcast together.
 template <typename In, typename Function>
-void zipOperands(Call &call, Function function) {
+void zipTensors(Call &call, const Tensor &left, const Tensor &right, Function function) {
   using Out = std::invoke_result_t<Function, In, In>;
-  const Tensor &left = call.input(0);
-  const Tensor &right = call.input(1);
   const Shape shape = broadcastShape(left.shape(), right.shape());
   Out *output = call.allocate(shape).writable<Out>();
   forEachElement(
       [&](int64_t l, int64_t r) { *output++ = function(left.data<In>()[l], right.data<In>()[r]); },
       View::dense(left.shape()).broadcastTo(shape), View::dense(right.shape()).broadcastTo(shape));
+}
+
+template <typename In, typename Function>
+void zipOperands(Call &call, Function function) {
+  zipTensors<In>(call, call.input(0), call.input(1), function);
 }
 
 } // namespace quantlens::exec

@@ -1,5 +1,6 @@
 #include "core/exec/Quantization.h"
 #include "core/exec/kernels/Families.h"
+#include "core/exec/simd/Integers.h"
 
 #include <cmath>
 
@@ -35,6 +36,8 @@ Tensor realValuesOf(Call &call) {
   const Tensor &input = call.input();
   if (input.type() == ElementType::Float32)
     return input;
+  if (input.type() == ElementType::Resource)
+    fail("a resource cannot be converted");
   Tensor real = call.scratch(ElementType::Float32, input.shape());
   if (isFloat(input.type()))
     convertElements(input.type(), input.data<uint8_t>(), real.type(), real.writable(),
@@ -44,9 +47,24 @@ Tensor realValuesOf(Call &call) {
   return real;
 }
 
+bool canRequantize(const TensorInfo &info) {
+  return (isStored(info.type) || info.type == ElementType::Int32) && info.params &&
+         info.params->scales.size() == 1;
+}
+
+void requantize(Call &call) {
+  const Affine from = affineOf(call.inputInfo());
+  const Affine to = affineOf(call.outputInfo());
+  Tensor &output = call.allocate(call.input().shape());
+  simd::requantize(simd::sourceAt(call.input()), from.zeroPoint,
+                   {toRuntimeFixedPoint(double{from.scale} / to.scale), to.zeroPoint,
+                    boundsOf(call.outputInfo())},
+                   simd::targetAt(output), output.count());
+}
+
 void quantizeOp(Call &call) {
-  if (isFloat(call.outputInfo().type))
-    return cast(call);
+  if (canRequantize(call.inputInfo()) && canRequantize(call.outputInfo()))
+    return requantize(call);
   quantize(realValuesOf(call), call.outputInfo(), call.allocate(call.input().shape()));
 }
 
@@ -84,7 +102,8 @@ std::span<const Kernel> conversionKernels() {
       {"DENSIFY", "q -> q", passOn},
       {"DEQUANTIZE", "q -> f", [](Call &call) { call.setOutput(realValuesOf(call)); }},
       {"FAKE_QUANT", "f -> f", fakeQuant},
-      {"QUANTIZE", "q -> q", quantizeOp},
+      {"QUANTIZE", "q -> i", quantizeOp},
+      {"QUANTIZE", "q -> t", cast},
       {rangeOpName, "q -> q", passOn},
   };
   return kernels;

@@ -17,6 +17,10 @@ std::span<const Kernel> logicKernels();
 std::span<const Kernel> matMulKernels();
 std::span<const Kernel> normalizationKernels();
 std::span<const Kernel> poolKernels();
+std::span<const Kernel> quantizedArithmeticKernels();
+std::span<const Kernel> quantizedNormalizationKernels();
+std::span<const Kernel> quantizedReductionKernels();
+std::span<const Kernel> quantizedUnaryKernels();
 std::span<const Kernel> rearrangeKernels();
 std::span<const Kernel> recurrentKernels();
 std::span<const Kernel> reductionKernels();
@@ -26,10 +30,28 @@ std::span<const Kernel> shapeKernels();
 std::span<const Kernel> sliceKernels();
 std::span<const Kernel> unaryKernels();
 
-inline constexpr std::array kernelFamilies = {
-    arithmeticKernels, controlFlowKernels, conversionKernels, convolutionKernels,   gatherKernels,
-    generatorKernels,  logicKernels,       matMulKernels,     normalizationKernels, poolKernels,
-    rearrangeKernels,  recurrentKernels,   reductionKernels,  resizeKernels,        searchKernels,
-    shapeKernels,      sliceKernels,       unaryKernels};
+/// The quantized ones come last, as they would also accept integers that have no scale.
+inline constexpr std::array kernelFamilies = {arithmeticKernels,
+                                              controlFlowKernels,
+                                              conversionKernels,
+                                              convolutionKernels,
+                                              gatherKernels,
+                                              generatorKernels,
+                                              logicKernels,
+                                              matMulKernels,
+                                              normalizationKernels,
+                                              poolKernels,
+                                              rearrangeKernels,
+                                              recurrentKernels,
+                                              reductionKernels,
+                                              resizeKernels,
+                                              searchKernels,
+                                              shapeKernels,
+                                              sliceKernels,
+                                              unaryKernels,
+                                              quantizedArithmeticKernels,
+                                              quantizedNormalizationKernels,
+                                              quantizedReductionKernels,
+                                              quantizedUnaryKernels};
 
 } // namespace quantlens::exec

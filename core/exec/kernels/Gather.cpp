@@ -1,3 +1,4 @@
+#include "core/exec/Quantization.h"
 #include "core/exec/kernels/Common.h"
 #include "core/exec/kernels/Families.h"
 
@@ -64,7 +65,7 @@ void scatterNd(Call &call) {
   requireShape(updates.shape(), picks.pickedShape, "its list of updates");
   output.fillWithZeros();
   const int64_t length = picks.matrixShape[1];
-  visitNumberOrBool(output.type(), [&]<typename T>(T) {
+  visitOrdered(output.type(), [&]<typename T>(T) {
     const T *update = updates.data<T>();
     for (const int64_t row : picks.rows)
       for (T &element : std::span(output.writable<T>() + row * length, length))
@@ -93,10 +94,11 @@ void sparseToDense(Call &call) {
 std::span<const Kernel> gatherKernels() {
   static constexpr Kernel kernels[] = {
       {"EMBEDDING_LOOKUP", "i T -> T", embeddingLookup},
-      {"GATHER", "T i -> T", gather},
-      {"GATHER_ND", "T i -> T", gatherNd},
+      {"GATHER", "Q i -> Q", gather},
+      {"GATHER_ND", "Q i -> Q", gatherNd},
       {"SCATTER_ND", "i B i -> B", scatterNd},
-      {"SPARSE_TO_DENSE", "i i T T -> T", sparseToDense},
+      {"SCATTER_ND", "i A i -> A", scatterNd},
+      {"SPARSE_TO_DENSE", "i i Q Q -> Q", sparseToDense},
   };
   return kernels;
 }

@@ -75,10 +75,10 @@ void matrixSetDiag(Call &call) {
 
 std::span<const Kernel> generatorKernels() {
   static constexpr Kernel kernels[] = {
-      {"FILL", "i T -> T", fill},
-      {"MATRIX_DIAG", "T -> T", matrixDiag},
-      {"MATRIX_SET_DIAG", "T T -> T", matrixSetDiag},
-      {"ONE_HOT", "i i T T -> T", oneHot},
+      {"FILL", "i Q -> Q", fill},
+      {"MATRIX_DIAG", "Q -> Q", matrixDiag},
+      {"MATRIX_SET_DIAG", "Q Q -> Q", matrixSetDiag},
+      {"ONE_HOT", "i i Q Q -> Q", oneHot},
       {"RANGE", "N N N -> N", range},
       {"ZEROS_LIKE", "T -> T",
        [](Call &call) { call.allocate(call.input().shape()).fillWithZeros(); }},

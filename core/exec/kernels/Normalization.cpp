@@ -1,3 +1,4 @@
+#include "core/exec/Quantization.h"
 #include "core/exec/kernels/Common.h"
 #include "core/exec/kernels/Families.h"
 
@@ -8,14 +9,23 @@ namespace {
 
 using Row = std::span<const float>;
 
-/// Makes the result by `normalize(row, output)` for each row along the last axis.
+/// Makes the result by `normalize(row, output)` for each row along the last axis. Integers go
+/// through floats.
 void forEachRow(Call &call, llvm::function_ref<void(Row, float *)> normalize) {
-  const Tensor &input = call.input();
+  Tensor input = call.input();
   requireRankAtLeast(input.shape(), 1, "its input");
-  float *output = call.allocate(input.shape()).writable();
+  const bool isQuantized = input.type() != ElementType::Float32;
+  if (isQuantized) {
+    input = call.scratch(ElementType::Float32, input.shape());
+    dequantize(call.input(), call.inputInfo(), input);
+  }
+  Tensor output = call.scratch(ElementType::Float32, input.shape());
   const int64_t length = input.shape().back();
   for (int64_t first = 0; first < input.count(); first += length)
-    normalize(input.values().subspan(first, length), output + first);
+    normalize(input.values().subspan(first, length), output.writable() + first);
+  if (isQuantized)
+    return quantize(output, call.outputInfo(), call.allocate(output.shape()));
+  call.setOutput(output);
 }
 
 float sumOfSquares(Row row) {
@@ -68,8 +78,10 @@ void localResponseNormalization(Call &call) {
 std::span<const Kernel> normalizationKernels() {
   static constexpr Kernel kernels[] = {
       {"L2_NORMALIZATION", "f -> f", l2Normalization},
+      {"L2_NORMALIZATION", "s -> s", l2Normalization},
       {"LOCAL_RESPONSE_NORMALIZATION", "f -> f", localResponseNormalization},
       {"LOG_SOFTMAX", "f -> f", logSoftmax},
+      {"LOG_SOFTMAX", "s -> s", logSoftmax},
       {"SOFTMAX", "f -> f", softmax},
   };
   return kernels;

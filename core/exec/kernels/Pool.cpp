@@ -1,18 +1,36 @@
 #include "core/exec/kernels/Common.h"
 #include "core/exec/kernels/Families.h"
+#include "core/exec/simd/Integers.h"
 
 namespace quantlens::exec {
 namespace {
 
-Tensor &pool(Call &call, simd::Windowed function, const Tensor &images, Clamp bounds) {
+/// The rows' and the columns'.
+std::pair<WindowAxis, WindowAxis> windowOver(const Tensor &images, const Options &options) {
   requireRank(images.shape(), 4, "its input");
-  const Options &options = call.options();
+  return {
+      slide(options, images.dim(1), options.integer("filter_height"), options.integer("stride_h")),
+      slide(options, images.dim(2), options.integer("filter_width"), options.integer("stride_w"))};
+}
+
+Tensor &pool(Call &call, simd::Windowed function, const Tensor &images, Clamp bounds) {
+  const auto [rows, columns] = windowOver(images, call.options());
   return slideOverImages(call, function, images,
-                         {.rows = slide(options, images.dim(1), options.integer("filter_height"),
-                                        options.integer("stride_h")),
-                          .columns = slide(options, images.dim(2), options.integer("filter_width"),
-                                           options.integer("stride_w")),
-                          .bounds = bounds});
+                         {.rows = rows, .columns = columns, .bounds = bounds});
+}
+
+/// Like the runtime, this takes the result's scale for the input's.
+template <bool IsAverage>
+void poolStored(Call &call) {
+  const Tensor &images = call.input();
+  const auto [rows, columns] = windowOver(images, call.options());
+  const simd::PooledImage image{rows, columns, images.dim(3),
+                                storedBounds(activationOf(call.options()), call.outputInfo()),
+                                IsAverage};
+  Tensor &output = call.allocate({images.dim(0), rows.output, columns.output, image.channels});
+  for (int64_t index = 0; index < images.dim(0) && output.count() > 0; ++index)
+    simd::pool(image, simd::sourceAt(images, index * (images.count() / images.dim(0))),
+               simd::targetAt(output, index * (output.count() / images.dim(0))));
 }
 
 void averagePool(Call &call) {
@@ -36,8 +54,10 @@ void l2Pool(Call &call) {
 std::span<const Kernel> poolKernels() {
   static constexpr Kernel kernels[] = {
       {"AVERAGE_POOL_2D", "f -> f", averagePool},
+      {"AVERAGE_POOL_2D", "A -> A", poolStored<true>},
       {"L2_POOL_2D", "f -> f", l2Pool},
       {"MAX_POOL_2D", "f -> f", maxPool},
+      {"MAX_POOL_2D", "A -> A", poolStored<false>},
   };
   return kernels;
 }

@@ -1,3 +1,4 @@
+#include "core/exec/Quantization.h"
 #include "core/exec/kernels/Common.h"
 #include "core/exec/kernels/Families.h"
 
@@ -85,13 +86,18 @@ struct Margins {
   Shape after;
 };
 
-/// Pads with zeros if `value` is left out.
+/// Pads with the result's zero point if `value` is left out.
 Tensor padded(Call &call, const Tensor &input, const Margins &margins, const Tensor &value) {
   Tensor output = call.scratch(input.type(), margins.appliedTo(input.shape(), 1));
-  if (value)
+  if (value) {
     fillWith(output, value);
-  else
+  } else if (const int32_t zeroPoint = affineOf(call.outputInfo()).zeroPoint) {
+    Tensor zero = call.scratch(input.type(), {});
+    zero.setIntegers({zeroPoint});
+    fillWith(output, zero);
+  } else {
     output.fillWithZeros();
+  }
   copyView(input, View::dense(input.shape()), output,
            View::dense(output.shape()).boxed(margins.before, input.shape()));
   return output;
@@ -204,18 +210,18 @@ void batchToSpace(Call &call) {
 
 std::span<const Kernel> rearrangeKernels() {
   static constexpr Kernel kernels[] = {
-      {"BATCH_TO_SPACE_ND", "T i i -> T", batchToSpace},
-      {"BROADCAST_TO", "T i -> T", broadcastTo},
-      {"DEPTH_TO_SPACE", "T -> T", depthToSpace},
-      {"MIRROR_PAD", "T i -> T", mirrorPad},
-      {"PAD", "T i T? -> T", pad},
-      {"PADV2", "T i T? -> T", pad},
-      {"REVERSE_SEQUENCE", "T i -> T", reverseSequence},
-      {"REVERSE_V2", "T i -> T", reverse},
-      {"SPACE_TO_BATCH_ND", "T i i -> T", spaceToBatch},
-      {"SPACE_TO_DEPTH", "T -> T", spaceToDepth},
-      {"TILE", "T i -> T", tile},
-      {"TRANSPOSE", "T i -> T", transpose},
+      {"BATCH_TO_SPACE_ND", "Q i i -> Q", batchToSpace},
+      {"BROADCAST_TO", "Q i -> Q", broadcastTo},
+      {"DEPTH_TO_SPACE", "Q -> Q", depthToSpace},
+      {"MIRROR_PAD", "Q i -> Q", mirrorPad},
+      {"PAD", "Q i Q? -> Q", pad},
+      {"PADV2", "Q i Q? -> Q", pad},
+      {"REVERSE_SEQUENCE", "Q i -> Q", reverseSequence},
+      {"REVERSE_V2", "Q i -> Q", reverse},
+      {"SPACE_TO_BATCH_ND", "Q i i -> Q", spaceToBatch},
+      {"SPACE_TO_DEPTH", "Q -> Q", spaceToDepth},
+      {"TILE", "Q i -> Q", tile},
+      {"TRANSPOSE", "Q i -> Q", transpose},
   };
   return kernels;
 }

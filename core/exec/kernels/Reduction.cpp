@@ -1,3 +1,5 @@
+#include "core/exec/kernels/Reduction.h"
+
 #include "core/exec/kernels/Common.h"
 #include "core/exec/kernels/Families.h"
 
@@ -72,25 +74,12 @@ void reducePlane(Plane plane, T *results, const T *input) {
 template <typename Reducer, typename T>
 Tensor &reduceAs(Call &call) {
   const Tensor &input = call.input();
-  Shape kept(input.shape());
-  llvm::SmallVector<bool> isReduced(input.rank());
-  // The runtime lets a scalar be reduced along any axes.
-  for (const int64_t given : input.rank() == 0 ? Shape() : call.input(1).integers()) {
-    const size_t axis = resolveAxis(given, input.rank());
-    kept[axis] = 1;
-    isReduced[axis] = true;
-  }
-  Shape shape;
-  for (size_t axis = 0; axis < input.rank(); ++axis)
-    if (!isReduced[axis] || call.options().flag("keep_dims"))
-      shape.push_back(kept[axis]);
-
-  Tensor &output = call.allocate(shape);
+  const Reduction reduction(call);
+  Tensor &output = call.allocate(reduction.shape);
   std::fill_n(output.writable<T>(), output.count(), Reducer::template identity<T>);
-  forEachPlane({View::dense(kept).broadcastTo(input.shape()), View::dense(input.shape())},
-               [&](const Plane &plane) {
-                 reducePlane<Reducer>(plane, output.writable<T>(), input.data<T>());
-               });
+  forEachPlane({reduction.results, reduction.input}, [&](const Plane &plane) {
+    reducePlane<Reducer>(plane, output.writable<T>(), input.data<T>());
+  });
   return output;
 }
 
@@ -155,6 +144,22 @@ void reduceSegments(Call &call) {
 }
 
 } // namespace
+
+Reduction::Reduction(const Call &call) : input(View::dense(call.input().shape())) {
+  const size_t rank = input.shape.size();
+  Shape kept = input.shape;
+  llvm::SmallVector<bool> isReduced(rank);
+  // The runtime lets a scalar be reduced along any axes.
+  for (const int64_t given : rank == 0 ? Shape() : call.input(1).integers()) {
+    const size_t axis = resolveAxis(given, rank);
+    terms *= std::exchange(kept[axis], 1);
+    isReduced[axis] = true;
+  }
+  for (size_t axis = 0; axis < rank; ++axis)
+    if (!isReduced[axis] || call.options().flag("keep_dims"))
+      shape.push_back(kept[axis]);
+  results = View::dense(kept).broadcastTo(input.shape);
+}
 
 std::span<const Kernel> reductionKernels() {
   static constexpr Kernel kernels[] = {

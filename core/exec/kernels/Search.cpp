@@ -1,3 +1,4 @@
+#include "core/exec/Quantization.h"
 #include "core/exec/kernels/Common.h"
 #include "core/exec/kernels/Families.h"
 
@@ -25,12 +26,18 @@ void argExtreme(Call &call) {
   if (split.size == 0)
     fail("axis {0} of its input is empty", axis);
   Shape best(split.outer * split.inner);
-  visitNumberOrBool(input.type(), [&]<typename T>(T) {
+  visitOrdered(input.type(), [&]<typename T>(T) {
     for (int64_t line = 0; line < std::ssize(best); ++line) {
       const T *values = input.data<T>() + split.startOf(line);
-      for (int64_t at = 1; at < split.size; ++at)
-        if (IsBetter()(values[at * split.inner], values[best[line] * split.inner]))
-          best[line] = at;
+      T leader = values[0];
+      int64_t position = 0;
+      for (int64_t at = 1; at < split.size; ++at) {
+        const T value = values[at * split.inner];
+        const bool leads = IsBetter()(value, leader);
+        leader = leads ? value : leader;
+        position = leads ? at : position;
+      }
+      best[line] = position;
     }
   });
   call.allocate(joined({input.shape().take_front(axis), input.shape().drop_front(axis + 1)}))
@@ -48,7 +55,7 @@ void topK(Call &call) {
 
   Shape chosen;
   Shape order(length);
-  visitNumber(input.type(), [&]<typename T>(T) {
+  visitOrdered(input.type(), [&]<typename T>(T) {
     for (int64_t first = 0; first < input.count(); first += length) {
       const T *row = input.data<T>() + first;
       std::iota(order.begin(), order.end(), 0);
@@ -86,7 +93,7 @@ void unique(Call &call) {
   const Tensor &input = call.input();
   requireRank(input.shape(), 1, "its input");
   Shape firstPlaces, numbers;
-  visitNumber(input.type(), [&]<typename T>(T) {
+  visitOrdered(input.type(), [&]<typename T>(T) {
     std::map<T, int64_t, bool (*)(T, T)> seen(isBelow<T>);
     for (const T value : input.values<T>()) {
       const auto [entry, isNew] = seen.try_emplace(value, std::ssize(seen));
@@ -169,12 +176,16 @@ void nonMaxSuppression(Call &call) {
 std::span<const Kernel> searchKernels() {
   static constexpr Kernel kernels[] = {
       {"ARG_MAX", "B i -> i", argExtreme<std::greater<>>},
+      {"ARG_MAX", "a i -> i", argExtreme<std::greater<>>},
       {"ARG_MIN", "B i -> i", argExtreme<std::less<>>},
+      {"ARG_MIN", "a i -> i", argExtreme<std::less<>>},
       {"BUCKETIZE", "t -> i", bucketize},
       {"NON_MAX_SUPPRESSION_V4", "f f i f f -> i i", nonMaxSuppression},
       {"NON_MAX_SUPPRESSION_V5", "f f i f f f -> i f i", nonMaxSuppression},
       {"TOPK_V2", "N i -> N i", topK},
+      {"TOPK_V2", "A i -> A i", topK},
       {"UNIQUE", "N -> N i", unique},
+      {"UNIQUE", "A -> A i", unique},
       {"WHERE", "t -> i", where},
   };
   return kernels;

@@ -74,11 +74,11 @@ void broadcastArgs(Call &call) {
 std::span<const Kernel> shapeKernels() {
   static constexpr Kernel kernels[] = {
       {"BROADCAST_ARGS", "i i -> i", broadcastArgs},
-      {"EXPAND_DIMS", "T i -> T", expandDims},
+      {"EXPAND_DIMS", "Q i -> Q", expandDims},
       {"RANK", "q -> i", rank},
-      {"RESHAPE", "T i? -> T", reshape},
+      {"RESHAPE", "Q i? -> Q", reshape},
       {"SHAPE", "q -> i", [](Call &call) { setList(call, call.input().shape()); }},
-      {"SQUEEZE", "T -> T", squeeze},
+      {"SQUEEZE", "Q -> Q", squeeze},
   };
   return kernels;
 }

@@ -1,5 +1,6 @@
 #include "core/exec/kernels/Common.h"
 #include "core/exec/kernels/Families.h"
+#include "core/exec/kernels/Tables.h"
 
 namespace quantlens::exec {
 namespace {
@@ -139,12 +140,44 @@ void pack(Call &call) {
   join(call, pieces, axis);
 }
 
+/// From one uint8 scale to another, as only a concatenation rounds it. Nothing if they are equal.
+std::optional<StoredTable> tableBetween(Affine from, Affine to) {
+  if (from == to)
+    return std::nullopt;
+  const float ratio = from.scale * (1 / to.scale);
+  const float offset = static_cast<float>(-from.zeroPoint) * ratio;
+  return StoredTable(ElementType::UInt8, [&](int32_t x) {
+    return Bounds().clampReal(double{std::round(static_cast<float>(x) * ratio + offset)} +
+                              to.zeroPoint);
+  });
+}
+
+/// The runtime brings uint8 operands to the result's scale, and copies all others as they are.
+std::vector<Tensor> piecesOf(Call &call) {
+  std::vector<Tensor> pieces = call.inputs();
+  if (call.input().type() != ElementType::UInt8)
+    return pieces;
+  const auto &tables = call.prepared([&] {
+    std::vector<std::optional<StoredTable>> all(pieces.size());
+    for (const auto [index, table] : llvm::enumerate(all))
+      table = tableBetween(affineOf(call.inputInfo(index)), affineOf(call.outputInfo()));
+    return all;
+  });
+  for (const auto [index, piece, table] : llvm::enumerate(pieces, tables)) {
+    if (table) {
+      piece = call.scratch(piece.type(), piece.shape());
+      table->apply(call.input(index), piece);
+    }
+  }
+  return pieces;
+}
+
 void concatenate(Call &call) {
   // The runtime joins scalars into a list.
   if (call.input().rank() == 0)
     return pack(call);
   Tensor &output =
-      join(call, call.inputs(), resolveAxis(call.options().integer("axis"), call.input().rank()));
+      join(call, piecesOf(call), resolveAxis(call.options().integer("axis"), call.input().rank()));
   if (const Clamp bounds = activationOf(call.options());
       bounds != Clamp() && output.type() == ElementType::Float32)
     simd::clamp(bounds, output.data(), output.writable(), output.count());
@@ -154,14 +187,14 @@ void concatenate(Call &call) {
 
 std::span<const Kernel> sliceKernels() {
   static constexpr Kernel kernels[] = {
-      {"CONCATENATION", "T T* -> T", concatenate},
-      {"DYNAMIC_UPDATE_SLICE", "T T i -> T", dynamicUpdateSlice},
-      {"PACK", "T T* -> T", pack},
-      {"SLICE", "T i i -> T", slice},
-      {"SPLIT", "i T -> T T*", split},
-      {"SPLIT_V", "T i i -> T T*", splitV},
-      {"STRIDED_SLICE", "T i i i -> T", stridedSlice},
-      {"UNPACK", "T -> T T*", unpack},
+      {"CONCATENATION", "Q Q* -> Q", concatenate},
+      {"DYNAMIC_UPDATE_SLICE", "Q Q i -> Q", dynamicUpdateSlice},
+      {"PACK", "Q Q* -> Q", pack},
+      {"SLICE", "Q i i -> Q", slice},
+      {"SPLIT", "i Q -> Q Q*", split},
+      {"SPLIT_V", "Q i i -> Q Q*", splitV},
+      {"STRIDED_SLICE", "Q i i i -> Q", stridedSlice},
+      {"UNPACK", "Q -> Q Q*", unpack},
   };
   return kernels;
 }

@@ -1,3 +1,4 @@
+#include "core/exec/Quantization.h"
 #include "core/exec/kernels/Common.h"
 #include "core/exec/kernels/Families.h"
 
@@ -36,7 +37,9 @@ void clampTo(Call &call, Clamp bounds) {
 }
 
 void absolute(Call &call) {
-  mapNumbers(call, [](auto x) { return x < 0 ? -x : x; });
+  visitOrdered(call.input().type(), [&]<typename T>(T) {
+    mapEach<T>(call, [](T x) { return static_cast<T>(x < T() ? -x : x); });
+  });
 }
 
 void negate(Call &call) {
@@ -69,7 +72,8 @@ void leakyRelu(Call &call) {
 
 std::span<const Kernel> unaryKernels() {
   static constexpr Kernel kernels[] = {
-      {"ABS", "N -> N", absolute},
+      {"ABS", "f -> f", absolute},
+      {"ABS", "P -> P", absolute},
       {"CEIL", "f -> f", scalar<ceilf>},
       {"COS", "f -> f", scalar<cosf>},
       {"ELU", "f -> f", vectorised<Unary::Elu>},

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/exec/Quantization.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace quantlens::exec {
+
+/// A function's result for each value of int8, uint8 or int16.
+class StoredTable {
+public:
+  /// Results saturate.
+  StoredTable(ElementType type, llvm::function_ref<int32_t(int32_t)> function);
+
+  /// Both are of the table's type.
+  void apply(const Tensor &input, Tensor &output) const;
+
+private:
+  Tensor results_;
+};
+
+/// How the runtime's 16-bit kernels approximate a function: by straight lines between 513 points.
+class InterpolatedTable {
+public:
+  /// The real values of the lowest and the highest int16.
+  template <typename Real>
+  struct Span {
+    Real min;
+    Real max;
+  };
+
+  /// The precision of `Real` shows in the points.
+  template <typename Real>
+  InterpolatedTable(Span<Real> input, Span<Real> output, llvm::function_ref<Real(Real)> function);
+
+  /// `x` saturates.
+  int16_t operator()(int64_t x) const;
+
+private:
+  static constexpr int lines = 512;
+
+  std::array<int16_t, lines + 1> points_;
+};
+
+} // namespace quantlens::exec
