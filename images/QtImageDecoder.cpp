@@ -7,8 +7,17 @@
 #include <QImageReader>
 #include <QLoggingCategory>
 
+#include <cstring>
+#include <fcntl.h>
+
 namespace quantlens::images {
 namespace {
+
+/// By descriptor, since Qt cannot spell a name that is not UTF-8.
+bool open(QFile &file, const std::filesystem::path &path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  return descriptor >= 0 && file.open(descriptor, QIODevice::ReadOnly, QFile::AutoCloseHandle);
+}
 
 /// Qt fills what is missing of a JPEG file with grey, and reports no fault.
 bool isTruncatedJpeg(const QByteArray &file) {
@@ -45,8 +54,8 @@ public:
   }
 
   bool recognises(const std::filesystem::path &path) const override {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) && !QImageReader::imageFormat(&file).isEmpty();
+    QFile file;
+    return open(file, path) && !QImageReader::imageFormat(&file).isEmpty();
   }
 
   samples::Image decode(const std::filesystem::path &path, samples::ImageSize size) const override {
@@ -69,9 +78,9 @@ public:
 
 private:
   static QImage read(const std::filesystem::path &path) {
-    QFile file(path);
-    if (!file.open(QIODevice::ReadOnly))
-      fail("cannot be read: {0}", file.errorString().toStdString());
+    QFile file;
+    if (!open(file, path))
+      fail("cannot be read: {0}", std::strerror(errno));
     QByteArray contents = file.readAll();
     QBuffer buffer(&contents);
     QImageReader reader(&buffer);

@@ -67,12 +67,18 @@ void SampleReader::prepareRandom() {
 
 void SampleReader::prepareFiles() {
   binding_ = bindArrays(source_, inputs_);
+  const auto areImages = [](const std::vector<BoundArray> &arrays) {
+    return arrays.front().source.encoding == Encoding::Image;
+  };
+  // Arrays that come beside images hold something else, such as a state.
+  const bool normalisesArrays =
+      source_.normalisation && llvm::none_of(binding_.arraysByInput, areImages);
   for (const auto [input, feed, arrays] :
        llvm::zip_equal(inputs_, feeds_, binding_.arraysByInput)) {
-    const bool getsImages = arrays.front().source.encoding == Encoding::Image;
+    const bool getsImages = areImages(arrays);
     if (getsImages && !source_.imageDecoder)
       fail("it holds images, which this program cannot read; use quantlens-cli");
-    if (!getsImages && !(source_.normalisation && takesPixels(input, inputs_)))
+    if (!getsImages && !(normalisesArrays && takesPixels(input, inputs_)))
       continue;
     // An input of plain integers beside a float one wants its pixels as they are.
     const bool isReal = isFloat(input.type) || input.isQuantized;

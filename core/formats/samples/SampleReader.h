@@ -19,6 +19,8 @@ public:
   /// At least 1.
   size_t size() const { return binding_.sampleCount; }
   Contents contents() const { return {size(), !binding_.labels.empty(), binding_.remarks}; }
+  /// One for each sample, or none.
+  std::span<const int64_t> labels() const { return binding_.labels; }
   const std::vector<Input> &inputs() const { return inputs_; }
 
   /// An array for each input, of its type and shape. Refuses NaN, infinity, and a value that an
