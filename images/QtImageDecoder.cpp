@@ -30,6 +30,18 @@ bool isTruncatedJpeg(const QByteArray &file) {
   return file.indexOf("\xFF\xD9", at) < 0;
 }
 
+/// A JPEG file decodes much faster to a half, a quarter or an eighth of its size.
+void shrinkWhileDecoding(QImageReader &reader, samples::ImageSize wanted) {
+  if (wanted.height < 0 || wanted.width < 0)
+    return;
+  // With so many pixels left to average, the result hardly differs.
+  const int64_t leastSide = 2 * std::max(wanted.height, wanted.width);
+  const QSize whole = reader.size();
+  for (const int divisor : {2, 4, 8})
+    if (std::min(whole.width(), whole.height()) / divisor >= leastSide)
+      reader.setScaledSize({whole.width() / divisor, whole.height() / divisor});
+}
+
 QImage resized(const QImage &image, QSize size) {
   return image.scaled(size, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
 }
@@ -59,7 +71,7 @@ public:
   }
 
   samples::Image decode(const std::filesystem::path &path, samples::ImageSize size) const override {
-    const QImage image = read(path);
+    const QImage image = read(path, size);
     const QSize wanted(size.width < 0 ? image.width() : static_cast<int>(size.width),
                        size.height < 0 ? image.height() : static_cast<int>(size.height));
     QImage rgba = resized(coloursOf(image), wanted).convertToFormat(QImage::Format_RGBA8888);
@@ -77,7 +89,7 @@ public:
   }
 
 private:
-  static QImage read(const std::filesystem::path &path) {
+  static QImage read(const std::filesystem::path &path, samples::ImageSize wanted) {
     QFile file;
     if (!open(file, path))
       fail("cannot be read: {0}", std::strerror(errno));
@@ -85,8 +97,11 @@ private:
     QBuffer buffer(&contents);
     QImageReader reader(&buffer);
     reader.setAutoTransform(true);
-    if (reader.format() == "jpeg" && isTruncatedJpeg(contents))
-      fail("the image is truncated; replace or remove it");
+    if (reader.format() == "jpeg") {
+      if (isTruncatedJpeg(contents))
+        fail("the image is truncated; replace or remove it");
+      shrinkWhileDecoding(reader, wanted);
+    }
     QImage image = reader.read();
     if (image.isNull())
       fail("the image is damaged or too large; replace or remove it");

@@ -1,5 +1,6 @@
 """Calibrated ranges against TensorFlow's calibrator, and images against its decoder."""
 
+import os
 import subprocess
 import sys
 
@@ -141,6 +142,19 @@ class SamplesTest(OracleTest):
         np.testing.assert_allclose(given, np.percentile(batch, [0.5, 99.5]), 0.005)
         np.testing.assert_allclose(result[1], np.percentile(np.exp(batch), 99), 0.005)
 
+    def test_ranges_do_not_depend_on_the_threads(self):
+        task = CORPUS / "tasks/cifar10_resnet8"
+        self.model = task / "model.tflite"
+        cores = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, cores)
+        for method in ("min-max", "percentile", "least-error"):
+            options = ("--passes", f"calibrate{{ranges={method}}}", "--data", task / "calib.npz")
+            files = set()
+            for allowed in (cores, {min(cores)}):
+                os.sched_setaffinity(0, allowed)
+                files.add(self.written("convert", *options)[0])
+            self.assertEqual(len(files), 1, method)
+
     def test_images(self):
         photo = np.load(CORPUS / "tasks/vww_mobilenet/calib.npz")["x"][0] * 255
         photo = np.round(photo).astype(np.uint8)
@@ -157,7 +171,7 @@ class SamplesTest(OracleTest):
         for name, encoded in files:
             (images / name).write_bytes(encoded.numpy())
         decoded = np.stack([tf.io.decode_image(encoded, 3) for _, encoded in files])
-        for size, channels in (((96, 96), 3), ((48, 32), 3), ((96, 96), 1)):
+        for size, channels in (((96, 96), 3), ((48, 32), 3), ((8, 12), 3), ((96, 96), 1)):
             with self.subTest(size=size, channels=channels):
                 self.convert(main=(tf.negative, (1, *size, channels)))
                 output = self.folder / "out.npz"

@@ -74,6 +74,7 @@ protected:
 
   static std::vector<int64_t> labelsOf(SampleReader reader) {
     std::vector<int64_t> labels;
+    labels.reserve(reader.size());
     for (size_t sample = 0; sample < reader.size(); ++sample)
       labels.push_back(reader.read(sample).label.value_or(-1));
     return labels;

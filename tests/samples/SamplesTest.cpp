@@ -98,6 +98,9 @@ TEST_F(Samples, OneInputTakesTheOnlyArrayThatFits) {
               remarks("Array 'b' feeds input 'image'"));
   EXPECT_THAT(readingAll(npz({{"train", x}, {"test", x}}), {input({1, 3})}),
               failsWith("no array is named after input 'image'; found 'test', 'train'"));
+  EXPECT_THAT(readingAll(npz({{"a", counting("2,", 2)}, {"b", counting("2, 3, 2, 2", 24)}}),
+                         {input({1, 2, 2, 3})}),
+              failsWith("channels-first (NCHW)"));
 }
 
 TEST_F(Samples, AnyOrderOfReadingGivesTheSameSamples) {

@@ -177,6 +177,9 @@ private:
     Arrays fitting;
     llvm::copy_if(arrays, std::back_inserter(fitting),
                   [&](const ArraySource &array) { return fitsOnlyInput(array, isOneOfMany); });
+    // The largest was probably meant, so say what is wrong with it.
+    if (fitting.empty())
+      fit(*std::ranges::max_element(arrays, {}, &ArraySource::byteCount), inputs_[0], isOneOfMany);
     if (fitting.size() != 1)
       return std::nullopt;
     remark(formatted("Array '{0}' feeds {1}, since no other has its shape.",

@@ -48,7 +48,8 @@ struct Planes {
 
 /// With ITU-R BT.601's weights, as TensorFlow, Pillow and OpenCV use.
 float greyOf(const uint8_t *rgb) {
-  return static_cast<float>((299 * rgb[0] + 587 * rgb[1] + 114 * rgb[2] + 500) / 1000);
+  const int rounded = (299 * rgb[0] + 587 * rgb[1] + 114 * rgb[2] + 500) / 1000;
+  return static_cast<float>(rounded);
 }
 
 /// Its 256 steps were chosen for the 256 levels of a pixel, under one of the usual scalings.

@@ -15,19 +15,17 @@ namespace quantlens::samples {
 
 static_assert(std::endian::native == std::endian::little);
 
-static Bytes toRowMajor(const Bytes &columnMajor, const Shape &shape, size_t width) {
-  Bytes sorted = Bytes::allocate(columnMajor.size());
-  for (size_t element = 0; element < sorted.size() / width; ++element) {
+static void toRowMajor(const uint8_t *columnMajor, const Shape &shape, size_t width,
+                       std::span<uint8_t> target) {
+  for (size_t element = 0; element < target.size() / width; ++element) {
     size_t place = 0;
     size_t rest = element;
     for (const int64_t size : shape) {
       place = place * size + rest % size;
       rest /= size;
     }
-    std::memcpy(&sorted.writable<uint8_t>()[place * width], columnMajor.data() + element * width,
-                width);
+    std::memcpy(&target[place * width], columnMajor + element * width, width);
   }
-  return sorted;
 }
 
 /// It has no name, so nothing is left behind however the program ends.
@@ -71,13 +69,14 @@ void SampleCursor::rewind() {
 
 Bytes SampleCursor::next() {
   Bytes sample = Bytes::allocate(sampleBytes_);
-  if (tiles_)
-    readFromTiles(sample.writable<uint8_t>());
-  else
-    stream_->read(sample.writable<uint8_t>());
-  if (header_.isFortranOrder)
-    sample = toRowMajor(sample, sampleShape_, byteWidthOf(header_.type));
   const std::span<uint8_t> bytes = sample.writable<uint8_t>();
+  if (tiles_)
+    readFromTiles(bytes);
+  else
+    stream_->read(bytes);
+  if (header_.isFortranOrder)
+    toRowMajor(std::vector(bytes.begin(), bytes.end()).data(), sampleShape_,
+               byteWidthOf(header_.type), bytes);
   if (header_.isBigEndian) {
     const size_t width = byteWidthOf(header_.type);
     for (size_t at = 0; at < bytes.size(); at += width)
@@ -101,15 +100,18 @@ void SampleCursor::seek(int64_t sample) {
 
 void SampleCursor::writeTiles() {
   tiles_ = temporaryFile();
+  std::vector<uint8_t> interleaved;
+  std::vector<uint8_t> tile;
   const size_t width = byteWidthOf(header_.type);
   for (size_t start = 0; start < sampleBytes_; start += pieceBytes_) {
     // The array holds element 0 of every sample, then element 1 of every sample, and so on.
     const size_t piece = std::min(pieceBytes_, sampleBytes_ - start);
-    Bytes interleaved = Bytes::allocate(piece * sampleCount_);
-    stream_->read(interleaved.writable<uint8_t>());
-    const Bytes tile =
-        toRowMajor(interleaved, {sampleCount_, static_cast<int64_t>(piece / width)}, width);
-    if (!tiles_->write(tile.as<char>().data(), std::ssize(tile)))
+    interleaved.resize(piece * sampleCount_);
+    tile.resize(interleaved.size());
+    stream_->read(interleaved);
+    toRowMajor(interleaved.data(), {sampleCount_, static_cast<int64_t>(piece / width)}, width,
+               tile);
+    if (!tiles_->write(reinterpret_cast<const char *>(tile.data()), std::ssize(tile)))
       fail("it is in Fortran order, and sorting it in a temporary file failed: {0}; save it with "
            "np.ascontiguousarray",
            std::strerror(errno));
