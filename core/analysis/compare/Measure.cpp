@@ -93,7 +93,8 @@ std::vector<snapshot::LeftOut> leftOutOf(const Pair &pair) {
       return holdsRealValues(network.info(result)) &&
              pair.pairing.sources[result] == exec::noTensor;
     };
-    if (network.computes(step) && !pair.pairing.steps[step] && llvm::any_of(op.outputs, isUnpaired))
+    if (network.computes(step) && !pair.pairing.steps[step] && !pair.pairing.isFused[step] &&
+        llvm::any_of(op.outputs, isUnpaired))
       add(network, op, "it has no counterpart in the reference");
   }
   return leftOut;

@@ -11,31 +11,53 @@ static double shareOf(size_t part, size_t whole) {
   return static_cast<double>(part) / static_cast<double>(whole);
 }
 
+static bool givesProbabilities(const Network &network, TensorId id) {
+  const std::optional<size_t> step = network.producerOf(network.sourceOf(id));
+  return step && (network.op(*step).name == "SOFTMAX" || network.op(*step).name == "LOGISTIC");
+}
+
+/// A row of values is taken for class scores. Of a concatenation, only probabilities are.
+static std::optional<Slice> scoresIn(const Pair &pair, TensorId output) {
+  const Network &network = pair.quantized;
+  const TensorId source = network.sourceOf(output);
+  for (const Layer &layer : pair.layers) {
+    if (layer.named != source || layer.slices.empty())
+      continue;
+    const auto found = llvm::find_if(layer.slices, [&](const Slice &slice) {
+      return slice.end - slice.begin > 1 && givesProbabilities(network, slice.operand);
+    });
+    return found == layer.slices.end() ? std::nullopt : std::optional(*found);
+  }
+  return Slice{source, 0, INT64_MAX};
+}
+
 OutputMeter::OutputMeter(const Pair &pair) : pair_(pair) {
   for (const Link link : pair.outputs) {
-    outputs_.push_back(
-        {holdsRealValues(pair.quantized.info(link.quantized)), link.reference != exec::noTensor});
+    outputs_.push_back({holdsRealValues(pair.quantized.info(link.quantized)),
+                        link.reference != exec::noTensor, scoresIn(pair, link.quantized)});
     hasRealOutput_ |= outputs_.back().isReal && outputs_.back().isComparable;
   }
 }
 
 /// The top of one row of scores, a lone probability rounded, or a lone index.
-std::optional<int64_t> OutputMeter::classOf(size_t output, const exec::Tensor &values) const {
-  const std::span<const float> scores = values.values();
-  if (!outputs_[output].isReal)
-    return scores.size() == 1 ? std::optional(std::llround(scores[0])) : std::nullopt;
-  if (scores.size() > 1 && values.shape().back() == values.count())
-    return std::ranges::max_element(scores) - scores.begin();
-  const Network &network = pair_.quantized;
-  const auto producer = network.producerOf(network.sourceOf(pair_.outputs[output].quantized));
-  if (scores.size() == 1 && producer && network.op(*producer).name == "LOGISTIC")
-    return scores[0] > 0.5F ? 1 : 0;
-  return std::nullopt;
+std::optional<int64_t> OutputMeter::classOf(const Output &output,
+                                            const exec::Tensor &values) const {
+  const int64_t count = values.count();
+  if (count == 1 && !output.isReal)
+    return std::llround(*values.data());
+  if (!output.isReal || !output.scores || count == 0)
+    return std::nullopt;
+  if (count == 1 && givesProbabilities(pair_.quantized, output.scores->operand))
+    return *values.data() > 0.5F ? 1 : 0;
+  if (count == 1 || values.shape().back() != count || output.scores->begin >= count)
+    return std::nullopt;
+  const float *first = values.data() + output.scores->begin;
+  return std::max_element(first, values.data() + std::min(output.scores->end, count)) - first;
 }
 
 void OutputMeter::measure(SampleError sample, llvm::ArrayRef<Values> outputs) {
   ErrorSums total;
-  for (const auto [index, output, values] : llvm::enumerate(outputs_, outputs)) {
+  for (const auto [output, values] : llvm::zip_equal(outputs_, outputs)) {
     output.isComparable &= values.wanted.count() == values.got.count();
     if (!output.isComparable)
       continue;
@@ -44,8 +66,8 @@ void OutputMeter::measure(SampleError sample, llvm::ArrayRef<Values> outputs) {
     if (countsInTotal(output))
       total.merge(sums);
 
-    const std::optional<int64_t> wanted = classOf(index, values.wanted);
-    const std::optional<int64_t> got = classOf(index, values.got);
+    const std::optional<int64_t> wanted = classOf(output, values.wanted);
+    const std::optional<int64_t> got = classOf(output, values.got);
     if (wanted && got) {
       ++output.choices;
       output.agreements += wanted == got ? 1 : 0;

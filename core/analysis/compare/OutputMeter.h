@@ -23,6 +23,8 @@ private:
   struct Output {
     bool isReal = false;
     bool isComparable = true;
+    /// The part that may hold class scores.
+    std::optional<Slice> scores;
     ErrorSums sums;
     /// The choices of a class, and those on which both networks agree.
     size_t choices = 0;
@@ -31,7 +33,7 @@ private:
 
   /// An index or a flag has no noise power to add to the others', so it counts only without them.
   bool countsInTotal(const Output &output) const { return output.isReal || !hasRealOutput_; }
-  std::optional<int64_t> classOf(size_t output, const exec::Tensor &values) const;
+  std::optional<int64_t> classOf(const Output &output, const exec::Tensor &values) const;
   void keepWorst(llvm::ArrayRef<snapshot::SampleError> samples);
 
   const Pair &pair_;

@@ -96,10 +96,11 @@ class Pairer {
 public:
   Pairer(const Network &reference, const Network &quantized)
       : reference_(reference), quantized_(quantized), isTaken_(reference.stepCount()),
-        isFolded_(quantized.stepCount()), openReaders_(reference.tensorCount()) {
+        openReaders_(reference.tensorCount()) {
     pairing_.sources.assign(quantized.tensorCount(), noTensor);
     pairing_.mainSteps.resize(quantized.tensorCount());
     pairing_.steps.resize(quantized.stepCount());
+    pairing_.isFused.resize(quantized.stepCount());
     for (size_t step = 0; step < reference.stepCount(); ++step) {
       if (!reference.computes(step))
         continue;
@@ -116,7 +117,7 @@ public:
   Pairing run() {
     pairInputs();
     for (size_t step = 0; step < quantized_.stepCount(); ++step)
-      if (quantized_.computes(step) && !isFolded_[step])
+      if (quantized_.computes(step) && !pairing_.isFused[step])
         if (const std::optional<size_t> counterpart = findCounterpart(quantized_.op(step)))
           pair(step, *counterpart);
     pairRemainingOutputs();
@@ -279,7 +280,7 @@ private:
       for (const size_t folded : theirs.steps)
         isTaken_[folded] = true;
       for (const size_t folded : ours.steps)
-        isFolded_[folded] = true;
+        pairing_.isFused[folded] = true;
       paired.hasSameConstants &= !ours.passedArithmetic && !theirs.passedArithmetic;
       pairing_.sources[ours.source] = theirs.source;
       pairing_.mainSteps[ours.source] = step;
@@ -289,9 +290,8 @@ private:
   const Network &reference_;
   const Network &quantized_;
   Pairing pairing_;
-  /// By the reference's step, and by the quantized network's.
+  /// By the reference's step.
   std::vector<bool> isTaken_;
-  std::vector<bool> isFolded_;
   /// The reference's steps. Those that are taken are dropped as they reach the front.
   std::vector<std::deque<size_t>> openReaders_;
   llvm::StringMap<std::deque<size_t>> openByKind_;

@@ -19,6 +19,8 @@ struct Pairing {
   std::vector<size_t> mainSteps;
   /// By main step.
   std::vector<std::optional<Step>> steps;
+  /// By step: the reference has it fused, so it is measured together with its main step.
+  std::vector<bool> isFused;
 };
 
 /// For each of `ports`, the position of its counterpart among `others`: by name, else by shape, in
