@@ -51,59 +51,85 @@ struct BytePlanes {
 };
 
 /// Copies the windows of consecutive output pixels into rows.
-struct WindowGatherer {
-  void gather(const uint8_t *images, uint8_t padding, int64_t first, int64_t count,
-              uint8_t *target) const {
-    const auto [down, across] = windows;
-    for (int64_t line = first / across.output, x = first % across.output; count > 0;
-         ++line, x = 0) {
-      const int64_t y = line % down.output;
-      const WindowAxis::Taps rows = down.tapsInside(y);
-      const int64_t top = line / down.output * down.input + down.inputAt(y, 0);
-      for (; x < across.output && count > 0; ++x, --count, target += rowStep)
-        gatherWindow(images, (top * across.input + across.inputAt(x, 0)) * channels, rows,
-                     across.tapsInside(x), padding, target);
-    }
+class WindowGatherer {
+public:
+  /// It takes `depth` of each pixel's `channels`.
+  WindowGatherer(const Windows &windows, int64_t channels, int64_t depth, int64_t rowStep)
+      : down_(windows[0]), across_(windows[1]), channels_(channels), depth_(depth),
+        rowStep_(rowStep), areTapsAdjacent_(across_.dilation == 1 && depth == channels) {}
+
+  /// The pixels are the rows already.
+  bool isNeedless() const {
+    const auto isIdentity = [](const WindowAxis &axis) {
+      return axis.taps == 1 && axis.input == axis.output && axis.stride == 1;
+    };
+    return rowStep_ == channels_ && depth_ == channels_ && isIdentity(down_) && isIdentity(across_);
   }
 
-  /// `corner` is where the window's first tap lies, or would lie, in `images`.
-  void gatherWindow(const uint8_t *images, int64_t corner, WindowAxis::Taps rows,
-                    WindowAxis::Taps columns, uint8_t padding, uint8_t *target) const {
-    const auto &[down, across] = windows;
-    const int64_t width = columns.end - columns.begin;
-    const bool isWhole = width == across.taps && rows.end - rows.begin == down.taps;
-    if (!isWhole)
-      std::memset(target, padding, rowStep);
-    const int64_t tapsPerRun = across.dilation == 1 && depth == channels ? width : 1;
-    const int64_t length = tapsPerRun * depth;
-    const int64_t sourceRow = down.dilation * across.input * channels;
-    const int64_t targetRow = across.taps * depth;
-    const int64_t sourceTap = across.dilation * channels;
-    const int64_t targetTap = depth;
-    for (int64_t row = rows.begin; row < rows.end; ++row) {
-      for (int64_t tap = columns.begin; tap < columns.end; tap += tapsPerRun) {
-        const uint8_t *from = images + (corner + row * sourceRow + tap * sourceTap);
-        uint8_t *to = target + row * targetRow + tap * targetTap;
-        if (isWhole && length <= shortRun)
-          std::memcpy(to, from, shortRun);
-        else
-          std::memcpy(to, from, length);
+  void gather(const uint8_t *images, uint8_t padding, int64_t first, int64_t count,
+              uint8_t *target) const {
+    // The last position at which the window ends inside a row, or a negative one.
+    const int64_t room = across_.input + across_.padBefore - across_.span();
+    const int64_t lastWhole = room < 0 ? -1 : room / across_.stride;
+    const bool hasShortRows = areTapsAdjacent_ && across_.taps * depth_ <= shortRun;
+    for (int64_t line = first / across_.output, x = first % across_.output; count > 0;
+         ++line, x = 0) {
+      const int64_t y = line % down_.output;
+      const WindowAxis::Taps rows = down_.tapsInside(y);
+      const int64_t top = line / down_.output * down_.input + down_.inputAt(y, 0);
+      const int64_t end = std::min(across_.output, x + count);
+      count -= end - x;
+      while (x < end) {
+        const int64_t corner = (top * across_.input + across_.inputAt(x, 0)) * channels_;
+        int64_t done = 1;
+        if (hasShortRows && rows.end - rows.begin == down_.taps && across_.inputAt(x, 0) >= 0 &&
+            x <= lastWhole) {
+          done = std::min(end, lastWhole + 1) - x;
+          gatherShortWindows(images + corner, done, target);
+        } else {
+          gatherWindow(images, corner, rows, across_.tapsInside(x), padding, target);
+        }
+        x += done;
+        target += done * rowStep_;
       }
     }
   }
 
-  /// The pixels are the rows already.
-  bool isNeedless() const {
-    return rowStep == channels && depth == channels && llvm::all_of(windows, [](auto &axis) {
-             return axis.taps == 1 && axis.input == axis.output && axis.stride == 1;
-           });
+private:
+  int64_t sourceRowStep() const { return down_.dilation * across_.input * channels_; }
+
+  /// `corner` is where the window's first tap lies, or would lie, in `images`.
+  void gatherWindow(const uint8_t *images, int64_t corner, WindowAxis::Taps rows,
+                    WindowAxis::Taps columns, uint8_t padding, uint8_t *target) const {
+    const int64_t width = columns.end - columns.begin;
+    if (width < across_.taps || rows.end - rows.begin < down_.taps)
+      std::memset(target, padding, rowStep_);
+    const int64_t tapsPerRun = areTapsAdjacent_ ? width : 1;
+    for (int64_t row = rows.begin; row < rows.end; ++row)
+      for (int64_t tap = columns.begin; tap < columns.end; tap += tapsPerRun)
+        std::memcpy(target + (row * across_.taps + tap) * depth_,
+                    images + (corner + row * sourceRowStep() + tap * across_.dilation * channels_),
+                    tapsPerRun * depth_);
   }
 
-  Windows windows;
-  int64_t channels;
-  /// The channels that are taken from each pixel.
-  int64_t depth;
-  int64_t rowStep;
+  /// Whole windows, such as a network's first over three colours. Each copy spills into the next.
+  void gatherShortWindows(const uint8_t *source, int64_t count, uint8_t *target) const {
+    const int64_t rows = down_.taps;
+    const int64_t length = across_.taps * depth_;
+    const int64_t sourceRow = sourceRowStep();
+    const int64_t sourceStep = across_.stride * channels_;
+    const int64_t targetStep = rowStep_;
+    for (; count > 0; --count, source += sourceStep, target += targetStep)
+      for (int64_t row = 0; row < rows; ++row)
+        std::memcpy(target + row * length, source + row * sourceRow, shortRun);
+  }
+
+  WindowAxis down_;
+  WindowAxis across_;
+  int64_t channels_;
+  int64_t depth_;
+  int64_t rowStep_;
+  bool areTapsAdjacent_;
 };
 
 class DenseFilter : public IntegerFilter {
@@ -137,7 +163,7 @@ public:
       fail("its input has {0} channels, but had {1} before", images.values.dim(3),
            groups_ * groupDepth_);
     const BytePlanes input(call, images);
-    const WindowGatherer gatherer{windows, images.values.dim(3), groupDepth_, rowStep_};
+    const WindowGatherer gatherer(windows, images.values.dim(3), groupDepth_, rowStep_);
     const int64_t pixels = images.values.dim(0) * windows[0].output * windows[1].output;
     const int64_t rows = blockRows(pixels);
     const bool needsTotals =
@@ -205,7 +231,7 @@ private:
 
   /// A block's rows and sums should stay in the first cache, yet be worth reading all weights for.
   int64_t blockRows(int64_t pixels) const {
-    constexpr int64_t cacheBytes = 24 << 10;
+    constexpr int64_t cacheBytes = 40 << 10;
     constexpr int64_t leastRows = 64;
     const int64_t most = std::max(leastRows, cacheBytes / (rowStep_ + 4 * columns_));
     return llvm::divideCeilSigned(pixels, llvm::divideCeilSigned(pixels, most));

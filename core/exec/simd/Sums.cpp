@@ -12,40 +12,97 @@ HWY_BEFORE_NAMESPACE();
 namespace quantlens::exec::simd::HWY_NAMESPACE {
 namespace {
 
-/// Calls `visit(column, count)` for vectors that cover [0, total). Rather than end with a partial
-/// one, the last overlaps the one before.
-template <typename Visitor>
-HWY_INLINE void forEachColumnVector(int64_t total, Visitor visit) {
-  if (total < intLanes)
-    return visit(0, total);
-  for (int64_t column = 0; column < total; column += intLanes)
-    visit(std::min(column, total - intLanes), std::integral_constant<int64_t, intLanes>());
+using Longs = hn::Repartition<int64_t, Ints>;
+
+/// `rescale` for multipliers in [0, 1/2), as nearly all of a layer's are, in half the instructions.
+/// Both roundings are one addition to the 64-bit product, which is 2^31 less for a negative value.
+/// Without `KeepsNegatives`, a negative result may be 1 too high.
+template <bool KeepsNegatives>
+class FractionRescaler {
+public:
+  HWY_INLINE FractionRescaler(IntVector mantissa, IntVector rightShift)
+      : evenMantissa_(mantissa), oddMantissa_(hn::Shuffle2301(mantissa)),
+        shift_(hn::Sub(rightShift, splatInt(1))), evenRounder_(rounderOf(shift_)),
+        oddRounder_(rounderOf(hn::Shuffle2301(shift_))) {}
+
+  HWY_INLINE IntVector operator()(IntVector values) const {
+    const IntVector even = multiply(values, evenMantissa_, evenRounder_);
+    const IntVector odd = multiply(hn::Shuffle2301(values), oddMantissa_, oddRounder_);
+    return hn::Shr(hn::OddEven(odd, hn::Shuffle2301(even)), shift_);
+  }
+
+private:
+  static HWY_INLINE hn::Vec<Longs> rounderOf(IntVector shift) {
+    const IntVector half = hn::Shl(splatInt(1), shift);
+    return hn::Add(hn::ShiftLeft<1>(hn::MulEven(half, splatInt(1 << 30))), hn::Set(Longs(), 1 << 30));
+  }
+
+  static HWY_INLINE IntVector multiply(IntVector values, IntVector mantissa,
+                                       hn::Vec<Longs> rounder) {
+    if constexpr (KeepsNegatives)
+      rounder = hn::Sub(rounder, hn::And(hn::BitCast(Longs(), values), hn::Set(Longs(), 1LL << 31)));
+    return hn::BitCast(Ints(), hn::Add(hn::MulEven(values, mantissa), rounder));
+  }
+
+  IntVector evenMantissa_;
+  IntVector oddMantissa_;
+  IntVector shift_;
+  hn::Vec<Longs> evenRounder_;
+  hn::Vec<Longs> oddRounder_;
+};
+
+/// One vector of columns, in the rows from `first` up to `end`. `output` is at the block's corner.
+template <typename T, typename Count>
+HWY_INLINE void requantizeColumns(const SumBlock &block, const Requantization &how, int64_t first,
+                                  int64_t end, int64_t column, Count count, T *output) {
+  const int64_t channel = block.firstColumn + column;
+  const IntVector offset =
+      hn::Sub(loadInts(static_cast<const int32_t *>(how.bias) + channel, count),
+              hn::Mul(splatInt(block.zeroPoint), loadInts(block.weightSums + channel, count)));
+  const auto runWith = [&](const auto rescaler) HWY_ATTR {
+    const int32_t *sums = static_cast<const int32_t *>(block.sums) + column;
+    const auto convert = [&](int64_t row, auto lanes) HWY_ATTR {
+      const IntVector sum = hn::Add(loadInts(sums + row * block.rowStep, lanes), offset);
+      storeInts(clamped(hn::Add(rescaler(sum), splatInt(how.zeroPoint)), how.bounds),
+                output + row * how.channels + column, lanes);
+    };
+    // A whole vector may reach from a short row into those that are yet to be written.
+    const int64_t endOfWhole = count == intLanes       ? end
+                               : count == how.channels ? end - intLanes / count
+                                                       : first;
+    int64_t row = first;
+    HWY_UNROLL(2)
+    for (; row < endOfWhole; ++row)
+      convert(row, intLanes);
+    for (; row < end; ++row)
+      convert(row, count);
+  };
+
+  const IntVector zero = hn::Zero(Ints());
+  const IntVector mantissa = loadInts(how.mantissas + channel, count);
+  const IntVector exponent =
+      hn::IfThenElse(hn::Eq(mantissa, zero), splatInt(-1), loadInts(how.exponents + channel, count));
+  if (!hn::AllTrue(Ints(), hn::Lt(hn::AndNot(mantissa, exponent), zero)))
+    runWith(Rescaler(mantissa, hn::And(hn::Max(exponent, zero), splatInt(31)),
+                     hn::Max(hn::Neg(exponent), zero)));
+  else if (how.bounds.low < how.zeroPoint)
+    runWith(FractionRescaler<true>(mantissa, hn::Neg(exponent)));
+  else
+    runWith(FractionRescaler<false>(mantissa, hn::Neg(exponent)));
 }
 
+/// The arguments are copies, which the stores cannot be taken to change.
 template <typename T>
 void requantizeNarrow(const SumBlock block, const Requantization how, T *output) {
-  // As many rows share a vector of multipliers as the cache holds at any distance from each other.
-  const int64_t band = std::max<int64_t>(8, 4096 / block.rowStep);
-  const auto *sums = static_cast<const int32_t *>(block.sums);
-  const IntVector zero = hn::Zero(Ints());
-  for (int64_t first = 0; first < block.rows; first += band) {
-    const int64_t end = std::min(first + band, block.rows);
-    forEachColumnVector(block.columns, [&](int64_t column, auto count) HWY_ATTR {
-      const int64_t channel = block.firstColumn + column;
-      const IntVector offset =
-          hn::Sub(loadInts(static_cast<const int32_t *>(how.bias) + channel, count),
-                  hn::Mul(splatInt(block.zeroPoint), loadInts(block.weightSums + channel, count)));
-      const IntVector exponent = loadInts(how.exponents + channel, count);
-      const Rescaler rescaler(loadInts(how.mantissas + channel, count),
-                              hn::And(hn::Max(exponent, zero), splatInt(31)),
-                              hn::Max(hn::Neg(exponent), zero));
-      for (int64_t row = first; row < end; ++row) {
-        const IntVector sum = hn::Add(loadInts(sums + row * block.rowStep + column, count), offset);
-        storeInts(clamped(hn::Add(rescaler(sum), splatInt(how.zeroPoint)), how.bounds),
-                  output + row * how.channels + column, count);
-      }
-    });
-  }
+  if (block.columns < intLanes)
+    return requantizeColumns(block, how, 0, block.rows, 0, block.columns, output);
+  // Rows share a vector of multipliers, as many as the cache holds at any distance from each other.
+  const int64_t band = block.rowStep % 512 == 0 ? 8 : std::max<int64_t>(16, 8192 / block.rowStep);
+  for (int64_t first = 0; first < block.rows; first += band)
+    for (int64_t column = 0; column < block.columns; column += intLanes)
+      requantizeColumns(block, how, first, std::min(first + band, block.rows),
+                        std::min(column, block.columns - intLanes),
+                        std::integral_constant<int64_t, intLanes>(), output);
 }
 
 template <typename T>
