@@ -36,6 +36,7 @@ quantlens_library(kernels
     kernels/Pool.cpp
     kernels/QuantizedArithmetic.cpp
     kernels/QuantizedNormalization.cpp
+    kernels/QuantizedRecurrent.cpp
     kernels/QuantizedReduction.cpp
     kernels/QuantizedUnary.cpp
     kernels/Rearrange.cpp

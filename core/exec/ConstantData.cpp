@@ -113,4 +113,24 @@ Tensor decodeConstant(ElementType type, ShapeRef shape, Bytes data,
   return {held, shape, std::move(data)};
 }
 
+Tensor dequantizeBlocks(const Tensor &stored, int64_t blockSize, const Tensor &scales,
+                        const Tensor &zeroPoints) {
+  if (blockSize < 1 || stored.rank() == 0 || stored.shape().back() % blockSize != 0)
+    fail("its shape {0} cannot be cut into blocks of {1}", formatShape(stored.shape()), blockSize);
+  const int64_t blocks = stored.count() / blockSize;
+  const auto floatsOf = [&](const Tensor &tensor, std::string_view role) {
+    requireCount(tensor, blocks, role);
+    return convertElements(tensor.type(), tensor.bytes(), ElementType::Float32);
+  };
+  const Bytes factors = floatsOf(scales, "its list of scales");
+  const Bytes offsets = zeroPoints ? floatsOf(zeroPoints, "its list of zero points") : Bytes();
+
+  Tensor real(ElementType::Float32, stored.shape(),
+              convertElements(stored.type(), stored.bytes(), ElementType::Float32));
+  for (int64_t block = 0; block < blocks; ++block)
+    for (float &value : std::span(real.writable() + block * blockSize, blockSize))
+      value = (value - (zeroPoints ? offsets.as<float>()[block] : 0)) * factors.as<float>()[block];
+  return real;
+}
+
 } // namespace quantlens::exec

@@ -32,4 +32,9 @@ ElementType heldTypeOf(ElementType type);
 Tensor decodeConstant(ElementType type, ShapeRef shape, Bytes data,
                       const std::optional<Sparsity> &sparsity = {});
 
+/// The real values of weights in which each `blockSize` consecutive ones have a scale of their own.
+/// `zeroPoints` may be left out. Throws an Error if the sizes do not fit.
+Tensor dequantizeBlocks(const Tensor &stored, int64_t blockSize, const Tensor &scales,
+                        const Tensor &zeroPoints);
+
 } // namespace quantlens::exec

@@ -25,6 +25,12 @@ void stayOnThisThread() {
   }();
 }
 
+dnnl::stream &threadStream() {
+  stayOnThisThread();
+  thread_local dnnl::stream stream(cpu());
+  return stream;
+}
+
 Memory::desc floats(const Memory::dims &sizes, Tag layout) {
   return {sizes, Memory::data_type::f32, layout};
 }
@@ -163,8 +169,7 @@ Convolution::Convolution() : cache_(std::make_unique<Cache>()) {}
 Convolution::~Convolution() = default;
 
 void Convolution::run(const ConvolutionShape &shape, const Operands &operands, Call &call) try {
-  stayOnThisThread();
-  dnnl::stream stream(cpu());
+  dnnl::stream &stream = threadStream();
   const auto compiled = cache_->get(
       shape, operands, operands.areWeightsConstant ? operands.weights : nullptr, stream);
   const auto &chosen = compiled->chosen;
@@ -221,8 +226,7 @@ PackedBytes::PackedBytes(Tensor weights)
 PackedBytes::~PackedBytes() = default;
 
 ByteProduct PackedBytes::bind(Call &call, int64_t rows, int32_t *sums) const try {
-  stayOnThisThread();
-  dnnl::stream stream(cpu());
+  dnnl::stream &stream = threadStream();
   const auto compiled = cache_->get(rows, weights_, weights_.data(), stream);
   const auto &chosen = compiled->chosen;
   const Tensor scratch = scratchpadOf(chosen, call);

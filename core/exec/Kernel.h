@@ -40,6 +40,7 @@ public:
   std::vector<Tensor> inputs() const;
   const TensorInfo &inputInfo(size_t index = 0) const;
   const TensorInfo &outputInfo(size_t index = 0) const;
+  std::span<const TensorInfo> intermediates() const { return op_.intermediates; }
   /// Whether the operand is the same for every sample.
   bool isConstant(size_t index) const;
 

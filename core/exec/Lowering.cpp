@@ -1,6 +1,8 @@
 #include "core/exec/Lowering.h"
 
 #include "core/exec/ConstantData.h"
+#include "core/exec/Quantization.h"
+#include "core/ir/AttrNames.h"
 #include "core/ir/BuiltinOp.h"
 #include "core/ir/Constants.h"
 #include "core/ir/TensorInfo.h"
@@ -59,6 +61,12 @@ public:
     return name.empty() || uses_.lookup(name) > 1 ? name + "#" + std::to_string(index) : name;
   }
 
+  /// The tensor that had this index in the file; null if there is none.
+  Value original(int64_t fileIndex) const {
+    const int index = table_.indexOfOriginal(fileIndex);
+    return index < 0 ? nullptr : table_.entries()[index].value;
+  }
+
 private:
   ir::TensorTable table_;
   llvm::StringMap<int> uses_;
@@ -97,6 +105,52 @@ Tensor contentsOf(Value source) {
   if (!bytes)
     fail("its data was left out of the file");
   return decodeConstant(type, ir::initialShapeOf(source), *bytes, sparsityOf(source));
+}
+
+/// The runtime starts an int8 variable at its zero point, and any other at 0.
+Tensor initialStateOf(Value variable, const TensorInfo &info) {
+  Tensor state = contentsOf(variable);
+  if (info.type == ElementType::Int8 && !ir::constantAttrOf(variable) &&
+      !ir::extraOf(variable, ir::extra::initialData))
+    std::fill_n(state.writable<int8_t>(), state.count(),
+                static_cast<int8_t>(affineOf(info).zeroPoint));
+  return state;
+}
+
+/// Weights with a scale for each block of a row become floats, if all their users take those.
+void expandBlocks(Value constant, const TensorNames &names, TensorInfo &info) {
+  const NamedAttrList fields(ir::extraOf<DictionaryAttr>(constant, ir::extra::quantization));
+  const auto kind = dyn_cast_if_present<StringAttr>(fields.get("details_type"));
+  const auto takesFloats = [](Operation *user) {
+    return llvm::is_contained({"DEQUANTIZE", "EMBEDDING_LOOKUP", "FULLY_CONNECTED"},
+                              ir::displayName(user));
+  };
+  if (!kind || kind != "BlockwiseQuantization" || !info.value ||
+      !llvm::all_of(constant.getUsers(), takesFloats))
+    return;
+  const auto details = dyn_cast_if_present<DictionaryAttr>(fields.get("details"));
+  const Options blocks = details ? optionsIn(details) : Options();
+  const auto listed = [&](std::string_view field) {
+    const Value list = names.original(blocks.integer(field));
+    return list && ir::constantAttrOf(list) ? contentsOf(list) : Tensor();
+  };
+  const Tensor scales = listed("scales");
+  if (!scales)
+    fail("the scales of its blocks are missing");
+  info.value =
+      dequantizeBlocks(info.value, blocks.integer("block_size"), scales, listed("zero_points"));
+  info.type = info.value.type();
+  info.params.reset();
+}
+
+std::vector<TensorInfo> intermediatesOf(Operation *op, const TensorNames &names) {
+  const NamedAttrList fields(op->getAttrOfType<DictionaryAttr>(ir::attr::operatorFields));
+  std::vector<TensorInfo> intermediates;
+  for (const int64_t index : integersIn(fields.get("intermediates"))) {
+    const Value value = names.original(index);
+    intermediates.push_back(value ? describeTensor(value, names[value]) : TensorInfo());
+  }
+  return intermediates;
 }
 
 class Lowering {
@@ -146,6 +200,7 @@ private:
     concerning(ir::describe(op), [&] {
       plain.inputs = idsOf(op->getOperands(), names);
       plain.outputs = idsOf(op->getResults(), names);
+      plain.intermediates = intermediatesOf(op, names);
     });
     if (isa<ir::QuantizeLike>(op))
       plain.name = "QUANTIZE";
@@ -180,9 +235,11 @@ private:
       return entry->second;
     TensorInfo info = describeTensor(value, names[value]);
     if (isSource(value.getDefiningOp())) {
-      info.value =
-          concerning("constant '" + printable(info.name) + "'", [&] { return contentsOf(value); });
       info.isVariable = ir::extraOf(value, ir::extra::isVariable) != nullptr;
+      concerning("constant '" + printable(info.name) + "'", [&] {
+        info.value = info.isVariable ? initialStateOf(value, info) : contentsOf(value);
+        expandBlocks(value, names, info);
+      });
     }
     lowered_.program.tensors.push_back(std::move(info));
     lowered_.values.push_back(value);

@@ -63,6 +63,8 @@ struct Op {
   /// Each option that names a subgraph, with its position in `Program::functions`.
   std::vector<std::pair<std::string, size_t>> callees;
   bool isCustom = false;
+  /// They hold no values, but tell a recurrent op how to quantize its inner ones.
+  std::vector<TensorInfo> intermediates;
 };
 
 /// Each tensor is written once, before it is read. No function calls itself, even indirectly.

@@ -13,7 +13,7 @@
 namespace quantlens::exec {
 namespace {
 
-/// Short runs of bytes are copied with this fixed size, so buffers have that much to spare.
+/// Short runs of bytes are copied in pieces of this size, so buffers have that much to spare.
 constexpr int64_t shortRun = 32;
 
 /// An input as planes of unsigned bytes, the least significant first.
@@ -21,7 +21,7 @@ struct BytePlanes {
   BytePlanes(Call &call, const Integers &input) {
     const int64_t count = input.values.count();
     visitStored(input.values.type(), [&]<typename T>(T) {
-      constexpr int32_t lowest = std::numeric_limits<T>::min();
+      constexpr int32_t lowest = std::is_signed_v<T> ? -(1 << std::numeric_limits<T>::digits) : 0;
       zeroPoint = int64_t{input.zeroPoint} - lowest;
       // One that lies outside its type gets a second byte, since padding has to spell it.
       const bool isWide = sizeof(T) > 1 || zeroPoint < 0 || zeroPoint > UINT8_MAX;
@@ -71,7 +71,7 @@ public:
     // The last position at which the window ends inside a row, or a negative one.
     const int64_t room = across_.input + across_.padBefore - across_.span();
     const int64_t lastWhole = room < 0 ? -1 : room / across_.stride;
-    const bool hasShortRows = areTapsAdjacent_ && across_.taps * depth_ <= shortRun;
+    const bool hasShortRows = areTapsAdjacent_ && across_.taps * depth_ <= 8 * shortRun;
     for (int64_t line = first / across_.output, x = first % across_.output; count > 0;
          ++line, x = 0) {
       const int64_t y = line % down_.output;
@@ -112,7 +112,7 @@ private:
                     tapsPerRun * depth_);
   }
 
-  /// Whole windows, such as a network's first over three colours. Each copy spills into the next.
+  /// Whole windows over few channels. Each copy spills into the place of the next.
   void gatherShortWindows(const uint8_t *source, int64_t count, uint8_t *target) const {
     const int64_t rows = down_.taps;
     const int64_t length = across_.taps * depth_;
@@ -121,7 +121,8 @@ private:
     const int64_t targetStep = rowStep_;
     for (; count > 0; --count, source += sourceStep, target += targetStep)
       for (int64_t row = 0; row < rows; ++row)
-        std::memcpy(target + row * length, source + row * sourceRow, shortRun);
+        for (int64_t at = 0; at < length; at += shortRun)
+          std::memcpy(target + row * length + at, source + row * sourceRow + at, shortRun);
   }
 
   WindowAxis down_;

@@ -45,24 +45,27 @@ private:
     for (int64_t column = 0; column < block.columns; ++column)
       offsets[column] = static_cast<Sum>(block.zeroPoint * block.weightSums[column]);
 
-    for (int64_t row = 0; row < block.rows; ++row) {
-      const int64_t pixel = block.firstRow + row;
-      const int64_t x = pixel % shape[2];
-      const int64_t y = pixel / shape[2] % shape[1];
-      const int64_t top = pixel / shape[2] / shape[1] * down.input;
-      const WindowAxis::Taps rowTaps = down.tapsInside(y);
-      const auto [begin, end] = across.tapsInside(x);
-      const int64_t length = (end - begin) * channels_;
-      // Neighbouring taps reach neighbouring pixels.
-      for (int64_t tap = rowTaps.begin; tap < rowTaps.end && length > 0; ++tap) {
-        const int64_t column = (tap * across.taps + begin) * channels_;
+    const int64_t channels = channels_;
+    for (int64_t row = 0; row < block.rows;) {
+      const int64_t line = (block.firstRow + row) / shape[2];
+      const int64_t left = (block.firstRow + row) % shape[2];
+      const int64_t count = std::min(shape[2] - left, block.rows - row);
+      const int64_t y = line % shape[1];
+      const auto [begin, end] = down.tapsInside(y);
+      for (int64_t tap = begin; tap < end; ++tap) {
+        Sum *target = totals + (line / shape[1] * down.input + down.inputAt(y, tap)) *
+                                   across.input * channels;
+        const int64_t column = tap * across.taps * channels;
         const Sum *sums = static_cast<const Sum *>(block.sums) + row * block.rowStep + column;
-        Sum *target =
-            totals +
-            ((top + down.inputAt(y, tap)) * across.input + across.inputAt(x, begin)) * channels_;
-        for (int64_t i = 0; i < length; ++i)
-          target[i] += sums[i] - offsets[column + i];
+        for (int64_t x = left; x < left + count; ++x, sums += block.rowStep) {
+          // Neighbouring taps reach neighbouring pixels.
+          const int64_t start = across.inputAt(x, 0) * channels;
+          const int64_t length = std::min(across.taps * channels, across.input * channels - start);
+          for (int64_t i = std::max<int64_t>(0, -start); i < length; ++i)
+            target[start + i] += sums[i] - offsets[column + i];
+        }
       }
+      row += count;
     }
   }
 

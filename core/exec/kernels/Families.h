@@ -19,6 +19,7 @@ std::span<const Kernel> normalizationKernels();
 std::span<const Kernel> poolKernels();
 std::span<const Kernel> quantizedArithmeticKernels();
 std::span<const Kernel> quantizedNormalizationKernels();
+std::span<const Kernel> quantizedRecurrentKernels();
 std::span<const Kernel> quantizedReductionKernels();
 std::span<const Kernel> quantizedUnaryKernels();
 std::span<const Kernel> rearrangeKernels();
@@ -51,6 +52,7 @@ inline constexpr std::array kernelFamilies = {arithmeticKernels,
                                               unaryKernels,
                                               quantizedArithmeticKernels,
                                               quantizedNormalizationKernels,
+                                              quantizedRecurrentKernels,
                                               quantizedReductionKernels,
                                               quantizedUnaryKernels};
 

@@ -28,6 +28,27 @@ void embeddingLookup(Call &call) {
   call.setOutput(takeAlongAxis(call, call.input(1), 0, call.input(0).integers()));
 }
 
+/// The runtime takes any byte to be an int8 with no zero point.
+void hybridEmbeddingLookup(Call &call) {
+  const Tensor &table = call.input(1);
+  requireRankAtLeast(table.shape(), 1, "its table");
+  const Shape rows = call.input(0).integers();
+  const Tensor stored = takeAlongAxis(call, table, 0, rows);
+  const TensorInfo &info = call.inputInfo(1);
+  const size_t scaleCount = info.params ? info.params->scales.size() : 0;
+  if (scaleCount != 1 && std::cmp_not_equal(scaleCount, table.dim(0)))
+    fail("its table has {0} for {1}", formatCount(scaleCount, "scale"),
+         formatCount(table.dim(0), "row"));
+
+  float *real = call.allocate(stored.shape()).writable();
+  const int64_t width = elementCount(table.shape().drop_front());
+  for (const auto [index, row] : llvm::enumerate(rows)) {
+    const Affine affine{static_cast<float>(info.params->scales[scaleCount == 1 ? 0 : row])};
+    for (const int8_t value : stored.values<int8_t>().subspan(index * width, width))
+      *real++ = affine.dequantize(value);
+  }
+}
+
 /// Indices whose last axis holds coordinates along the first axes of a tensor.
 struct Coordinates {
   Coordinates(const Tensor &indices, ShapeRef shape) {
@@ -93,7 +114,8 @@ void sparseToDense(Call &call) {
 
 std::span<const Kernel> gatherKernels() {
   static constexpr Kernel kernels[] = {
-      {"EMBEDDING_LOOKUP", "i T -> T", embeddingLookup},
+      {"EMBEDDING_LOOKUP", "i Q -> Q", embeddingLookup},
+      {"EMBEDDING_LOOKUP", "i w -> f", hybridEmbeddingLookup},
       {"GATHER", "Q i -> Q", gather},
       {"GATHER_ND", "Q i -> Q", gatherNd},
       {"SCATTER_ND", "i B i -> B", scatterNd},

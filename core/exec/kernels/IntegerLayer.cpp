@@ -117,9 +117,8 @@ void IntegerLayer::findMultipliers(const Call &call) {
   const TensorInfo &result = call.outputInfo();
   if (result.type == Int32) {
     // The plain products of the stored values.
-    const Multiplier one = toRuntimeFixedPoint(1);
-    mantissas_.assign(channels_, one.mantissa);
-    exponents_.assign(channels_, one.exponent);
+    mantissas_.assign(channels_, unitMultiplier.mantissa);
+    exponents_.assign(channels_, unitMultiplier.exponent);
     return;
   }
 
@@ -174,11 +173,11 @@ void IntegerLayer::apply(Call &call, const Tensor &images, const Windows &window
 void IntegerLayer::applyToIntegers(Call &call, const IntegerFilter &filter, const Tensor &images,
                                    const Windows &windows, Tensor &output) const {
   const Tensor bias = biasAs(call, sumType(isWide_), biasOf(call), channels_);
-  const simd::Requantization how{channels_,         bias.data(),      mantissas_.data(),
-                                 exponents_.data(), outputZeroPoint_, bounds_,
-                                 output.type()};
+  const simd::ChannelRequantization how{channels_,         bias.data(),      mantissas_.data(),
+                                        exponents_.data(), outputZeroPoint_, bounds_,
+                                        output.type()};
   filter.apply(call, {images, inputZeroPoint_}, windows, isWide_, [&](const simd::SumBlock &block) {
-    simd::requantize(block, how, output.writable<uint8_t>());
+    simd::requantizeSums(block, how, output.writable<uint8_t>());
   });
 }
 
@@ -197,11 +196,11 @@ void IntegerLayer::applyToFloats(Call &call, const IntegerFilter &filter, const 
                              isAsymmetric_, stored.writable<int8_t>() + index * size);
     // A filter pads with the zero point, so it has to know that of an image.
     const int32_t zeroPoint = isByRow ? 0 : std::exchange(parts.front().zeroPoint, 0);
-    const simd::Dequantization how{channels_, bias.data(), weightScales_.data(), parts,
-                                   activationOf(call.options())};
+    const simd::ChannelDequantization how{channels_, bias.data(), weightScales_.data(), parts,
+                                          activationOf(call.options())};
     float *results = output.writable() + image * (output.count() / images.dim(0));
     filter.apply(call, {stored, zeroPoint}, windows, /*isWide=*/false,
-                 [&](const simd::SumBlock &block) { simd::dequantize(block, how, results); });
+                 [&](const simd::SumBlock &block) { simd::dequantizeSums(block, how, results); });
   }
 }
 

@@ -1,6 +1,10 @@
+#include "core/exec/Quantization.h"
 #include "core/exec/kernels/Common.h"
 #include "core/exec/kernels/Families.h"
+#include "core/exec/kernels/IntegerLayer.h"
+#include "core/exec/kernels/Sequences.h"
 #include "core/exec/kernels/Weights.h"
+#include "core/exec/simd/Products.h"
 
 #include <cmath>
 
@@ -27,72 +31,35 @@ Vector biasOrZeros(const Tensor &bias, int64_t count) {
   return values ? Vector(values, values + count) : Vector(count);
 }
 
-void addProduct(const Tensor &weights, std::span<const float> vector, Vector &sums) {
-  if (!weights)
-    fail("one of its weight matrices is missing");
-  requireShape(weights.shape(), {std::ssize(sums), std::ssize(vector)}, "a weight matrix");
-  simd::addProduct(weights.data(), vector.data(), sums.data(), std::ssize(sums),
-                   std::ssize(vector));
+/// The values of float weights, or the real values of a hybrid op's. Its kernels take any byte to
+/// be an int8, with one scale and no zero point.
+Vector realWeights(const Call &call, size_t operand) {
+  const Tensor &weights = call.input(operand);
+  if (weights.type() == ElementType::Float32)
+    return {weights.values().begin(), weights.values().end()};
+  const Affine affine{affineOf(call.inputInfo(operand)).scale};
+  Vector values(weights.count());
+  std::ranges::transform(weights.values<int8_t>(), values.begin(),
+                         [&](int8_t stored) { return affine.dequantize(stored); });
+  return values;
 }
 
-/// The state of a cell: a row for each sequence of the batch, changed in a copy of the variable.
-class StateRows {
-public:
-  StateRows(Call &call, size_t operand, int64_t batch, int64_t width) : width_(width) {
-    const Tensor &before = call.input(operand);
-    requireCount(before, elementCount({batch, width}), "its state");
-    values_ = call.scratch(ElementType::Float32, before.shape());
-    std::ranges::copy(before.values(), values_.writable());
-    call.updateVariable(operand, values_);
-  }
-
-  std::span<float> operator[](int64_t sequence) {
-    return {values_.writable() + sequence * width_, static_cast<size_t>(width_)};
-  }
-
-private:
-  Tensor values_;
-  int64_t width_;
-};
-
-/// The size along one axis of a weight matrix.
-int64_t sizeOf(const Tensor &weights, size_t axis) {
-  requireRank(weights.shape(), 2, "a weight matrix");
-  return weights.dim(axis);
+/// With quantized weights, the vector is quantized too.
+void addProduct(const Call &call, size_t operand, std::span<const float> vector, Vector &sums) {
+  const Tensor &weights = call.input(operand);
+  requireMatrix(weights, std::ssize(sums), std::ssize(vector));
+  if (weights.type() == ElementType::Float32)
+    return simd::addProduct(weights.data(), vector.data(), sums.data(), std::ssize(sums),
+                            std::ssize(vector));
+  std::vector<int8_t> stored(vector.size());
+  const Affine affine =
+      quantizeByOwnRange(vector, call.options().flag("asymmetric_quantize_inputs"), stored.data());
+  std::vector<int32_t> products(sums.size());
+  simd::addProduct(weights.data<int8_t>(), stored, affine.zeroPoint, products);
+  const float scale = affine.scale * affineOf(call.inputInfo(operand)).scale;
+  for (const auto [sum, product] : llvm::zip_equal(sums, products))
+    sum += scale * static_cast<float>(product);
 }
-
-/// An input of [batch, features] for one step, or with an axis for time before or after the batch.
-struct Sequences {
-  Sequences(const Tensor &input, bool isTimeMajor) : input(input), isTimeMajor(isTimeMajor) {
-    if (input.rank() != 2)
-      requireRank(input.shape(), 3, "its input");
-    const bool hasTime = input.rank() == 3;
-    batch = input.dim(hasTime && isTimeMajor ? 1 : 0);
-    steps = hasTime ? input.dim(isTimeMajor ? 0 : 1) : 1;
-  }
-
-  /// The cell's output at each step, in the input's layout.
-  template <typename Cell>
-  Tensor run(Call &call, Cell cell, bool isBackward = false) const {
-    const int64_t features = input.shape().back();
-    Tensor output =
-        call.scratch(ElementType::Float32, joined({input.shape().drop_back(), {cell.width()}}));
-    for (int64_t sequence = 0; sequence < batch; ++sequence) {
-      for (int64_t step = 0; step < steps; ++step) {
-        const int64_t time = isBackward ? steps - 1 - step : step;
-        const int64_t row = isTimeMajor ? time * batch + sequence : sequence * steps + time;
-        std::ranges::copy(cell.step(sequence, input.values().subspan(row * features, features)),
-                          output.writable() + row * cell.width());
-      }
-    }
-    return output;
-  }
-
-  const Tensor &input;
-  bool isTimeMajor;
-  int64_t batch;
-  int64_t steps;
-};
 
 /// Its operands, from `first` on: input weights, recurrent weights, bias and state.
 class RnnCell {
@@ -104,8 +71,8 @@ public:
 
   Vector step(int64_t sequence, std::span<const float> input) {
     Vector output = biasOrZeros(call_.input(first_ + 2), width());
-    addProduct(call_.input(first_), input, output);
-    addProduct(call_.input(first_ + 1), state_[sequence], output);
+    addProduct(call_, first_, input, output);
+    addProduct(call_, first_ + 1, state_[sequence], output);
     activate(call_.options(), output);
     std::ranges::copy(output, state_[sequence].begin());
     return output;
@@ -114,31 +81,21 @@ public:
 private:
   const Call &call_;
   size_t first_;
-  StateRows state_;
+  StateRows<float> state_;
 };
 
 class LstmCell {
 public:
-  /// Where the groups of operands begin. Only a cell that runs in one direction can have norms.
-  struct Operands {
-    size_t weights;
-    size_t states;
-    std::optional<size_t> norms;
-  };
+  LstmCell(Call &call, LstmOperands at, int64_t batch)
+      : call_(call), at_(at), cellCount_(at.cellCount(call)),
+        outputs_(call, at.outputState(), batch, width()),
+        cells_(call, at.cellState(), batch, cellCount_) {}
 
-  LstmCell(Call &call, Operands operands, int64_t batch)
-      : call_(call), operands_(operands), cellCount_(sizeOf(weights(inputWeights + Output), 0)),
-        outputs_(call, operands.states, batch, width()),
-        cells_(call, operands.states + 1, batch, cellCount_) {}
-
-  int64_t width() const {
-    return weights(projection) ? sizeOf(weights(projection), 0) : cellCount_;
-  }
+  int64_t width() const { return at_.width(call_); }
 
   Vector step(int64_t sequence, std::span<const float> input) {
     const Vector forget = gate(Forget, sequence, input);
-    // Without an input gate of its own, a cell takes in as much as it forgets.
-    const bool isCoupled = !weights(inputWeights + Input);
+    const bool isCoupled = at_.isCoupled(call_);
     const Vector admit = isCoupled ? Vector() : gate(Input, sequence, input);
     Vector values = gate(Candidate, sequence, input);
     for (int64_t i = 0; i < cellCount_; ++i)
@@ -150,9 +107,9 @@ public:
     activate(call_.options(), values);
     std::ranges::transform(values, gate(Output, sequence, input), values.begin(),
                            std::multiplies());
-    if (weights(projection)) {
-      Vector projected = biasOrZeros(weights(projectionBias), width());
-      addProduct(weights(projection), values, projected);
+    if (call_.input(at_.projection())) {
+      Vector projected = biasOrZeros(call_.input(at_.projectionBias()), width());
+      addProduct(call_, at_.projection(), values, projected);
       clip(call_.options().real("proj_clip"), projected);
       values = std::move(projected);
     }
@@ -161,29 +118,22 @@ public:
   }
 
 private:
-  // Positions among the weights; a gate adds its own number.
-  static constexpr size_t inputWeights = 0, recurrentWeights = 4, peepholes = 8, biases = 11,
-                          projection = 15, projectionBias = 16;
-  enum Gate : size_t { Input, Forget, Candidate, Output };
+  using enum LstmOperands::Gate;
 
-  const Tensor &weights(size_t offset) const { return call_.input(operands_.weights + offset); }
-
-  Vector gate(Gate which, int64_t sequence, std::span<const float> input) {
+  Vector gate(LstmOperands::Gate which, int64_t sequence, std::span<const float> input) {
     Vector sums(cellCount_);
-    addProduct(weights(inputWeights + which), input, sums);
-    const Tensor &recurrent = weights(recurrentWeights + which);
-    if (recurrent.rank() == 1)
+    addProduct(call_, at_.inputWeights(which), input, sums);
+    const size_t recurrent = at_.recurrentWeights(which);
+    if (call_.input(recurrent).rank() == 1)
       addScaled(recurrent, outputs_[sequence], sums);
     else
-      addProduct(recurrent, outputs_[sequence], sums);
-    // The candidate has no peephole, so the output gate's takes its place in the list.
-    const Tensor &peephole = weights(peepholes + std::min(which, Candidate));
-    if (peephole && which != Candidate)
-      addScaled(peephole, cells_[sequence], sums);
+      addProduct(call_, recurrent, outputs_[sequence], sums);
+    if (call_.input(at_.peephole(which)))
+      addScaled(at_.peephole(which), cells_[sequence], sums);
 
-    Vector values = biasOrZeros(weights(biases + which), cellCount_);
-    if (operands_.norms && call_.input(*operands_.norms + which))
-      addScaled(call_.input(*operands_.norms + which), standardized(std::move(sums)), values);
+    Vector values = biasOrZeros(call_.input(at_.bias(which)), cellCount_);
+    if (call_.input(at_.norm(which)))
+      addScaled(at_.norm(which), standardized(std::move(sums)), values);
     else
       std::ranges::transform(values, sums, values.begin(), std::plus());
     if (which == Candidate)
@@ -193,11 +143,12 @@ private:
     return values;
   }
 
-  static void addScaled(const Tensor &factors, std::span<const float> values, Vector &sums) {
-    requireCount(factors, std::ssize(sums), "a weight vector");
-    requireCount(factors, std::ssize(values), "a weight vector");
+  void addScaled(size_t operand, std::span<const float> values, Vector &sums) const {
+    requireCount(call_.input(operand), std::ssize(sums), "a weight vector");
+    requireCount(call_.input(operand), std::ssize(values), "a weight vector");
+    const Vector factors = realWeights(call_, operand);
     for (size_t i = 0; i < sums.size(); ++i)
-      sums[i] += factors.data()[i] * values[i];
+      sums[i] += factors[i] * values[i];
   }
 
   static Vector standardized(Vector values) {
@@ -214,61 +165,54 @@ private:
   }
 
   const Call &call_;
-  Operands operands_;
+  LstmOperands at_;
   int64_t cellCount_;
-  StateRows outputs_;
-  StateRows cells_;
+  StateRows<float> outputs_;
+  StateRows<float> cells_;
 };
 
-/// Each filter remembers its last responses to the input and weighs them over time. A unit is the
-/// sum of `rank` filters.
 class SvdfCell {
 public:
   SvdfCell(Call &call, int64_t batch)
-      : call_(call), filters_(sizeOf(call.input(2), 0)), memory_(sizeOf(call.input(2), 1)),
-        rank_(call.options().integer("rank")), state_(call, 4, batch, filters_ * memory_) {
-    if (rank_ < 1 || memory_ < 1 || filters_ % rank_ != 0)
-      fail("its time weights of shape {0}x{1} do not fit its rank {2}", filters_, memory_, rank_);
-  }
+      : call_(call), shape_(call), timeWeights_(realWeights(call, 2)),
+        state_(call, 4, batch, shape_.filters * shape_.memory) {}
 
-  int64_t width() const { return filters_ / rank_; }
+  int64_t width() const { return shape_.width(); }
 
   Vector step(int64_t sequence, std::span<const float> input) {
-    Vector responses(filters_);
-    addProduct(call_.input(1), input, responses);
+    Vector responses(shape_.filters);
+    addProduct(call_, 1, input, responses);
     Vector output = biasOrZeros(call_.input(3), width());
-    for (int64_t filter = 0; filter < filters_; ++filter) {
-      const std::span<float> history = state_[sequence].subspan(filter * memory_, memory_);
-      *std::shift_left(history.begin(), history.end(), 1) = responses[filter];
-      simd::addProduct(call_.input(2).data() + filter * memory_, history.data(),
-                       &output[filter / rank_], 1, memory_);
-    }
+    for (int64_t filter = 0; filter < shape_.filters; ++filter)
+      simd::addProduct(&timeWeights_[filter * shape_.memory],
+                       shape_.remember(state_[sequence], filter, responses[filter]).data(),
+                       &output[filter / shape_.rank], 1, shape_.memory);
     activate(call_.options(), output);
     return output;
   }
 
 private:
   const Call &call_;
-  int64_t filters_;
-  int64_t memory_;
-  int64_t rank_;
-  StateRows state_;
+  SvdfShape shape_;
+  Vector timeWeights_;
+  StateRows<float> state_;
 };
 
 void svdf(Call &call) {
-  const Sequences sequences(call.input(), /*isTimeMajor=*/true);
+  const Sequences<float> sequences(call.input(), /*isTimeMajor=*/true);
   call.setOutput(sequences.run(call, SvdfCell(call, sequences.batch)));
 }
 
 void rnn(Call &call) {
-  const Sequences sequences(call.input(), call.options().flag("time_major"));
+  const Sequences<float> sequences(call.input(), call.options().flag("time_major"));
   call.setOutput(sequences.run(call, RnnCell(call, 1, sequences.batch)));
 }
 
 template <bool IsAlwaysTimeMajor>
 void lstm(Call &call) {
-  const Sequences sequences(call.input(), IsAlwaysTimeMajor || call.options().flag("time_major"));
-  call.setOutput(sequences.run(call, LstmCell(call, {1, 18, 20}, sequences.batch)));
+  const Sequences<float> sequences(call.input(),
+                                   IsAlwaysTimeMajor || call.options().flag("time_major"));
+  call.setOutput(sequences.run(call, LstmCell(call, {}, sequences.batch)));
 }
 
 /// The two directions' outputs, side by side or as two results.
@@ -290,36 +234,49 @@ void refuseAuxiliaryInput(const Call &call, size_t first) {
 
 void bidirectionalRnn(Call &call) {
   refuseAuxiliaryInput(call, 9);
-  const Sequences sequences(call.input(), call.options().flag("time_major"));
+  const Sequences<float> sequences(call.input(), call.options().flag("time_major"));
   const Tensor forward = sequences.run(call, RnnCell(call, 1, sequences.batch));
   setBothOutputs(call, forward, sequences.run(call, RnnCell(call, 5, sequences.batch), true));
 }
 
 void bidirectionalLstm(Call &call) {
   refuseAuxiliaryInput(call, 39);
-  const Sequences sequences(call.input(), call.options().flag("time_major", true));
-  const Tensor forward = sequences.run(call, LstmCell(call, {1, 35}, sequences.batch));
-  setBothOutputs(call, forward,
-                 sequences.run(call, LstmCell(call, {18, 37}, sequences.batch), true));
+  const Sequences<float> sequences(call.input(), call.options().flag("time_major", true));
+  const Tensor forward =
+      sequences.run(call, LstmCell(call, {1, 35, LstmOperands::none}, sequences.batch));
+  setBothOutputs(
+      call, forward,
+      sequences.run(call, LstmCell(call, {18, 37, LstmOperands::none}, sequences.batch), true));
 }
 
-#define LSTM_WEIGHTS " f? f f f  f? f f f  f? f? f?  f? f f f  f? f? "
-#define LSTM_SIGNATURE "f" LSTM_WEIGHTS "f f  f? f? f? f? -> f"
+// The letters of the weights, and of the recurrent ones: diagonal ones stay float in a hybrid op.
+#define LSTM_WEIGHTS(W, R)                                                                         \
+  " " W "? " W " " W " " W " " R "? " R " " R " " R " " W "? " W "? " W "? f? f f f " W "? f? "
+#define LSTM(W, R) "f" LSTM_WEIGHTS(W, R) "f f  f? f? f? f? -> f"
+#define BOTH_LSTM(W)                                                                               \
+  "f" LSTM_WEIGHTS(W, W) LSTM_WEIGHTS(W, W) "f f f f  f? q? q? q? q? q? q? q? q? -> f f?"
 
 } // namespace
 
 std::span<const Kernel> recurrentKernels() {
   static constexpr Kernel kernels[] = {
-      {"BIDIRECTIONAL_SEQUENCE_LSTM",
-       "f" LSTM_WEIGHTS LSTM_WEIGHTS "f f f f  f? f? f? f? f? f? f? f? f? -> f f?",
-       bidirectionalLstm, stateful},
+      {"BIDIRECTIONAL_SEQUENCE_LSTM", BOTH_LSTM("f"), bidirectionalLstm, stateful},
+      {"BIDIRECTIONAL_SEQUENCE_LSTM", BOTH_LSTM("w"), bidirectionalLstm, stateful},
       {"BIDIRECTIONAL_SEQUENCE_RNN", "f  f f f f  f f f f  f? f? f? -> f f?", bidirectionalRnn,
        stateful},
-      {"LSTM", LSTM_SIGNATURE, lstm<true>, stateful},
+      {"BIDIRECTIONAL_SEQUENCE_RNN", "f  w w f f  w w f f  f? q? q? -> f f?", bidirectionalRnn,
+       stateful},
+      {"LSTM", LSTM("f", "f"), lstm<true>, stateful},
+      {"LSTM", LSTM("w", "w"), lstm<true>, stateful},
       {"RNN", "f f f f f -> f", rnn, stateful},
+      {"RNN", "f w w f f -> f", rnn, stateful},
       {"SVDF", "f f f f? f -> f", svdf, stateful},
-      {"UNIDIRECTIONAL_SEQUENCE_LSTM", LSTM_SIGNATURE, lstm<false>, stateful},
+      {"SVDF", "f w w f? f -> f", svdf, stateful},
+      {"UNIDIRECTIONAL_SEQUENCE_LSTM", LSTM("f", "f"), lstm<false>, stateful},
+      {"UNIDIRECTIONAL_SEQUENCE_LSTM", LSTM("w", "w"), lstm<false>, stateful},
+      {"UNIDIRECTIONAL_SEQUENCE_LSTM", LSTM("w", "f"), lstm<false>, stateful},
       {"UNIDIRECTIONAL_SEQUENCE_RNN", "f f f f f -> f", rnn, stateful},
+      {"UNIDIRECTIONAL_SEQUENCE_RNN", "f w w f f -> f", rnn, stateful},
   };
   return kernels;
 }

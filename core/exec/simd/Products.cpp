@@ -63,28 +63,44 @@ HWY_INLINE void multiplyTile(const PairProduct &product, int64_t row, int64_t co
 }
 
 template <typename T>
-void pairUpAs(const PairedRow &given, Pair *pairs) {
-  const PairedRow row = given;
-  const int64_t channels = wholePanels(row.channels);
-  const auto isInside = [&](int64_t pixel) { return pixel >= 0 && pixel < row.width; };
-  const auto valuesAt = [&](int64_t pixel) {
-    return isInside(pixel) ? static_cast<const T *>(row.pixels) + pixel * row.channels
-                           : static_cast<const T *>(row.zeros);
+void pairUpAs(const PairedRow row, Pair *pairs) {
+  const auto *pixels = static_cast<const T *>(row.pixels);
+  const auto join = [](IntVector first, IntVector second) HWY_ATTR {
+    return hn::OddEven(hn::BitCast(Shorts(), hn::ShiftLeft<16>(second)),
+                       hn::BitCast(Shorts(), first));
   };
-  for (int64_t index = 0; index < row.count; ++index, pairs += channels) {
-    const int64_t pixel = row.first + index * row.step;
-    const int64_t partner = pixel + row.distance;
-    const T *first = valuesAt(pixel);
-    const T *second = valuesAt(partner);
-    const auto zeroPoints =
-        hn::BitCast(Shorts(), splatInt(pairOf(isInside(pixel) ? row.zeroPoint : 0,
-                                              isInside(partner) ? row.zeroPoint : 0)));
-    for (int64_t channel = 0; channel < channels; channel += intLanes) {
-      const auto both =
-          hn::OddEven(hn::BitCast(Shorts(), hn::ShiftLeft<16>(loadInts(second + channel))),
-                      hn::BitCast(Shorts(), loadInts(first + channel)));
-      storeInts(hn::BitCast(Ints(), hn::Sub(both, zeroPoints)), pairs + channel);
+  const IntVector zeroPoint = splatInt(row.zeroPoint);
+  const auto store = [&](IntVector first, IntVector second, Pair *target) HWY_ATTR {
+    storeInts(hn::BitCast(Ints(), hn::Sub(join(first, second), join(zeroPoint, zeroPoint))),
+              target);
+  };
+  const auto loadOrPad = [&](int64_t pixel, int64_t channel) HWY_ATTR {
+    return pixel >= 0 && pixel < row.width ? loadInts(pixels + pixel * row.pixelStep + channel)
+                                           : zeroPoint;
+  };
+
+  // The pairs that lie inside the row are the taps of a window over it.
+  const auto [begin, end] = WindowAxis{.input = row.width - row.distance,
+                                       .taps = row.count,
+                                       .dilation = row.step,
+                                       .padBefore = -row.first}
+                                .tapsInside(0);
+  for (int64_t channel = 0; channel < row.channels; channel += intLanes) {
+    const auto pairAtEdge = [&](int64_t index) HWY_ATTR {
+      const int64_t pixel = row.first + index * row.step;
+      store(loadOrPad(pixel, channel), loadOrPad(pixel + row.distance, channel),
+            pairs + index * row.channels + channel);
+    };
+    for (int64_t index = 0; index < begin; ++index)
+      pairAtEdge(index);
+    HWY_UNROLL(2)
+    for (int64_t index = begin; index < end; ++index) {
+      const T *first = pixels + (row.first + index * row.step) * row.pixelStep + channel;
+      store(loadInts(first), loadInts(first + row.distance * row.pixelStep),
+            pairs + index * row.channels + channel);
     }
+    for (int64_t index = end; index < row.count; ++index)
+      pairAtEdge(index);
   }
 }
 
@@ -102,6 +118,32 @@ void multiplyPairs(const PairProduct &product) {
     multiplyColumns.operator()<2>(column);
   if (column < product.columns)
     multiplyColumns.operator()<1>(column);
+}
+
+void addByteProduct(const int8_t *matrix, std::span<const int8_t> vector, int32_t zeroPoint,
+                    std::span<int32_t> sums) {
+  // Narrow vectors, since the rows of a recurrent cell are short.
+  const hn::CappedTag<int16_t, 16> shorts;
+  const hn::Rebind<int8_t, decltype(shorts)> bytes;
+  const hn::Repartition<int32_t, decltype(shorts)> ints;
+  constexpr int64_t lanes = lanesOf<decltype(shorts)>;
+  const int64_t columns = std::ssize(vector);
+  const bool fitsShorts = std::abs(int64_t{zeroPoint}) < INT16_MAX + INT8_MIN;
+  const int64_t whole = fitsShorts ? columns / lanes * lanes : 0;
+  for (int32_t &sum : sums) {
+    auto even = hn::Zero(ints);
+    auto odd = even;
+    for (int64_t at = 0; at < whole; at += lanes) {
+      const auto values = hn::Sub(hn::PromoteTo(shorts, hn::LoadU(bytes, vector.data() + at)),
+                                  hn::Set(shorts, static_cast<int16_t>(zeroPoint)));
+      even = hn::ReorderWidenMulAccumulate(
+          ints, hn::PromoteTo(shorts, hn::LoadU(bytes, matrix + at)), values, even, odd);
+    }
+    sum += hn::GetLane(hn::SumOfLanes(ints, hn::RearrangeToOddPlusEven(even, odd)));
+    for (int64_t at = whole; at < columns; ++at)
+      sum += matrix[at] * (vector[at] - zeroPoint);
+    matrix += columns;
+  }
 }
 
 void pairUp(const PairedRow &row, Pair *pairs) {
@@ -146,6 +188,12 @@ namespace quantlens::exec::simd {
 HWY_EXPORT(multiplyPairs);
 void multiplyPairs(const PairProduct &product) {
   HWY_DYNAMIC_DISPATCH(multiplyPairs)(product);
+}
+
+HWY_EXPORT(addByteProduct);
+void addProduct(const int8_t *matrix, std::span<const int8_t> vector, int32_t zeroPoint,
+                std::span<int32_t> sums) {
+  HWY_DYNAMIC_DISPATCH(addByteProduct)(matrix, vector, zeroPoint, sums);
 }
 
 HWY_EXPORT(pairUp);

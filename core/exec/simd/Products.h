@@ -33,25 +33,29 @@ struct PairProduct {
 };
 void multiplyPairs(const PairProduct &product);
 
+/// sums[rows] += matrix[rows, columns] x (vector[columns] - zeroPoint)
+void addProduct(const int8_t *matrix, std::span<const int8_t> vector, int32_t zeroPoint,
+                std::span<int32_t> sums);
+
 /// One row of an image in which each pixel is paired with the one `distance` to its right.
 struct PairedRow {
-  /// int8, uint8 or int16; readable up to the end of the last pixel's last panel.
+  /// int8, uint8 or int16.
   const void *pixels;
   int64_t valueWidth;
   bool isSigned;
   int64_t width;
+  int64_t pixelStep;
+  /// How many values to take from each pixel, in whole panels.
   int64_t channels;
   /// Subtracted from each value. Pixels outside the row count as this.
   int32_t zeroPoint;
-  /// At least one pixel, in whole panels, of zeros.
-  const void *zeros;
   /// The pixels that come first in a pair: `first`, `first + step` and so on.
   int64_t first;
   int64_t step;
   int64_t count;
   int64_t distance;
 };
-/// `pairs` is [count, wholePanels(channels)].
+/// `pairs` is [count, channels].
 void pairUp(const PairedRow &row, Pair *pairs);
 
 /// Two neighbouring taps of a depthwise filter.

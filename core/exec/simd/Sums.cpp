@@ -1,5 +1,6 @@
 #include "core/exec/simd/Sums.h"
 
+#include <array>
 #include <utility>
 
 #undef HWY_TARGET_INCLUDE
@@ -34,13 +35,15 @@ public:
 private:
   static HWY_INLINE hn::Vec<Longs> rounderOf(IntVector shift) {
     const IntVector half = hn::Shl(splatInt(1), shift);
-    return hn::Add(hn::ShiftLeft<1>(hn::MulEven(half, splatInt(1 << 30))), hn::Set(Longs(), 1 << 30));
+    return hn::Add(hn::ShiftLeft<1>(hn::MulEven(half, splatInt(1 << 30))),
+                   hn::Set(Longs(), 1 << 30));
   }
 
   static HWY_INLINE IntVector multiply(IntVector values, IntVector mantissa,
                                        hn::Vec<Longs> rounder) {
     if constexpr (KeepsNegatives)
-      rounder = hn::Sub(rounder, hn::And(hn::BitCast(Longs(), values), hn::Set(Longs(), 1LL << 31)));
+      rounder =
+          hn::Sub(rounder, hn::And(hn::BitCast(Longs(), values), hn::Set(Longs(), 1LL << 31)));
     return hn::BitCast(Ints(), hn::Add(hn::MulEven(values, mantissa), rounder));
   }
 
@@ -53,8 +56,9 @@ private:
 
 /// One vector of columns, in the rows from `first` up to `end`. `output` is at the block's corner.
 template <typename T, typename Count>
-HWY_INLINE void requantizeColumns(const SumBlock &block, const Requantization &how, int64_t first,
-                                  int64_t end, int64_t column, Count count, T *output) {
+HWY_INLINE void requantizeColumns(const SumBlock &block, const ChannelRequantization &how,
+                                  int64_t first, int64_t end, int64_t column, Count count,
+                                  T *output) {
   const int64_t channel = block.firstColumn + column;
   const IntVector offset =
       hn::Sub(loadInts(static_cast<const int32_t *>(how.bias) + channel, count),
@@ -80,8 +84,8 @@ HWY_INLINE void requantizeColumns(const SumBlock &block, const Requantization &h
 
   const IntVector zero = hn::Zero(Ints());
   const IntVector mantissa = loadInts(how.mantissas + channel, count);
-  const IntVector exponent =
-      hn::IfThenElse(hn::Eq(mantissa, zero), splatInt(-1), loadInts(how.exponents + channel, count));
+  const IntVector exponent = hn::IfThenElse(hn::Eq(mantissa, zero), splatInt(-1),
+                                            loadInts(how.exponents + channel, count));
   if (!hn::AllTrue(Ints(), hn::Lt(hn::AndNot(mantissa, exponent), zero)))
     runWith(Rescaler(mantissa, hn::And(hn::Max(exponent, zero), splatInt(31)),
                      hn::Max(hn::Neg(exponent), zero)));
@@ -91,11 +95,36 @@ HWY_INLINE void requantizeColumns(const SumBlock &block, const Requantization &h
     runWith(FractionRescaler<false>(mantissa, hn::Neg(exponent)));
 }
 
+/// Takes as many short rows as fill a vector for one long row. Returns the number that it has done.
+template <typename T>
+int64_t requantizeRunsOfRows(SumBlock block, ChannelRequantization how, T *output) {
+  const int64_t columns = block.columns;
+  if (columns != block.rowStep || columns != how.channels || intLanes % columns != 0)
+    return 0;
+  const auto repeated = [&](const void *list) {
+    std::array<int32_t, intLanes> lanes;
+    for (int64_t lane = 0; lane < intLanes; ++lane)
+      lanes[lane] = static_cast<const int32_t *>(list)[lane & (columns - 1)];
+    return lanes;
+  };
+  const auto bias = repeated(how.bias), weightSums = repeated(block.weightSums);
+  const auto mantissas = repeated(how.mantissas), exponents = repeated(how.exponents);
+  how.bias = bias.data();
+  block.weightSums = weightSums.data();
+  how.mantissas = mantissas.data();
+  how.exponents = exponents.data();
+  how.channels = block.rowStep = intLanes;
+  const int64_t runs = block.rows * columns / intLanes;
+  requantizeColumns(block, how, 0, runs, 0, std::integral_constant<int64_t, intLanes>(), output);
+  return runs * intLanes / columns;
+}
+
 /// The arguments are copies, which the stores cannot be taken to change.
 template <typename T>
-void requantizeNarrow(const SumBlock block, const Requantization how, T *output) {
+void requantizeNarrow(const SumBlock block, const ChannelRequantization how, T *output) {
   if (block.columns < intLanes)
-    return requantizeColumns(block, how, 0, block.rows, 0, block.columns, output);
+    return requantizeColumns(block, how, requantizeRunsOfRows(block, how, output), block.rows, 0,
+                             block.columns, output);
   // Rows share a vector of multipliers, as many as the cache holds at any distance from each other.
   const int64_t band = block.rowStep % 512 == 0 ? 8 : std::max<int64_t>(16, 8192 / block.rowStep);
   for (int64_t first = 0; first < block.rows; first += band)
@@ -106,7 +135,7 @@ void requantizeNarrow(const SumBlock block, const Requantization how, T *output)
 }
 
 template <typename T>
-void requantizeWide(const SumBlock block, const Requantization how, T *output) {
+void requantizeWide(const SumBlock block, const ChannelRequantization how, T *output) {
   const auto *bias = static_cast<const int64_t *>(how.bias);
   for (int64_t row = 0; row < block.rows; ++row) {
     const int64_t *sums = static_cast<const int64_t *>(block.sums) + row * block.rowStep;
@@ -122,7 +151,7 @@ void requantizeWide(const SumBlock block, const Requantization how, T *output) {
 }
 
 template <typename T>
-void requantizeTo(const SumBlock &block, const Requantization &how, void *output) {
+void requantizeTo(const SumBlock &block, const ChannelRequantization &how, void *output) {
   T *corner = static_cast<T *>(output) + block.firstRow * how.channels + block.firstColumn;
   if (block.isWide)
     requantizeWide(block, how, corner);
@@ -144,7 +173,7 @@ void addPartialSumsTo(PartialSums part, Total *totals) {
 
 } // namespace
 
-void requantize(const SumBlock &block, const Requantization &how, void *output) {
+void requantizeSums(const SumBlock &block, const ChannelRequantization &how, void *output) {
   switch (how.type) {
   case ElementType::Int32: return requantizeTo<int32_t>(block, how, output);
   case ElementType::Int16: return requantizeTo<int16_t>(block, how, output);
@@ -153,7 +182,7 @@ void requantize(const SumBlock &block, const Requantization &how, void *output) 
   }
 }
 
-void dequantize(const SumBlock &block, const Dequantization &how, float *output) {
+void dequantizeSums(const SumBlock &block, const ChannelDequantization &how, float *output) {
   for (int64_t row = 0; row < block.rows; ++row) {
     const Affine input = how.rows[how.rows.size() == 1 ? 0 : block.firstRow + row];
     const auto zeroPoint = static_cast<int32_t>(block.zeroPoint + input.zeroPoint);
@@ -217,14 +246,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace quantlens::exec::simd {
 
-HWY_EXPORT(requantize);
-void requantize(const SumBlock &block, const Requantization &how, void *output) {
-  HWY_DYNAMIC_DISPATCH(requantize)(block, how, output);
+HWY_EXPORT(requantizeSums);
+void requantizeSums(const SumBlock &block, const ChannelRequantization &how, void *output) {
+  HWY_DYNAMIC_DISPATCH(requantizeSums)(block, how, output);
 }
 
-HWY_EXPORT(dequantize);
-void dequantize(const SumBlock &block, const Dequantization &how, float *output) {
-  HWY_DYNAMIC_DISPATCH(dequantize)(block, how, output);
+HWY_EXPORT(dequantizeSums);
+void dequantizeSums(const SumBlock &block, const ChannelDequantization &how, float *output) {
+  HWY_DYNAMIC_DISPATCH(dequantizeSums)(block, how, output);
 }
 
 HWY_EXPORT(addPartialSums);

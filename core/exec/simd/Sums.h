@@ -26,7 +26,7 @@ struct SumBlock {
 };
 
 /// Each list has a value for each channel.
-struct Requantization {
+struct ChannelRequantization {
   int64_t channels;
   /// Of the sums' type.
   const void *bias;
@@ -39,9 +39,9 @@ struct Requantization {
   ElementType type;
 };
 /// Writes the block's part of `output`, which is [rows, channels].
-void requantize(const SumBlock &block, const Requantization &how, void *output);
+void requantizeSums(const SumBlock &block, const ChannelRequantization &how, void *output);
 
-struct Dequantization {
+struct ChannelDequantization {
   int64_t channels;
   const float *bias;
   const float *weightScales;
@@ -51,7 +51,7 @@ struct Dequantization {
   Clamp bounds;
 };
 /// Writes the block's part of `output`, which is [rows, channels]. The block must not be wide.
-void dequantize(const SumBlock &block, const Dequantization &how, float *output);
+void dequantizeSums(const SumBlock &block, const ChannelDequantization &how, float *output);
 
 /// Sums that make up one byte of larger ones.
 struct PartialSums {

@@ -33,6 +33,8 @@ class Case:
     options: dict = field(default_factory=dict)
     # Only their types and parameters count. By default one, of the first operand's type.
     results: list[Operand | type] | None = None
+    # Only their types and parameters count.
+    intermediates: list[Operand] = field(default_factory=list)
 
     def __post_init__(self):
         self.operands = [
@@ -102,6 +104,9 @@ def build_model(op: str, cases: list[Case]) -> tuple[bytes, dict[str, np.ndarray
         operator = schema.OperatorT()
         operator.inputs = [add_operand(f"in_{i}_{j}", o) for j, o in enumerate(case.operands)]
         operator.outputs = [add_tensor(f"result_{i}_{j}", r) for j, r in enumerate(case.results)]
+        operator.intermediates = [
+            add_tensor(f"inner_{i}_{j}", o) for j, o in enumerate(case.intermediates)
+        ]
         if case.table:
             operator.builtinOptionsType = getattr(schema.BuiltinOptions, f"{case.table}Options")
             operator.builtinOptions = getattr(schema, f"{case.table}OptionsT")()

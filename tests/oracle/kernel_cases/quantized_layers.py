@@ -99,3 +99,57 @@ add_layers("hybrid", np.float32, [*FILTERS, "BATCH_MATMUL"])
 add_layers("int8 with int4", np.int8, FILTERS[:3], bits=4)
 add_layers("16x4", np.int16, ["CONV_2D", "FULLY_CONNECTED"], bits=4)
 add_layers("hybrid with int4", np.float32, ["CONV_2D", "FULLY_CONNECTED"], bits=4)
+
+
+def mistyped_weights(dice: Dice, op: str, dtype) -> Case:
+    """The weights have the other sign, which the kernel does not notice."""
+    case = quantize_layer(dice, op, dtype)
+    weights = case.operands[1]
+    weights.value = weights.value.view(np.int8 if dtype is np.uint8 else np.uint8)
+    weights.scales, weights.zero_points = weights.scales[:1], [dice.randint(0, 127)]
+    if len(case.operands) > 2 and (bias := case.operands[-1]) and bias.is_constant:
+        bias.scales, bias.zero_points = bias.scales[:1], bias.zero_points[:1]
+    return case
+
+
+def odd_parameters(dice: Dice, op: str) -> Case:
+    """Multipliers above 1 and near 0, a saturated bias, and a zero point outside its type."""
+    case = quantize_layer(dice, op, np.int8)
+    weights, last = case.operands[1], case.operands[-1]
+    case.operands[2 if op == "TRANSPOSE_CONV" else 0].zero_points = [dice.randint(-300, 300)]
+    if len(weights.scales) > 1:
+        weights.scales = [scale * dice.choice([1, 1, 0, 1e-7, 1e4]) for scale in weights.scales]
+    if last and last.value.dtype == np.int32:
+        last.value[0] = dice.choice([-(2**31), 2**31 - 1])
+    return case
+
+
+def matmul_with(dice: Dice, result_type=np.int8, is_per_axis: bool = False) -> Case:
+    case = quantize_layer(dice, "BATCH_MATMUL", np.int8)
+    weights = case.operands[1]
+    if is_per_axis:
+        weights.axis = weights.value.ndim - 1 - case.options["adjY"]
+        channels = weights.value.shape[weights.axis]
+        weights.scales, weights.zero_points = weights.scales * channels, [0] * channels
+    case.results[0].value = np.zeros((), result_type)
+    return case
+
+
+def uint8_to_int16(dice: Dice) -> Case:
+    case = quantize_layer(dice, "FULLY_CONNECTED", np.uint8)
+    # This kernel cannot do without a bias.
+    while case.operands[2] is None:
+        case = quantize_layer(dice, "FULLY_CONNECTED", np.uint8)
+    result = case.results[0]
+    result.value, result.scales = np.zeros((), np.int16), [result.scales[0] / 128]
+    return case
+
+
+for name in FILTERS:
+    LAYER_MAKERS[name, "odd int8"] = lambda dice, op=name: odd_parameters(dice, op)
+for name in FILTERS[2:]:
+    LAYER_MAKERS[name, "int8 by uint8"] = lambda dice, op=name: mistyped_weights(dice, op, np.int8)
+LAYER_MAKERS["CONV_2D", "uint8 by int8"] = lambda dice: mistyped_weights(dice, "CONV_2D", np.uint8)
+LAYER_MAKERS["BATCH_MATMUL", "to int32"] = lambda dice: matmul_with(dice, np.int32)
+LAYER_MAKERS["BATCH_MATMUL", "per axis"] = lambda dice: matmul_with(dice, is_per_axis=True)
+LAYER_MAKERS["FULLY_CONNECTED", "uint8 to int16"] = uint8_to_int16
