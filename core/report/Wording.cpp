@@ -22,6 +22,26 @@ std::string fileNameOf(const std::filesystem::path &path) {
   return printable((path.has_filename() ? path : path.parent_path()).filename().string());
 }
 
+/// Even two bits leave more of a weight tensor than 3 dB.
+bool hasOtherWeights(const Comparison &comparison) {
+  size_t all = 0;
+  size_t unlike = 0;
+  for (const LayerError &layer : comparison.layers) {
+    if (const WeightError *weights = weightsOf(layer)) {
+      ++all;
+      unlike += weights->figures.sqnrDb < 3 ? 1 : 0;
+    }
+  }
+  return unlike > 1 && 2 * unlike > all;
+}
+
+std::string causeInRounding(const LayerError &layer) {
+  if (layer.clippedShare > 0 && layer.local->rmseInSteps.value_or(0) > beyondRounding)
+    return "clipping";
+  const bool keepsScale = layer.op == "AVERAGE_POOL_2D" || layer.op == "RESIZE_BILINEAR";
+  return keepsScale ? "the coarse steps of its input" : "coarse steps";
+}
+
 std::string causeInWeights(const WeightError &weights) {
   const auto worst = std::ranges::min_element(weights.channels, {}, &ChannelError::sqnrDb);
   if (weights.channels.size() > 1 && worst->sqnrDb < weights.figures.sqnrDb - 2 * clearlyWorseDb &&
@@ -47,6 +67,9 @@ std::vector<std::string> caveatsOf(const ComparisonReport &report) {
   if (report.comparison.isAgainstTwin)
     caveats.emplace_back("The twin has the same weights, so their error does not show. Compare "
                          "with the float model to see it.");
+  if (hasOtherWeights(report.comparison))
+    caveats.emplace_back("The weights differ far more than quantization explains. The two models "
+                         "probably come from different training runs.");
   if (const size_t count = report.comparison.leftOut.size())
     caveats.push_back(formatCount(count, "op") + " could not be measured.");
   return caveats;
@@ -83,7 +106,7 @@ std::vector<const LayerError *> worstFirst(const Comparison &comparison) {
 
 const WeightError *weightsOf(const LayerError &layer) {
   const auto found = std::ranges::find(layer.weights, "weights", &WeightError::role);
-  return found == layer.weights.end() ? nullptr : &*found;
+  return found == layer.weights.end() || found->figures.sqnrDb == highestSqnrDb ? nullptr : &*found;
 }
 
 std::string causeOf(const LayerError &layer) {
@@ -94,9 +117,7 @@ std::string causeOf(const LayerError &layer) {
         slice.local.sqnrDb < layer.local->sqnrDb - clearlyWorseDb)
       return "slice '" + slice.name + "'";
   if (layer.roundingSqnrDb && *layer.roundingSqnrDb < layer.local->sqnrDb + clearlyWorseDb)
-    return layer.clippedShare > 0 && layer.local->rmseInSteps.value_or(0) > beyondRounding
-               ? "clipping"
-               : "coarse steps";
+    return causeInRounding(layer);
   const auto worst = std::ranges::min_element(
       layer.weights, {}, [](const WeightError &constant) { return constant.figures.sqnrDb; });
   if (worst == layer.weights.end() || worst->figures.sqnrDb == highestSqnrDb)

@@ -16,7 +16,7 @@ std::string describe(const snapshot::SampleError &sample);
 
 /// The layers that have a local error, the worst first.
 std::vector<const snapshot::LayerError *> worstFirst(const snapshot::Comparison &comparison);
-/// Null if it has no weights.
+/// Null if it has no weights, or the very same as the reference.
 const snapshot::WeightError *weightsOf(const snapshot::LayerError &layer);
 /// The likeliest cause of a layer's local error, in a few words; empty if nothing stands out.
 std::string causeOf(const snapshot::LayerError &layer);

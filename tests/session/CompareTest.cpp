@@ -99,6 +99,15 @@ TEST_F(ComparingAClassifier, AnExportedFileComparesAsItsStepDid) {
   EXPECT_EQ(comparison->outputSqnrDb, session.compare(Detail::Outputs)->outputSqnrDb);
 }
 
+TEST_F(Comparing, SaysWhenTheReferenceHasOtherWeights) {
+  Comparison comparison = *session.compare(Detail::Layers);
+  EXPECT_THAT(report::caveatsOf({comparison}), IsEmpty());
+  for (snapshot::LayerError &layer : comparison.layers)
+    for (snapshot::WeightError &weights : layer.weights)
+      weights.figures.sqnrDb = -3;
+  EXPECT_THAT(report::caveatsOf({comparison}), ElementsAre(HasSubstr("different training runs")));
+}
+
 TEST_F(Comparing, ReportsKeepAModelsTextAsText) {
   Comparison comparison = *session.compare(Detail::Layers);
   comparison.isFromRandomInputs = true;
