@@ -1,3 +1,4 @@
+#include "app/SampleArguments.h"
 #include "core/session/ImportText.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
@@ -20,7 +21,7 @@ constexpr int badInput = 2;
 
 struct Options {
   std::string model;
-  std::string samples;
+  samples::Source samples;
   formats::ImportOptions import;
   size_t steps = 0;
   std::optional<size_t> smallSteps;
@@ -92,7 +93,8 @@ int launch(int argc, char **argv) {
   CLI::App parser("QuantLens: a debugger for neural-network quantization");
   CLI::Option *model = parser.add_option(
       "model", options.model, "A .tflite, .mlir, .pb or .pbtxt file, or a SavedModel folder");
-  parser.add_option("--data", options.samples, "Samples to calibrate with")->needs(model);
+  app::SampleArguments samples;
+  samples.addTo(parser);
   std::string inputs;
   std::string outputs;
   std::string shapes;
@@ -119,6 +121,9 @@ int launch(int argc, char **argv) {
   } catch (const CLI::Success &help) {
     return parser.exit(help);
   }
+  options.samples = samples.source();
+  if (!options.samples.empty() && options.model.empty())
+    fail("samples need a model");
   options.import.inputs = session::parseNames(inputs);
   options.import.outputs = session::parseNames(outputs);
   options.import.inputShapes = session::parseShapes(shapes);

@@ -15,6 +15,8 @@ quantlens_library(ui
     MessageBar.cpp
     PassDialog.cpp
     Picture.cpp
+    SamplePreview.cpp
+    SamplesDialog.cpp
     SearchBox.cpp
     StartPage.cpp
     StepBar.cpp
@@ -40,7 +42,7 @@ quantlens_library(ui
     panels/TablePanel.cpp
     panels/TableTabs.cpp
     panels/WhyText.cpp
-  PUBLIC quantlens_drawing quantlens_session Qt6::Widgets)
+  PUBLIC quantlens_drawing quantlens_images quantlens_session Qt6::Widgets)
 target_compile_definitions(quantlens_ui PUBLIC QT_NO_KEYWORDS)
 set_target_properties(quantlens_ui PROPERTIES AUTOMOC ON)
 
@@ -51,4 +53,4 @@ qt_add_resources(quantlens_ui resources PREFIX / BASE ${resource_dir} FILES ${re
 
 add_executable(quantlens ${PROJECT_SOURCE_DIR}/app/quantlens.cpp)
 quantlens_configure_source(quantlens)
-target_link_libraries(quantlens PRIVATE quantlens_ui CLI11::CLI11)
+target_link_libraries(quantlens PRIVATE quantlens_arguments quantlens_ui CLI11::CLI11)

@@ -2,6 +2,7 @@
 
 #include "ui/ImportDialog.h"
 #include "ui/PassDialog.h"
+#include "ui/SamplesDialog.h"
 #include "ui/Strings.h"
 #include "ui/Style.h"
 #include "ui/Workbench.h"
@@ -22,7 +23,8 @@ std::filesystem::path modelAt(const QString &path) {
 
 bool holdsSamples(const QFileInfo &file) {
   if (file.isDir())
-    return !QDir(file.filePath()).entryList({"*.npy"}, QDir::Files).isEmpty();
+    return !QFileInfo::exists(file.filePath() + "/saved_model.pb") &&
+           !QFileInfo::exists(file.filePath() + "/saved_model.pbtxt");
   return QStringList{"npy", "npz"}.contains(file.suffix(), Qt::CaseInsensitive);
 }
 
@@ -95,7 +97,7 @@ void Commands::openBuiltIn(const BuiltInSample &sample) {
     return toPath(unpacked_->filePath(name));
   };
   if (unpacked_->isValid())
-    workbench_.open(unpack(sample.file), unpack("digits.npz"));
+    workbench_.open(unpack(sample.file), {unpack("digits.npz")});
   else
     Q_EMIT workbench_.failed("cannot unpack the sample: " + unpacked_->errorString());
 }
@@ -106,9 +108,12 @@ void Commands::openFiles(const QStringList &paths) {
   for (const QString &path : paths)
     (holdsSamples(QFileInfo(path)) ? samples : model) = path;
   if (!model.isEmpty())
-    workbench_.open(modelAt(model), toPath(samples));
+    workbench_.open(modelAt(model));
+  // A folder leaves things to choose and to look over.
+  if (QFileInfo(samples).isDir())
+    openSamplesDialog({toPath(samples)}, [] {});
   else if (!samples.isEmpty())
-    workbench_.setSamples(toPath(samples));
+    workbench_.setSamples({toPath(samples)});
 }
 
 void Commands::goTo(size_t step) {
@@ -150,7 +155,7 @@ void Commands::askForImportOptions() {
   auto *dialog = new ImportDialog(*state.snapshot, importOptions_, window_);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   connect(dialog, &QDialog::accepted, this,
-          [this, dialog, model = state.model, samples = state.samples.path] {
+          [this, dialog, model = state.model, samples = state.samples] {
             importOptions_ = dialog->options();
             workbench_.open(model, samples, importOptions_);
           });
@@ -158,12 +163,20 @@ void Commands::askForImportOptions() {
 }
 
 void Commands::askForSamples(const std::function<void()> &then) {
-  fileDialog("Choose samples to calibrate with", {"Samples (*.npz *.npy)", "All files (*)"},
-             [this, then](const QString &path) {
-               workbench_.setSamples(toPath(path));
-               then();
-             })
-      ->open();
+  openSamplesDialog(workbench_.document()->state.samples, then);
+}
+
+void Commands::openSamplesDialog(const samples::Source &initial,
+                                 const std::function<void()> &then) {
+  workbench_.requestSampleInputs([=, this](std::vector<samples::SignatureInputs> inputs) {
+    auto *dialog = new SamplesDialog(std::move(inputs), initial, folder_, window_);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [=, this] {
+      workbench_.setSamples(dialog->source());
+      then();
+    });
+    dialog->open();
+  });
 }
 
 void Commands::withSamples(const std::function<void()> &then) {

@@ -11,6 +11,10 @@
 class QAction;
 class QFileDialog;
 
+namespace quantlens::samples {
+struct Source;
+} // namespace quantlens::samples
+
 namespace quantlens::ui {
 
 class Workbench;
@@ -68,6 +72,7 @@ private:
   void askForSavedModel();
   void askForImportOptions();
   void askForSamples(const std::function<void()> &then);
+  void openSamplesDialog(const samples::Source &initial, const std::function<void()> &then);
   void askForPass();
   void askForExportPath();
   void exportWithConsent(const QString &path);

@@ -1,6 +1,7 @@
 #include "ui/Workbench.h"
 
 #include "core/drawing/Labels.h"
+#include "core/formats/samples/Array.h"
 #include "ui/Strings.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -57,19 +58,26 @@ const drawing::StateMap *Workbench::shownStates() const {
   return colourBy_ == ColourBy::State ? &*document_->states : nullptr;
 }
 
-void Workbench::open(const std::filesystem::path &model, const std::filesystem::path &samples,
+void Workbench::open(const std::filesystem::path &model, const samples::Source &samples,
                      const formats::ImportOptions &options) {
   cancel();
   submit("Opening the model", [this, model, samples, options](const Job &job) {
     backend_.open(model, options, job);
     if (!samples.empty())
-      backend_.session().setSamples({samples}, job);
+      backend_.session().setSamples(samples, job);
   });
 }
 
-void Workbench::setSamples(const std::filesystem::path &samples) {
+void Workbench::setSamples(const samples::Source &samples) {
   submit("Checking the samples",
-         [this, samples](const Job &job) { backend_.session().setSamples({samples}, job); });
+         [this, samples](const Job &job) { backend_.session().setSamples(samples, job); });
+}
+
+void Workbench::requestSampleInputs(
+    std::function<void(std::vector<samples::SignatureInputs>)> use) {
+  submit("Looking at the inputs", [this, use = std::move(use)](const Job &) {
+    onUiThread([use, inputs = backend_.session().sampleInputs()] { use(inputs); });
+  });
 }
 
 void Workbench::setRecipe(const recipe::Recipe &recipe) {

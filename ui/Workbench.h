@@ -49,9 +49,11 @@ public:
   void submit(const char *activity, Request request);
 
   /// Cancels all earlier requests. `samples` may be empty.
-  void open(const std::filesystem::path &model, const std::filesystem::path &samples = {},
+  void open(const std::filesystem::path &model, const samples::Source &samples = {},
             const formats::ImportOptions &options = {});
-  void setSamples(const std::filesystem::path &samples);
+  void setSamples(const samples::Source &samples);
+  /// Calls `use` on the window's thread with what the model's signatures take.
+  void requestSampleInputs(std::function<void(std::vector<samples::SignatureInputs>)> use);
   void setRecipe(const recipe::Recipe &recipe);
   /// These two do nothing at the ends of the pipeline.
   void step();

@@ -6,6 +6,7 @@ quantlens_test(ui OWN_MAIN
     GraphTest.cpp
     LiftTest.cpp
     PipelineTest.cpp
+    SamplesDialogTest.cpp
     TensorFlowTest.cpp
     WindowFixture.cpp
   LIBRARIES quantlens_ui Qt6::Test)

@@ -128,7 +128,7 @@ TEST_F(Graph, AWarningLeadsToItsOp) {
       %0 = "tfl.sin"(%x) : (tensor<1x8x8x1xf32>) -> tensor<1x8x8x1xf32>
       return %0 : tensor<1x8x8x1xf32>
     })");
-  workbench.setSamples(sample("digits.npz"));
+  workbench.setSamples({sample("digits.npz")});
   workbench.run();
   settle();
   ASSERT_EQ(message(), "");

@@ -52,7 +52,7 @@ TEST_F(Pipeline, OpenStepBackAndExportGiveTheCommandLinesFile) {
   chooseFile(sample("digits_cnn.tflite"));
   ASSERT_EQ(stepTitle(), "import");
   clickTool("samples");
-  chooseFile(sample("digits.npz"));
+  chooseSamples(sample("digits.npz"));
   EXPECT_THAT(widget<QLabel>("samplesInUse").text().toStdString(), HasSubstr("digits.npz"));
 
   std::vector<int> chains;
@@ -91,7 +91,7 @@ TEST_F(Pipeline, StepWithoutSamplesAsksForThem) {
   workbench.open(sample("digits_cnn.tflite"));
   settle();
   clickTool("step");
-  chooseFile(sample("digits.npz"));
+  chooseSamples(sample("digits.npz"));
   EXPECT_EQ(stepTitle(), "calibrate");
 }
 
@@ -110,8 +110,7 @@ TEST_F(Pipeline, BadFilesAndAFailedExportLeaveTheModelAndStep) {
   clickTool("open");
   chooseFile(scratch.write("cut.tflite", contentsOf(sample("digits_cnn.tflite")).substr(0, 300)));
   EXPECT_THAT(message(), HasSubstr("cut.tflite"));
-  clickTool("samples");
-  chooseFile(scratch.write("<b>.npz", "no zip"));
+  drop({scratch.write("<b>.npz", "no zip")});
   EXPECT_THAT(message(), HasSubstr("<b>.npz"));
   clickTool("export");
   chooseFile(scratch / "model.onnx");
@@ -197,7 +196,7 @@ TEST_F(Pipeline, ClosingTheWindowStopsItsWork) {
   bool wasStopped = false;
   {
     MainWindow other;
-    other.workbench().open(sample("digits_cnn.tflite"), sample("digits.npz"));
+    other.workbench().open(sample("digits_cnn.tflite"), {sample("digits.npz")});
     other.workbench().submit("Working", [&](const Job &job) {
       hasStarted.count_down();
       while (!job.isCancelled())

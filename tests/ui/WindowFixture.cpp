@@ -1,5 +1,6 @@
 #include "tests/ui/WindowFixture.h"
 
+#include "ui/SamplesDialog.h"
 #include "ui/Strings.h"
 #include "ui/Style.h"
 
@@ -117,6 +118,18 @@ void WindowFixture::chooseFile(const std::filesystem::path &path) {
   QTest::keyClicks(name, toQt(path));
   QTest::keyClick(name, Qt::Key_Return);
   settle();
+}
+
+void WindowFixture::chooseSamples(const std::filesystem::path &path) {
+  clickButton("samplesFile0");
+  chooseFile(path);
+  awaitSamplePreview();
+  clickButton("useSamples");
+}
+
+void WindowFixture::awaitSamplePreview() {
+  while (widget<SamplesDialog>().isPreviewing())
+    QApplication::processEvents(QEventLoop::WaitForMoreEvents);
 }
 
 void WindowFixture::drop(const std::vector<std::filesystem::path> &paths) {

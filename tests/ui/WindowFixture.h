@@ -48,6 +48,9 @@ protected:
   /// Brings up the tab of that name, and returns its table once that has rows.
   QAbstractItemView &showTable(const QString &name);
   void chooseFile(const std::filesystem::path &path);
+  /// In the samples dialog, which it then accepts if it can.
+  void chooseSamples(const std::filesystem::path &path);
+  void awaitSamplePreview();
   void drop(const std::vector<std::filesystem::path> &paths);
   /// From the start page, with its samples.
   void openClassifier();
