@@ -79,10 +79,6 @@ void Work::printJson(json::Object result) {
     result["random_inputs"] = samples.isRandom();
     result["sample_notes"] = sampleContents.remarks;
   }
-  cli::printJson(std::move(result));
-}
-
-void printJson(json::Object result) {
   llvm::outs() << formatted("{0:2}\n", json::Value(std::move(result)));
 }
 

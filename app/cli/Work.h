@@ -33,7 +33,6 @@ struct Work {
   samples::Contents sampleContents;
 };
 
-void printJson(llvm::json::Object result);
 void requireExtension(const std::string &path, const char *extension);
 
 } // namespace quantlens::cli

@@ -77,7 +77,8 @@ void SampleReader::prepareFiles() {
        llvm::zip_equal(inputs_, feeds_, binding_.arraysByInput)) {
     const bool getsImages = areImages(arrays);
     if (getsImages && !source_.imageDecoder)
-      fail("it holds images, which this program cannot read; use quantlens-cli");
+      fail("it holds images, which a pass cannot read by itself; give them to quantlens-cli "
+           "(--data)");
     if (!getsImages && !(normalisesArrays && takesPixels(input, inputs_)))
       continue;
     // An input of plain integers beside a float one wants its pixels as they are.
