@@ -6,6 +6,7 @@ add_executable(quantlens-cli quantlens-cli.cpp
   cli/Commands.cpp
   cli/CompareCommand.cpp
   cli/ProgressLine.cpp
+  cli/RecipeArguments.cpp
   cli/Summary.cpp
   cli/WhyReport.cpp
   cli/Work.cpp

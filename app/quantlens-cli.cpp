@@ -28,13 +28,12 @@ public:
     addOutput(run, "The .npz file to write");
     run->add_flag("--all-tensors", arguments_.allTensors, "Store every op's results");
 
-    CLI::App *quantize = add("quantize", "Calibrate and quantize a float model", cli::quantize);
+    CLI::App *quantize =
+        add("quantize", "Quantize a float model, or edit a quantized one", cli::quantize);
     addSamples(quantize);
     addModelOutput(quantize);
-    quantize->add_option("--mode", "The kind of quantization")
-        ->check(CLI::IsMember({"int8"}))
-        ->default_str("int8");
     addRecipe(quantize);
+    arguments_.recipe.addSaving(*quantize);
 
     CLI::App *compare = add("compare", "Measure each layer's quantization error", cli::compare);
     compare->add_option("QUANTIZED", arguments_.otherModel,
@@ -88,12 +87,7 @@ private:
 
   void addSamples(CLI::App *parser) { arguments_.samples.addTo(*parser); }
 
-  void addRecipe(CLI::App *parser) {
-    parser->add_option("--io", arguments_.io, "The type of the inputs and outputs")
-        ->check(CLI::IsMember(cli::ioTypes))
-        ->capture_default_str();
-    parser->add_flag("--per-tensor", arguments_.perTensor, "One scale for each weight tensor");
-  }
+  void addRecipe(CLI::App *parser) { arguments_.recipe.addTo(*parser); }
 
   void addOutput(CLI::App *parser, const char *summary) {
     parser->add_option("-o,--output", arguments_.output, summary)->required();

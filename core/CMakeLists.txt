@@ -1,6 +1,7 @@
 # Each folder depends only on those before it.
 add_subdirectory(support)
 add_subdirectory(quant)
+add_subdirectory(recipe)
 add_subdirectory(snapshot)
 add_subdirectory(ir)
 add_subdirectory(formats)

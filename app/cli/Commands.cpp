@@ -4,6 +4,8 @@
 #include "app/cli/WhyReport.h"
 #include "app/cli/Work.h"
 #include "core/drawing/Svg.h"
+#include "core/recipe/Names.h"
+#include "core/recipe/Rules.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
 #include "core/support/Text.h"
@@ -56,8 +58,15 @@ Status convert(const Arguments &arguments) {
 Status quantize(const Arguments &arguments) {
   session::checkExportName(arguments.output);
   Work work(arguments);
+  const recipe::Recipe &recipe = work.recipe;
+  const bool isEdit = !recipe.rules.empty() && hasQuantizedOps(*work.session.state().snapshot);
+  if (isEdit && recipe != recipe::Recipe{.signature = recipe.signature, .rules = recipe.rules})
+    llvm::errs() << "note: the model is quantized already, so only the recipe's rules apply\n";
+  if (work.hasSamples() && (isEdit || !recipe::needsSamples(recipe.mode)))
+    llvm::errs() << "note: the samples are not needed for this\n";
+  arguments.recipe.save(recipe);
   work.session.run(work.progress.job());
-  work.exportModel();
+  work.exportModel(json::Object{{"mode", isEdit ? "edit" : std::string(nameOf(recipe.mode))}});
   return Status::Done;
 }
 
@@ -87,7 +96,8 @@ Status why(const Arguments &arguments) {
   Work work(arguments);
   if (!arguments.passes.empty())
     work.session.runPasses(arguments.passes, work.progress.job());
-  else if (work.hasSamples() || !hasQuantizedOps(*work.session.state().snapshot))
+  else if (work.hasSamples() || !work.recipe.rules.empty() ||
+           !hasQuantizedOps(*work.session.state().snapshot))
     work.session.run(work.progress.job());
   work.progress.clear();
   json::Object result = concerning(arguments.model, [&] {

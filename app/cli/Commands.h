@@ -1,17 +1,12 @@
 #pragma once
 
 #include "app/SampleArguments.h"
-#include "core/recipe/Recipe.h"
+#include "app/cli/RecipeArguments.h"
 
-#include <map>
 #include <string>
 
 /// Each command prints its result, or throws an Error for bad input.
 namespace quantlens::cli {
-
-inline const std::map<std::string, recipe::IoType> ioTypes = {{"float", recipe::IoType::Float},
-                                                              {"int8", recipe::IoType::Int8},
-                                                              {"uint8", recipe::IoType::UInt8}};
 
 /// The program's exit status.
 enum class Status : uint8_t { Done, CheckFailed, BadInput };
@@ -31,8 +26,7 @@ struct Arguments {
   std::string outputs;
   std::string inputShapes;
   std::string tensor;
-  std::string io = "float";
-  bool perTensor = false;
+  RecipeArguments recipe;
   bool allTensors = false;
   bool acceptLosses = false;
   bool json = false;

@@ -2,6 +2,7 @@
 
 #include "core/snapshot/Describe.h"
 #include "core/support/Error.h"
+#include "core/support/NearestNames.h"
 #include "core/support/Text.h"
 
 #include <llvm/Support/JSON.h>
@@ -18,20 +19,11 @@ struct Answer {
 };
 
 [[noreturn]] void failForName(const Snapshot &model, const std::string &name) {
-  const Tensor *nearest = nullptr;
-  unsigned shortest = UINT_MAX;
-  for (const Graph &graph : model.graphs) {
-    for (const Tensor &tensor : graph.tensors) {
-      const llvm::StringRef other = tensor.name;
-      const unsigned distance = other.contains(name) ? 0 : other.edit_distance_insensitive(name);
-      if (distance < shortest) {
-        shortest = distance;
-        nearest = &tensor;
-      }
-    }
-  }
-  fail("there is no tensor '{0}'{1}", printable(name),
-       nearest ? "; the nearest name is '" + nearest->name + "'" : "");
+  std::vector<llvm::StringRef> names;
+  for (const Graph &graph : model.graphs)
+    for (const Tensor &tensor : graph.tensors)
+      names.emplace_back(tensor.name);
+  fail("there is no tensor '{0}'{1}", printable(name), offerNearest(name, names));
 }
 
 void print(const Answer &answer, llvm::raw_ostream &out) {

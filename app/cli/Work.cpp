@@ -11,10 +11,11 @@ namespace json = llvm::json;
 
 Work::Work(const Arguments &arguments)
     : arguments(arguments), samples(arguments.samples.source()),
+      recipe(arguments.recipe.read(arguments.signature)),
       session(arguments.model, progress.job(),
               {session::parseNames(arguments.inputs), session::parseNames(arguments.outputs),
-               session::parseShapes(arguments.inputShapes), arguments.signature}) {
-  session.setRecipe({ioTypes.at(arguments.io), arguments.perTensor, arguments.signature});
+               session::parseShapes(arguments.inputShapes), recipe.signature}) {
+  session.setRecipe(recipe);
   if (hasSamples()) {
     session.setSamples(samples, progress.job());
     sampleContents = session.state().sampleContents;

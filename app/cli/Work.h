@@ -29,6 +29,7 @@ struct Work {
   const Arguments &arguments;
   ProgressLine progress;
   samples::Source samples;
+  recipe::Recipe recipe;
   session::Session session;
   samples::Contents sampleContents;
 };

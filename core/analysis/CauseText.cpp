@@ -35,6 +35,11 @@ static std::string sentenceFor(Cause::Kind kind, const std::string &op, const st
   return {};
 }
 
+static const std::string *valueIn(const std::vector<Property> &properties, const char *name) {
+  const auto found = std::ranges::find(properties, name, &Property::name);
+  return found == properties.end() ? nullptr : &found->value;
+}
+
 Cause makeCause(Cause::Kind kind, const Graph &graph, Index tensor, const Node *op,
                 const std::string &detail) {
   const Tensor &subject = graph.tensors[tensor];
@@ -49,7 +54,17 @@ Cause makeCause(Cause::Kind kind, const Graph &graph, Index tensor, const Node *
     else
       place = &reader;
   }
-  return {kind, sentenceFor(kind, op ? op->type : "", detail), subject.name, place ? place->id : 0};
+  Cause cause{kind, sentenceFor(kind, op ? op->type : "", detail), subject.name,
+              place ? place->id : 0};
+  const std::string *rangeRule = valueIn(subject.properties, rangeRuleProperty);
+  if (rangeRule && kind <= Cause::Kind::StoredRange) {
+    cause.kind = Cause::Kind::UserChoice;
+    cause.text = "You chose its range, by the rule \"" + *rangeRule + "\".";
+  }
+  if (const std::string *rule = place ? valueIn(place->options, ruleOption) : nullptr;
+      rule && !(rangeRule && *rangeRule == *rule))
+    cause.text += " Its " + place->type + " follows the rule \"" + *rule + "\".";
+  return cause;
 }
 
 } // namespace quantlens::analysis

@@ -21,6 +21,13 @@ uint64_t keyOf(PortId port) {
   return uint64_t{port.op} << 32 | port.index << 1 | (port.isResult ? 1 : 0);
 }
 
+bool isStoredAs(const Tensor &tensor, const quant::Params &params) {
+  // Propagation saw a 64-bit bias as one of 32 bits.
+  if (tensor.params->storage.bits == 64 && params.storage.bits == 32)
+    return quant::haveCloseScales(*tensor.params, params);
+  return tensor.params == params;
+}
+
 /// Where a node or one of its ports is in a snapshot.
 struct Place {
   const Graph *graph = nullptr;
@@ -150,7 +157,7 @@ private:
         for (const PortId port : portsAt(graph, neighbour)) {
           for (const bool ofState : {false, true}) {
             const Event *event = steps_[step].eventAt(port, steps_[step].trace.end(), ofState);
-            if (event && ir::paramsOf(event->type) == graph.tensors[tensor].params)
+            if (event && isStoredAs(graph.tensors[tensor], ir::paramsOf(event->type)))
               return addEvent(step, event, 0, causes);
           }
         }
@@ -180,6 +187,7 @@ private:
       case Rule::Constant: return add(Kind::Constant);
       case Rule::FixedOutput: return add(Kind::FixedOutput);
       case Rule::SameScale: add(Kind::SameScale); break;
+      case Rule::Width: break;
       case Rule::SymmetricWeights: add(Kind::SymmetricWeights); break;
       case Rule::Bias:
         return add(Kind::Bias) && addEvent(stepIndex, causeAt(0), depth + 1, causes) &&

@@ -89,24 +89,6 @@ bool isSource(Operation *op) {
          (op && op->getNumResults() == 1 && ir::constantAttrOf(op->getResult(0)));
 }
 
-Tensor contentsOf(Value source) {
-  const ElementType type = *ir::elementTypeOf(source.getType());
-  // No kernel takes such a type, and that refusal will name the op.
-  if (!isConvertible(heldTypeOf(type)))
-    return {};
-  ElementsAttr data = ir::constantAttrOf(source);
-  if (!data)
-    data = ir::extraOf<ElementsAttr>(source, ir::extra::initialData);
-  if (ir::extraOf(source, ir::extra::externalBuffer))
-    fail("its data lies in another file");
-  if (!data)
-    return Tensor::zeros(heldTypeOf(type), ir::initialShapeOf(source));
-  const std::optional<Bytes> bytes = ir::bytesOf(data);
-  if (!bytes)
-    fail("its data was left out of the file");
-  return decodeConstant(type, ir::initialShapeOf(source), *bytes, sparsityOf(source));
-}
-
 /// The runtime starts an int8 variable at its zero point, and any other at 0.
 Tensor initialStateOf(Value variable, const TensorInfo &info) {
   Tensor state = contentsOf(variable);
@@ -254,6 +236,24 @@ private:
 };
 
 } // namespace
+
+Tensor contentsOf(Value source) {
+  const ElementType type = *ir::elementTypeOf(source.getType());
+  // No kernel takes such a type, and that refusal will name the op.
+  if (!isConvertible(heldTypeOf(type)))
+    return {};
+  ElementsAttr data = ir::constantAttrOf(source);
+  if (!data)
+    data = ir::extraOf<ElementsAttr>(source, ir::extra::initialData);
+  if (ir::extraOf(source, ir::extra::externalBuffer))
+    fail("its data lies in another file");
+  if (!data)
+    return Tensor::zeros(heldTypeOf(type), ir::initialShapeOf(source));
+  const std::optional<Bytes> bytes = ir::bytesOf(data);
+  if (!bytes)
+    fail("its data was left out of the file");
+  return decodeConstant(type, ir::initialShapeOf(source), *bytes, sparsityOf(source));
+}
 
 Options optionsIn(DictionaryAttr dictionary) {
   Options options;

@@ -19,6 +19,9 @@ struct Lowered {
 /// can be executed is for a Plan to say. An empty or repeated tensor name becomes `name#index`.
 Lowered lower(mlir::func::FuncOp function);
 
+/// What a constant or a variable starts with, dense. It may point into the module.
+Tensor contentsOf(mlir::Value source);
+
 /// A builtin op's options as plain data.
 Options optionsIn(mlir::DictionaryAttr dictionary);
 

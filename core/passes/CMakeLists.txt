@@ -3,9 +3,14 @@ quantlens_tablegen(Passes.td Passes.h.inc -gen-pass-decls)
 quantlens_library(passes
   SOURCES
     ApplyPatterns.cpp
+    ApplyRules.cpp
     Calibrate.cpp
     CleanUpPatterns.cpp
+    EditQuantized.cpp
     FoldConstantPairs.cpp
+    Marks.cpp
+    MatchRules.cpp
+    MixedPrecision.cpp
     NumericVerify.cpp
     PassSupport.cpp
     Passes.cpp
@@ -16,11 +21,14 @@ quantlens_library(passes
     Quantizable.cpp
     Quantize.cpp
     RedundantRanges.cpp
+    Reencode.cpp
     Regions.cpp
+    SameScale.cpp
+    StoreFloat16.cpp
     UnsignedIo.cpp
     ${QUANTLENS_TABLEGEN_OUTPUT}
-  PUBLIC quantlens_propagation MLIRPass
-  PRIVATE quantlens_analysis MLIRDialectUtils MLIRTransforms)
+  PUBLIC quantlens_propagation quantlens_recipe MLIRPass
+  PRIVATE quantlens_analysis quantlens_exec MLIRDialectUtils MLIRTransforms)
 
 add_subdirectory(lowering)
 

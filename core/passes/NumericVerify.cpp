@@ -3,6 +3,7 @@
 #include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
 #include "core/ir/OpId.h"
+#include "core/passes/Quantizable.h"
 
 #include <flatbuffers/flexbuffers.h>
 #include <llvm/ADT/StringExtras.h>
@@ -27,7 +28,7 @@ Value NumericVerifier::floatInputFor(Value operand) const {
 void NumericVerifier::addTwin(PatternRewriter &rewriter, Operation *original, Operation *integer) {
   Operation *twin = original->clone();
   twin->setLoc(ir::derivedFrom(original->getLoc()));
-  twin->setAttr(ir::attr::quantTrait, rewriter.getStringAttr("not_quantizable"));
+  markToStayFloat(twin);
   for (OpOperand &operand : twin->getOpOperands())
     operand.set(floatInputFor(operand.get()));
   rewriter.insert(twin);

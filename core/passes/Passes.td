@@ -19,12 +19,31 @@ def CalibratePass : Pass<"calibrate", "mlir::ModuleOp"> {
   let dependentDialects = ["Environment"];
 }
 
+def ApplyRulesPass : Pass<"quant-apply-rules", "mlir::ModuleOp"> {
+  let summary = "Give ops and tensors the precisions, ranges and weight scales that rules choose";
+  let description = [{
+    In a float model it marks the ops and sets the ranges, for the later passes to follow. In a
+    quantized one it makes the changes itself, and no others.
+  }];
+  let options = [
+    Option<"recipeFile", "recipe", "std::string", "", "A recipe file whose rules to apply">,
+    Option<"rules", "rules", "std::string", "", "A list of rules in JSON, as in a recipe">,
+  ];
+  let dependentDialects = ["Environment"];
+}
+
+defvar weightBitsOption = Option<"weightBits", "weight-bits", "int", "8",
+                                 "The width of weights: 8 or 4">;
+
 def PrepareQuantizePass : Pass<"tfl-prepare-quantize", "mlir::func::FuncOp"> {
   let summary = "Turn ranges into Q-DQ pairs and propagate their types";
   let options = [
     Option<"quantizeSigned", "quantize-signed", "bool", "false", "Use int8 rather than uint8">,
     Option<"activationBits", "activation-number-of-bits", "int", "8",
            "The width of activations: 8 or 16">,
+    weightBitsOption,
+    Option<"integerIo", "integer-io", "bool", "false",
+           "Inputs and outputs keep the activations' width, whatever rules choose beside them">,
     Option<"postTraining", "post-training-quantize", "bool", "false",
            "The ranges come from calibration: drop those that other rules decide">,
     Option<"disablePerChannel", "disable-per-channel", "bool", "false",
@@ -89,13 +108,19 @@ def FoldConstantPairsPass : Pass<"tfl-fold-constant-pairs", "mlir::func::FuncOp"
 }
 
 def PrepareDynamicRangePass : Pass<"tfl-prepare-quantize-dynamic-range", "mlir::func::FuncOp"> {
-  let summary = "Give int8 types to large weights only; needs no samples";
+  let summary = "Give integer types to large weights only; needs no samples";
   let options = [
     Option<"minElements", "min-elements-for-weights", "int64_t", "1024",
            "Smaller weights stay float">,
     Option<"perChannel", "enable-dynamic-range-per-channel-quantization", "bool", "true",
            "One scale for each output channel">,
+    weightBitsOption,
   ];
+  let dependentDialects = ["Environment"];
+}
+
+def StoreFloat16Pass : Pass<"tfl-store-float16", "mlir::func::FuncOp"> {
+  let summary = "Store weights and other large constants as float16; needs no samples";
   let dependentDialects = ["Environment"];
 }
 

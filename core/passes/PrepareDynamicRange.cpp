@@ -1,8 +1,10 @@
 #include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
 #include "core/ir/Steps.h"
+#include "core/passes/Marks.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/PrepareFloatOps.h"
+#include "core/passes/Quantizable.h"
 
 namespace quantlens::passes {
 using namespace mlir;
@@ -25,19 +27,24 @@ struct PrepareDynamicRange : impl::PrepareDynamicRangePassBase<PrepareDynamicRan
     const std::optional<ir::FloatConstant> weights =
         ir::contains(facts.weights, operand.getOperandNumber()) ? ir::floatConstantOf(operand.get())
                                                                 : std::nullopt;
-    if (!weights || std::ssize(weights->tensor().values) < std::max<int64_t>(minElements, 1) ||
+    Operation *op = operand.getOwner();
+    const int64_t fewest = marks::precisionOf(op) ? 1 : std::max<int64_t>(minElements, 1);
+    if (!weights || isMarkedToStayFloat(op) || std::ssize(weights->tensor().values) < fewest ||
         quant::firstUnbounded(weights->tensor().values))
       return nullptr;
     std::optional<int32_t> axis;
-    if (perChannel && facts.weightAxis >= 0 && facts.weightAxis < std::ssize(weights->shape))
+    if (marks::hasPerAxisWeights(op, perChannel) && facts.weightAxis >= 0 &&
+        facts.weightAxis < std::ssize(weights->shape))
       axis = facts.weightAxis;
-    return ir::quantizedTypeOf(
-        quant::paramsForConstant(weights->tensor(), quant::Storage::of(8, true, true), axis),
-        operand.get().getContext());
+    return ir::quantizedTypeOf(quant::paramsForConstant(weights->tensor(),
+                                                        quant::Storage::of(weightBits, true, true),
+                                                        axis),
+                               operand.get().getContext());
   }
 
   void prepare(func::FuncOp function) {
-    widenHalfConstants(function);
+    requireWeightBits(weightBits);
+    expandStoredConstants(function);
     DenseMap<std::pair<Value, Type>, Value> pairs;
     for (Operation &op : function.getOps()) {
       const ir::OpFacts *facts = ir::factsOf(&op);

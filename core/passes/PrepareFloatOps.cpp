@@ -1,12 +1,16 @@
 #include "core/passes/PrepareFloatOps.h"
 
+#include "core/exec/Lowering.h"
 #include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
+#include "core/ir/LastingNames.h"
 #include "core/ir/OpVersion.h"
 #include "core/ir/Steps.h"
 #include "core/ir/TensorInfo.h"
+#include "core/passes/Marks.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/Quantizable.h"
+#include "core/passes/Reencode.h"
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
@@ -63,23 +67,19 @@ Operation *producerThatCanClamp(Value value) {
 
 /// On its own, a ReLU makes the op before it spend its steps on values that are then thrown away,
 /// and rounds the rest a second time.
-void fuseActivations(func::FuncOp function) {
+void fuseActivations(func::FuncOp function, int bits) {
   for (Operation &relu : llvm::make_early_inc_range(function.getOps())) {
-    const ir::OpFacts *facts = ir::factsOf(&relu);
-    if (!facts ||
-        !llvm::is_contained<std::string_view>({"RELU", "RELU6", "RELU_N1_TO_1"}, facts->builtin) ||
-        relu.getNumOperands() != 1 || relu.getNumResults() != 1 ||
-        relu.getOperand(0).getType() != relu.getResult(0).getType())
-      continue;
-    Operation *producer = producerThatCanClamp(relu.getOperand(0));
-    if (!producer)
+    Operation *producer = opThatFuses(&relu);
+    if (!producer || isMarkedToStayFloat(&relu) ||
+        marks::activationBitsOf(&relu, bits) != marks::activationBitsOf(producer, bits))
       continue;
     Operation *between = relu.getOperand(0).getDefiningOp();
     const std::array touched = {producer->getLoc(), relu.getLoc(), between->getLoc()};
     producer->setAttr("fused_activation_function",
-                      StringAttr::get(function.getContext(), facts->builtin));
-    if (const Attribute name = relu.getAttr(ir::attr::tensors))
-      producer->setAttr(ir::attr::tensors, name);
+                      StringAttr::get(function.getContext(), ir::factsOf(&relu)->builtin));
+    for (const StringRef key : {ir::attr::tensors, marks::rangeRule})
+      if (const Attribute ofResult = relu.getAttr(key))
+        producer->setAttr(key, ofResult);
     ir::updateVersion(producer);
     relu.replaceAllUsesWith(producer);
     relu.erase();
@@ -97,7 +97,66 @@ bool kernelTakes(const ir::OpFacts &facts, unsigned operand, const quant::Params
           params.axis.value_or(facts.weightAxis) == facts.weightAxis);
 }
 
+/// A constant's contents give it its type, whatever range it had as an op's result.
+void replaceByConstant(Value value, Value constant) {
+  for (Operation *user : llvm::make_early_inc_range(value.getUsers())) {
+    if (isa<ir::quantfork::StatsOp>(user)) {
+      user->getResult(0).replaceAllUsesWith(constant);
+      user->erase();
+    }
+  }
+  value.replaceAllUsesWith(constant);
+}
+
+void densifyConstants(func::FuncOp function) {
+  SmallVector<Value> constants;
+  ir::forEachValue(function, [&](Value value) {
+    if (ir::extraOf(value, ir::extra::sparsity) && ir::constantBytesOf(value) &&
+        (ir::isFloat32(value.getType()) ||
+         ir::elementTypeOf(value.getType()) == ElementType::Float16))
+      constants.push_back(value);
+  });
+  OpBuilder builder(function);
+  for (Value sparse : constants) {
+    const auto type = cast<ShapedType>(sparse.getType());
+    const exec::Tensor contents =
+        concerning("constant '" + printable(ir::sourceNameOf(sparse)) + "'",
+                   [&] { return exec::contentsOf(sparse); });
+    const Value dense = deriveConstant(
+        builder, sparse, type, ir::makeConstantAttr(type, Bytes::copyOf(contents.bytes().span())));
+    SmallVector<Location> touched;
+    for (Operation *user : llvm::to_vector(sparse.getUsers())) {
+      touched.push_back(user->getLoc());
+      if (user->getName().getStringRef() == "tfl.densify" && user->getNumOperands() == 1 &&
+          user->getResultTypes() == TypeRange(sparse.getType())) {
+        replaceByConstant(user->getResult(0), dense);
+        user->erase();
+      }
+    }
+    sparse.replaceAllUsesWith(dense);
+    eraseIfUnread(sparse);
+    ir::recordStep(function.getContext(), "densify constant", touched);
+  }
+}
+
 } // namespace
+
+Operation *opThatFuses(Operation *relu) {
+  const ir::OpFacts *facts = ir::factsOf(relu);
+  if (!facts ||
+      !llvm::is_contained<std::string_view>({"RELU", "RELU6", "RELU_N1_TO_1"}, facts->builtin) ||
+      relu->getNumOperands() != 1 || relu->getNumResults() != 1 ||
+      relu->getOperand(0).getType() != relu->getResult(0).getType())
+    return nullptr;
+  return producerThatCanClamp(relu->getOperand(0));
+}
+
+Operation *reluFusedInto(Operation *op) {
+  Operation *user = op->hasOneUse() ? *op->user_begin() : nullptr;
+  if (isa_and_present<ir::quantfork::StatsOp>(user) && user->hasOneUse())
+    user = *user->user_begin();
+  return user && opThatFuses(user) == op ? user : nullptr;
+}
 
 void keepOpsWithUnboundedConstantsFloat(func::FuncOp function,
                                         function_ref<bool(Operation *)> mustBeBounded) {
@@ -119,8 +178,9 @@ void keepOpsWithUnboundedConstantsFloat(func::FuncOp function,
   }
 }
 
-void widenHalfConstants(func::FuncOp function) {
-  for (auto dequantize : llvm::make_early_inc_range(function.getOps<ir::DequantizeLike>())) {
+void expandStoredConstants(func::FuncOp function) {
+  densifyConstants(function);
+  for (auto dequantize : llvm::to_vector(function.getOps<ir::DequantizeLike>())) {
     const Value source = dequantize.input();
     const std::optional<Bytes> halves = ir::elementTypeOf(source.getType()) == ElementType::Float16
                                             ? ir::denseBytesOf(source)
@@ -129,7 +189,8 @@ void widenHalfConstants(func::FuncOp function) {
       continue;
     OpBuilder builder(dequantize);
     const auto type = cast<ShapedType>(source.getType()).clone(builder.getF32Type());
-    dequantize.output().replaceAllUsesWith(
+    replaceByConstant(
+        dequantize.output(),
         deriveConstant(builder, source, type,
                        ir::makeConstantAttr(type, convertElements(ElementType::Float16, *halves,
                                                                   ElementType::Float32))));
@@ -169,25 +230,21 @@ void releaseUnusableConstantPairs(func::FuncOp function, int bits) {
           roundedConstant(builder, operand.get().getDefiningOp<ir::DequantizeLike>());
       if (!rounded)
         continue;
-      Operation *unused = operand.get().getDefiningOp();
+      const Value trained = operand.get();
       operand.set(rounded);
-      while (unused && isOpTriviallyDead(unused)) {
-        Operation *next =
-            unused->getNumOperands() ? unused->getOperand(0).getDefiningOp() : nullptr;
-        std::exchange(unused, next)->erase();
-      }
+      eraseIfUnread(trained);
       ir::recordStep(function.getContext(), "release trained constant", op.getLoc());
     }
   }
 }
 
 void prepareFloatOps(func::FuncOp function, int bits) {
-  widenHalfConstants(function);
+  expandStoredConstants(function);
   multiplyByReciprocals(function);
   keepOpsWithUnboundedConstantsFloat(function, [&](Operation *op) {
     return constraintsIfQuantizable(op, bits) && !padsForMaxPool(op);
   });
-  fuseActivations(function);
+  fuseActivations(function, bits);
   warnAboutFloatOps(function, [&](Operation *op) { return whyNotQuantizable(op, bits); });
 }
 

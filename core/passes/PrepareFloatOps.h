@@ -4,8 +4,12 @@
 
 namespace quantlens::passes {
 
-/// Half-precision constants are only a way to store float ones.
-void widenHalfConstants(mlir::func::FuncOp function);
+/// Turns float16 and sparse constants, which are only ways to store float ones, into those.
+void expandStoredConstants(mlir::func::FuncOp function);
+
+/// The op that `prepareFloatOps` will fuse this ReLU into, and the other way round; else null.
+mlir::Operation *opThatFuses(mlir::Operation *relu);
+mlir::Operation *reluFusedInto(mlir::Operation *op);
 
 /// Warns about each op that must not read an infinity or a NaN but does, and marks it to stay
 /// float.

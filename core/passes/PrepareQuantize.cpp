@@ -1,11 +1,14 @@
 #include "core/ir/Casts.h"
 #include "core/ir/Steps.h"
 #include "core/ir/TensorInfo.h"
+#include "core/passes/Marks.h"
+#include "core/passes/MixedPrecision.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/PrepareFloatOps.h"
 #include "core/passes/Quantizable.h"
 #include "core/passes/RangePairs.h"
 #include "core/passes/RedundantRanges.h"
+#include "core/propagation/Rules.h"
 #include "core/quant/Ranges.h"
 #include "core/support/Error.h"
 
@@ -63,12 +66,23 @@ struct PrepareQuantize : impl::PrepareQuantizePassBase<PrepareQuantize> {
     const int bits = activationBits;
     if (bits != 8 && !(bits == 16 && quantizeSigned))
       fail("activation-number-of-bits must be 8, or 16 with quantize-signed; it is {0}", bits);
+    requireWeightBits(weightBits);
+    if (weightBits == 4 && !quantizeSigned)
+      fail("weights of 4 bits need quantize-signed");
+    const bool isMixed = quantizeSigned && hasChosenPrecisions(function);
+    auto adjustForOp = [&](Operation *op, propagation::RuleOptions &forOp) {
+      forOp.activationBits = isMixed ? marks::activationBitsOf(op, bits) : bits;
+      forOp.perAxisWeights = marks::hasPerAxisWeights(op, forOp.perAxisWeights);
+      forOp.weightBits = weightBits;
+      forOp.insistsOnWidth = isMixed || bits == 16;
+    };
     auto constraintsOf = [&](Operation *op) { return constraintsIfQuantizable(op, bits); };
     const propagation::GraphOptions options{.constraintsOf = constraintsOf,
                                             .isSigned = quantizeSigned,
                                             .activationBits = bits,
                                             .perAxisWeights = !disablePerChannel,
-                                            .floatScales = legacyFloatScale};
+                                            .floatScales = legacyFloatScale,
+                                            .adjustForOp = adjustForOp};
     if (!postTraining && (allowlist.empty() ? function.getName() == "main"
                                             : llvm::is_contained(allowlist, function.getName())))
       applyInputRanges(function, inputRanges, options);
@@ -76,6 +90,8 @@ struct PrepareQuantize : impl::PrepareQuantizePassBase<PrepareQuantize> {
       return;
 
     prepareFloatOps(function, bits);
+    if (isMixed)
+      drawPrecisionBorders(function, bits, integerIo);
     if (postTraining)
       dropRedundantRanges(function, bits);
     if (quantizeSigned)

@@ -1,7 +1,9 @@
 #include "core/passes/Quantizable.h"
 
 #include "core/ir/Constants.h"
+#include "core/ir/OpVersion.h"
 #include "core/ir/TensorInfo.h"
+#include "core/passes/Marks.h"
 #include "core/quant/Bias.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
@@ -96,13 +98,45 @@ bool isFloatOperator(Operation *op) {
           llvm::any_of(op->getResultTypes(), ir::isFloat32));
 }
 
+bool hasQuantizedOps(ModuleOp module) {
+  // Converters write a scale of 0 for plain integers.
+  auto isQuantized = [](Value value) {
+    const std::optional<quant::Params> params = ir::paramsOf(value);
+    return params && params->scales != std::vector{0.0};
+  };
+  return module
+      .walk([&](Operation *op) {
+        return ir::factsOf(op) && !isa<ir::QuantizeLike, ir::DequantizeLike>(op) &&
+                       llvm::any_of(op->getOperands(), isQuantized)
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+std::string whyOptionsNeedFloat(Operation *op) {
+  if (const auto activation = op->getAttrOfType<StringAttr>("fused_activation_function");
+      activation && (activation == "TANH" || activation == "SIGN_BIT"))
+    return formatted("integer kernels ignore its fused {0}", activation.getValue());
+  return {};
+}
+
+void fitOptionsToTypes(Operation *op) {
+  const std::string_view builtin = ir::factsOf(op)->builtin;
+  // By default, scales that happen to be powers of two select a kernel that refuses most of them.
+  if ((builtin == "ADD" || builtin == "SUB") && op->getNumResults() == 1 &&
+      ir::elementTypeOf(op->getResult(0).getType()) == ElementType::Int16)
+    op->setAttr("pot_scale_int16", BoolAttr::get(op->getContext(), false));
+  ir::updateVersion(op);
+}
+
 std::string whyNotQuantizable(Operation *op, int activationBits) {
   const OpFacts *facts = ir::factsOf(op);
   if (!isFloatOperator(op))
     return "it is not a float op";
-  if (const auto trait = op->getAttrOfType<StringAttr>(ir::attr::quantTrait);
-      trait && trait == notQuantizable)
+  if (isMarkedToStayFloat(op))
     return "it is marked to stay so";
+  activationBits = marks::activationBitsOf(op, activationBits);
   const ir::Support support =
       !facts ? ir::Support::None : (activationBits > 8 ? facts->int16 : facts->int8);
   if (support == ir::Support::None)
@@ -110,9 +144,8 @@ std::string whyNotQuantizable(Operation *op, int activationBits) {
   if (support == ir::Support::Declared)
     return formatted("QuantLens has no int{0} rules for it that the runtime follows",
                      activationBits);
-  if (const auto activation = op->getAttrOfType<StringAttr>("fused_activation_function");
-      activation && (activation == "TANH" || activation == "SIGN_BIT"))
-    return formatted("integer kernels ignore its fused {0}", activation.getValue());
+  if (std::string reason = whyOptionsNeedFloat(op); !reason.empty())
+    return reason;
   for (const auto [index, operand] : llvm::enumerate(op->getOperands()))
     if (std::string reason = whyNotOperand(*facts, index, operand); !reason.empty())
       return reason;
@@ -121,6 +154,11 @@ std::string whyNotQuantizable(Operation *op, int activationBits) {
 
 const OpFacts *constraintsIfQuantizable(Operation *op, int activationBits) {
   return whyNotQuantizable(op, activationBits).empty() ? ir::factsOf(op) : nullptr;
+}
+
+void requireWeightBits(int bits) {
+  if (bits != 8 && bits != 4)
+    fail("weight-bits must be 8 or 4; it is {0}", bits);
 }
 
 bool padsForMaxPool(Operation *op) {
@@ -184,7 +222,7 @@ std::string whyKernelRefuses(const OpFacts &facts, TypeRange operandTypes, TypeR
 void warnAboutFloatOps(func::FuncOp function, function_ref<std::string(Operation *)> reasonFor) {
   std::map<std::pair<std::string, std::string>, std::vector<Operation *>> groups;
   for (Operation &op : function.getOps())
-    if (isFloatOperator(&op) && !op.hasAttr(ir::attr::quantTrait))
+    if (isFloatOperator(&op) && !op.hasAttr(ir::attr::quantTrait) && !isMarkedToStayFloat(&op))
       if (std::string reason = reasonFor(&op); !reason.empty())
         groups[{ir::displayName(&op), std::move(reason)}].push_back(&op);
   for (const auto &[key, ops] : groups)
@@ -194,9 +232,18 @@ void warnAboutFloatOps(func::FuncOp function, function_ref<std::string(Operation
         << key.second;
 }
 
+void markToStayFloat(Operation *op) {
+  op->setAttr(ir::attr::quantTrait, StringAttr::get(op->getContext(), notQuantizable));
+}
+
+bool isMarkedToStayFloat(Operation *op) {
+  const auto trait = op->getAttrOfType<StringAttr>(ir::attr::quantTrait);
+  return (trait && trait == notQuantizable) || marks::precisionOf(op) == recipe::Precision::Float;
+}
+
 void keepFloat(Operation *op, const std::string &reason) {
   emitWarning(op->getLoc()) << ir::describe(op) << " stays float: " << reason;
-  op->setAttr(ir::attr::quantTrait, StringAttr::get(op->getContext(), notQuantizable));
+  markToStayFloat(op);
 }
 
 } // namespace quantlens::passes

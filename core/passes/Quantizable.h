@@ -11,11 +11,23 @@ namespace quantlens::passes {
 /// An operator, other than a cast, that reads or gives float32 values.
 bool isFloatOperator(mlir::Operation *op);
 
-/// Empty if the runtime has a kernel for the op with activations of that many bits.
+/// Whether an operator other than a cast reads a quantized tensor.
+bool hasQuantizedOps(mlir::ModuleOp module);
+
+/// Empty unless an option of the op has no effect in its integer kernels.
+std::string whyOptionsNeedFloat(mlir::Operation *op);
+/// Sets the options and the version that the op's new types call for.
+void fitOptionsToTypes(mlir::Operation *op);
+
+/// Empty if the runtime has a kernel for the op with activations of that many bits, or of as many
+/// as a rule chose for it.
 std::string whyNotQuantizable(mlir::Operation *op, int activationBits);
 
 /// The op's row if `whyNotQuantizable` has no objection, else null.
 const ir::OpFacts *constraintsIfQuantizable(mlir::Operation *op, int activationBits);
+
+/// Throws an Error unless a pass's option says 8 or 4.
+void requireWeightBits(int bits);
 
 /// A PADV2 whose value only serves to lose in a max pool. Any low value will do for that, so it may
 /// be quantized even if it is minus infinity.
@@ -29,6 +41,10 @@ std::string whyKernelRefuses(const ir::OpFacts &facts, mlir::TypeRange operands,
 /// to stay float, or whose reason is empty, get none.
 void warnAboutFloatOps(mlir::func::FuncOp function,
                        llvm::function_ref<std::string(mlir::Operation *)> reasonFor);
+
+/// So that no pass quantizes it.
+void markToStayFloat(mlir::Operation *op);
+bool isMarkedToStayFloat(mlir::Operation *op);
 
 /// Warns that the op stays float and marks it, so that no later pass tries or warns again.
 void keepFloat(mlir::Operation *op, const std::string &reason);

@@ -1,10 +1,12 @@
 #include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
 #include "core/ir/OpVersion.h"
+#include "core/ir/Steps.h"
 #include "core/ir/TensorInfo.h"
 #include "core/passes/NumericVerify.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/Quantizable.h"
+#include "core/passes/Reencode.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
@@ -74,9 +76,10 @@ std::optional<Surroundings> surroundingsOf(Operation *op, const ir::OpFacts &fac
 /// Before: %y = op(dequantize %a, dequantize %b) ; %q = quantize %y ; use(%q)
 /// After:  %q = op(%a, %b) ; use(%q)
 struct AbsorbCasts : RewritePattern {
-  AbsorbCasts(MLIRContext *context, Blocklist blocklist, NumericVerifier *verifier)
+  AbsorbCasts(MLIRContext *context, Blocklist blocklist, NumericVerifier *verifier,
+              DenseSet<Operation *> &wideOps)
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context), blocklist(blocklist),
-        verifier(verifier) {}
+        verifier(verifier), wideOps(wideOps) {}
 
   LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
     const ir::OpFacts *facts = ir::factsOf(op);
@@ -102,7 +105,9 @@ struct AbsorbCasts : RewritePattern {
     for (const auto [result, type] : llvm::zip_equal(integer->getResults(), quantized->results))
       if (result.getType() != type)
         ir::retype(result, ir::quantizedTypeOf(type));
-    ir::updateVersion(integer);
+    fitOptionsToTypes(integer);
+    if (facts->bias && quantized->activationBits == 16)
+      wideOps.insert(integer);
     rewriter.insert(integer);
     if (verifier)
       verifier->addTwin(rewriter, op, integer);
@@ -118,6 +123,8 @@ struct AbsorbCasts : RewritePattern {
 
   Blocklist blocklist;
   NumericVerifier *verifier;
+  /// Receives the ops whose bias is to have 64 bits.
+  DenseSet<Operation *> &wideOps;
 };
 
 /// Before: op(%x, dequantize %weights)
@@ -131,8 +138,10 @@ struct UseHybridKernel : RewritePattern {
     if (!facts || facts->versions.hybrid == 0 || facts->sameScale || op->getNumOperands() < 2)
       return rewriter.notifyMatchFailure(op, "it has no hybrid kernel");
     const Value weights = ir::dequantizedFrom(op->getOperand(1));
-    if (!weights || !ir::constantAttrOf(weights) ||
-        ir::elementTypeOf(weights.getType()) != ElementType::Int8)
+    const std::optional<ElementType> type = weights && ir::constantAttrOf(weights)
+                                                ? ir::elementTypeOf(weights.getType())
+                                                : std::nullopt;
+    if (type != ElementType::Int8 && !(type == ElementType::Int4 && facts->versions.int4 != 0))
       return rewriter.notifyMatchFailure(op, "its weights are not an int8 constant");
     if (blocklist.holds(op))
       return rewriter.notifyMatchFailure(op, "it is on a blocklist");
@@ -166,18 +175,11 @@ struct SkipDequantize : OpInterfaceRewritePattern<ir::QuantizeLike> {
       rewriter.replaceOp(quantize, source);
       return success();
     }
-    if (!canRequantize(source.getType(), quantize.output().getType()))
+    if (!ir::quantizedTypeOf(quantize.output().getType()) ||
+        !canRequantize(*ir::paramsOf(source), *ir::paramsOf(quantize.output())))
       return rewriter.notifyMatchFailure(quantize, "the runtime has no such requantize");
     rewriter.modifyOpInPlace(quantize, [&] { quantize->setOperand(0, source); });
     return success();
-  }
-
-  static bool canRequantize(Type from, Type to) {
-    return llvm::all_of(std::array{from, to}, [](Type type) {
-      const ir::QuantizedType quantized = ir::quantizedTypeOf(type);
-      return isa_and_present<mlir::quant::UniformQuantizedType>(quantized) &&
-             llvm::is_contained({8U, 16U}, quantized.getStorageTypeIntegralWidth());
-    });
   }
 };
 
@@ -234,8 +236,9 @@ struct Quantize : impl::QuantizePassBase<Quantize> {
       if (llvm::none_of(ir::opTable(), [&](const auto &op) { return Blocklist::names(name, op); }))
         fail("ops-blocklist: there is no op '{0}'", printable(name));
     const Blocklist blocklist{*opsBlocklist, *locsBlocklist};
+    DenseSet<Operation *> wideOps;
     if (!weightOnly)
-      absorbCasts(function, blocklist);
+      absorbCasts(function, blocklist, wideOps);
     // Only now is it known which constants an integer op reads.
     RewritePatternSet constants(&getContext());
     constants.add<StoreQuantizedConstant>(
@@ -243,19 +246,28 @@ struct Quantize : impl::QuantizePassBase<Quantize> {
     if (dynamicRange && !weightOnly)
       constants.add<UseHybridKernel>(&getContext(), blocklist);
     applyPatterns(function, std::move(constants));
+    // No `!quant` type has 64 bits, so until now such a bias had 32.
+    for (Operation *op :
+         llvm::filter_to_vector(llvm::make_pointer_range(function.getOps()),
+                                [&](Operation *op) { return wideOps.contains(op); })) {
+      refitBias(op);
+      ir::recordStep(&getContext(), "widen bias", op->getLoc());
+    }
   }
 
-  void absorbCasts(func::FuncOp function, const Blocklist &blocklist) {
+  void absorbCasts(func::FuncOp function, const Blocklist &blocklist,
+                   DenseSet<Operation *> &wideOps) {
     NumericVerifier verifier(errorTolerance, wholeModelVerify);
     RewritePatternSet ops(&getContext());
-    ops.add<AbsorbCasts>(&getContext(), blocklist, numericVerify ? &verifier : nullptr);
+    ops.add<AbsorbCasts>(&getContext(), blocklist, numericVerify ? &verifier : nullptr, wideOps);
     ops.add<SkipDequantize>(&getContext());
     applyPatterns(function, std::move(ops));
     if (llvm::any_of(function.getOps<ir::QuantizeLike>(), [](ir::QuantizeLike quantize) {
           return !ir::constantAttrOf(quantize.input());
         }))
       warnAboutFloatOps(function, [&](Operation *op) -> std::string {
-        return constraintsIfQuantizable(op, 8) && !blocklist.holds(op) ? lacksType.str() : "";
+        const ir::OpFacts *facts = constraintsIfQuantizable(op, 8);
+        return facts && !blocklist.holds(op) && !surroundingsOf(op, *facts) ? lacksType.str() : "";
       });
   }
 };

@@ -3,6 +3,7 @@
 #include "core/ir/Steps.h"
 #include "core/ir/TensorInfo.h"
 #include "core/passes/Environment.h"
+#include "core/passes/Marks.h"
 #include "core/passes/RedundantRanges.h"
 #include "core/quant/Ranges.h"
 #include "core/support/Error.h"
@@ -26,10 +27,9 @@ quant::Range parseRange(StringRef text) {
   return range;
 }
 
-Value createPair(OpBuilder &builder, Location origin, Value value, quant::Range range,
+Value createPair(OpBuilder &builder, Location origin, Value value, quant::Range range, int bits,
                  const GraphOptions &options) {
-  quant::Params params =
-      quant::paramsForCalibratedRange(range, options.activationBits, options.isSigned);
+  quant::Params params = quant::paramsForCalibratedRange(range, bits, options.isSigned);
   if (options.floatScales)
     params = quant::withFloatScales(params);
   const Value quantized = ir::createQuantize(builder, options.spelling, origin, value,
@@ -54,8 +54,9 @@ void applyInputRanges(func::FuncOp function, ArrayRef<std::string> inputRanges,
                                   << " has no range: calibrate, or give input-ranges";
       continue;
     }
-    const Value real = createPair(builder, input.getLoc(), input,
-                                  parseRange(inputRanges[input.getArgNumber()]), options);
+    const Value real =
+        createPair(builder, input.getLoc(), input, parseRange(inputRanges[input.getArgNumber()]),
+                   options.activationBits, options);
     Operation *quantize = ir::dequantizedFrom(real).getDefiningOp();
     quantize->removeAttr(ir::attr::isVolatile);
     input.replaceAllUsesExcept(real, quantize);
@@ -83,7 +84,8 @@ void turnRangesIntoPairs(func::FuncOp function, const GraphOptions &options) {
     OpBuilder builder(stats);
     const Value source = stats.getInput();
     const Location location = stats.getLoc();
-    const Value real = createPair(builder, source.getLoc(), source, range, options);
+    const Value real = createPair(builder, source.getLoc(), source, range,
+                                  marks::activationBitsOf(stats, options.activationBits), options);
     stats.replaceAllUsesWith(real);
     stats.erase();
     ir::recordStep(function.getContext(), "range to pair",

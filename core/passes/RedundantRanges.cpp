@@ -3,7 +3,9 @@
 #include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
 #include "core/ir/Steps.h"
+#include "core/passes/Marks.h"
 #include "core/passes/Quantizable.h"
+#include "core/passes/SameScale.h"
 #include "core/quant/Ranges.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -13,20 +15,6 @@ using namespace mlir;
 using ir::quantfork::StatsOp;
 
 namespace {
-
-/// The float operands that share the type of the op's results.
-SmallVector<Value> sameScaleInputsOf(Operation *op, const ir::OpFacts &facts) {
-  SmallVector<Value> inputs;
-  for (const auto [index, operand] : llvm::enumerate(op->getOperands()))
-    if (ir::contains(facts.sameScale.operands, index) && ir::isFloat32(operand.getType()))
-      inputs.push_back(operand);
-  return inputs;
-}
-
-bool holds(quant::Range outer, quant::Range inner) {
-  outer = quant::stretchedToZero(outer);
-  return outer.min <= inner.min && inner.max <= outer.max;
-}
 
 struct Candidate {
   StatsOp stats;
@@ -79,16 +67,17 @@ private:
     if (const ir::OpFacts::FixedOutput fixed = facts->fixedInt8) {
       candidate.isRedundant = true;
       // Should it have to stay after all, it then gives the fixed type and needs no requantize.
-      if (activationBits == 8)
+      if (marks::activationBitsOf(op, activationBits) == 8)
         candidate.range = quant::Params{{}, {fixed.scale}, {fixed.zeroPoint}}.range();
     }
-    candidate.sameScaleInputs = sameScaleInputsOf(op, *facts);
+    candidate.sameScaleInputs = sameScaleInputsOf(op);
     if (candidate.sameScaleInputs.size() != 1)
       return candidate;
     const Value input = candidate.sameScaleInputs.front();
     candidate.isRedundant |= input.getDefiningOp<StatsOp>() || ir::dequantizedFrom(input);
     // Samples pick only some rows of a lookup table, but the type must hold them all.
-    if (const std::optional<ir::FloatConstant> table = ir::floatConstantOf(input))
+    if (const std::optional<ir::FloatConstant> table = ir::floatConstantOf(input);
+        table && marks::rangeRuleOf(stats.getInput()).empty())
       candidate.range = quant::rangesOf(table->tensor(), std::nullopt).front();
     return candidate;
   }
@@ -97,10 +86,15 @@ private:
   /// nothing else reads them and the op would have discarded those values anyway.
   void lookBackwards(Candidate &candidate) {
     if (candidate.offer)
-      candidate.isRedundant = holds(*candidate.offer, candidate.range) ||
+      candidate.isRedundant = quant::holds(*candidate.offer, candidate.range) ||
                               (candidate.isOfferDirect && candidate.stats->hasOneUse());
     else if (candidate.isRedundant)
       return;
+    // The range after a range is that of another width, so it must stay.
+    if (candidate.isRedundant && candidate.stats.getInput().getDefiningOp<StatsOp>()) {
+      candidate.isRedundant = false;
+      candidate.range = *candidate.offer;
+    }
     const quant::Range range = candidate.isRedundant ? *candidate.offer : candidate.range;
     for (const Value value : candidate.sameScaleInputs) {
       if (Candidate *input = candidateFor(value)) {

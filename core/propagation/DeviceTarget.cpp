@@ -2,10 +2,8 @@
 
 #include "core/support/Error.h"
 #include "core/support/File.h"
+#include "core/support/JsonFields.h"
 #include "core/support/Text.h"
-
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
 
 namespace quantlens::propagation {
 using llvm::ArrayRef;
@@ -28,39 +26,7 @@ bool fitsAll(ArrayRef<PortKind> kinds, ArrayRef<ir::QuantizedType> types) {
   return std::ranges::equal(kinds, types, fits);
 }
 
-/// A JSON object whose members must all be known, so that a misspelt one is not ignored.
-class Fields {
-public:
-  Fields(const json::Value &value, std::initializer_list<StringRef> known)
-      : object_(value.getAsObject()) {
-    if (!object_)
-      fail("it must be an object");
-    for (const auto &member : *object_)
-      if (!llvm::is_contained(known, StringRef(member.first)))
-        fail("'{0}' is none of {1}", printable(StringRef(member.first)), llvm::join(known, ", "));
-  }
-
-  const json::Value *find(StringRef name) const { return object_->get(name); }
-
-  /// Without `otherwise`, it must be there.
-  template <typename T>
-  T get(StringRef name, const std::optional<T> &otherwise = std::nullopt) const {
-    if (!find(name) && otherwise)
-      return *otherwise;
-    if (!find(name))
-      fail("'{0}' is missing", name);
-    T result{};
-    json::Path::Root root(name);
-    if (!fromJSON(*find(name), result, root))
-      throw Error(llvm::toString(root.getError()));
-    return result;
-  }
-
-private:
-  const json::Object *object_;
-};
-
-std::vector<PortKind> portKindsOf(const Fields &fields, StringRef name) {
+std::vector<PortKind> portKindsOf(const JsonFields &fields, StringRef name) {
   static const std::map<std::string, PortKind> kinds = {
       {"any", Any}, {"qi8", Int8}, {"qi8n", NarrowInt8}, {"qi32", Int32}};
   std::vector<PortKind> ports;
@@ -72,7 +38,7 @@ std::vector<PortKind> portKindsOf(const Fields &fields, StringRef name) {
   return ports;
 }
 
-DeviceKernel readKernel(const Fields &fields) {
+DeviceKernel readKernel(const JsonFields &fields) {
   DeviceKernel kernel{.typesConstants = true};
   if (fields.find("inputs") || fields.find("outputs"))
     kernel.signature = {portKindsOf(fields, "inputs"), portKindsOf(fields, "outputs")};
@@ -88,7 +54,7 @@ DeviceKernel readKernel(const Fields &fields) {
   facts.weights = facts.bias ? ir::port(1) : 0;
   facts.weightAxis = fields.get<int>("weight_axis", -1);
   if (const json::Value *value = fields.find("fixed_output")) {
-    const Fields fixed(*value, {"scale", "zero_point"});
+    const JsonFields fixed(*value, {"scale", "zero_point"});
     facts.fixedInt8 = {fixed.get<double>("scale"), fixed.get<int>("zero_point")};
     const quant::Params params{
         {}, {static_cast<float>(facts.fixedInt8.scale)}, {facts.fixedInt8.zeroPoint}};
@@ -119,10 +85,8 @@ DeviceTarget DeviceTarget::load(const std::string &nameOrPath) {
 DeviceTarget DeviceTarget::read(const std::filesystem::path &path) {
   const Bytes file = readFile(path);
   return concerning(path.string(), [&] {
-    llvm::Expected<json::Value> parsed = json::parse(textOf(file));
-    if (!parsed)
-      fail("this is not valid JSON: {0}", llvm::toString(parsed.takeError()));
-    const Fields fields(*parsed, {"version", "extends", "kernels"});
+    const json::Value parsed = parseJson(textOf(file));
+    const JsonFields fields(parsed, {"version", "extends", "kernels"});
     if (const auto version = fields.get<int64_t>("version", formatVersion);
         version != formatVersion)
       fail("it has version {0}; QuantLens reads version {1}", version, formatVersion);
@@ -134,8 +98,8 @@ DeviceTarget DeviceTarget::read(const std::filesystem::path &path) {
     DeviceTarget target;
     for (size_t index = 0; index < kernels->size(); ++index) {
       concerning(formatted("kernel {0}", index + 1), [&] {
-        const Fields kernel((*kernels)[index], {"name", "inputs", "outputs", "constraint",
-                                                "weight_axis", "fixed_output"});
+        const JsonFields kernel((*kernels)[index], {"name", "inputs", "outputs", "constraint",
+                                                    "weight_axis", "fixed_output"});
         target.add(kernel.get<std::string>("name"), readKernel(kernel));
       });
     }

@@ -36,12 +36,14 @@ void propagateOverGraph(func::FuncOp function, const GraphOptions &options, Trac
       store.schedule(&op);
     }
   }
-  Rules rules(
-      store,
-      {options.isSigned, options.activationBits, options.perAxisWeights, options.floatScales},
-      function.getContext());
-  store.drain(
-      [&](Operation *op) { return rules.apply(op, *constraints.at(op), options.infersTypes); });
+  store.drain([&](Operation *op) {
+    RuleOptions forOp{options.isSigned, options.activationBits, options.perAxisWeights,
+                      options.floatScales};
+    if (options.adjustForOp)
+      options.adjustForOp(op, forOp);
+    return Rules(store, forOp, function.getContext())
+        .apply(op, *constraints.at(op), options.infersTypes);
+  });
   insertCasts(store, options.spelling);
 }
 

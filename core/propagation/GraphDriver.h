@@ -5,6 +5,8 @@
 
 namespace quantlens::propagation {
 
+struct RuleOptions;
+
 struct GraphOptions {
   /// The constraints of an op that takes part; null for one that stays float.
   llvm::function_ref<const ir::OpFacts *(mlir::Operation *)> constraintsOf;
@@ -16,6 +18,8 @@ struct GraphOptions {
   bool infersTypes = true;
   /// Rounds inferred scales to float32.
   bool floatScales = false;
+  /// If set, it may change the options for each op.
+  llvm::function_ref<void(mlir::Operation *, RuleOptions &)> adjustForOp;
 };
 
 /// Spreads the types of the function's Q-DQ pairs to the ports that must follow from them, and

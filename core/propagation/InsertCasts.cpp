@@ -7,6 +7,12 @@ namespace quantlens::propagation {
 using namespace mlir;
 using ir::QuantizedType;
 
+/// The runtime's QUANTIZE cannot do that, so such a requantize goes by way of float.
+static bool widens(Type from, Type to) {
+  return ir::quantizedTypeOf(from).getStorageTypeIntegralWidth() == 8 &&
+         ir::quantizedTypeOf(to).getStorageTypeIntegralWidth() == 16;
+}
+
 Value CastInserter::pairOn(Value value, QuantizedType type) {
   Value &real = pairs_[value][type];
   if (!real) {
@@ -23,7 +29,8 @@ void CastInserter::giveOperand(OpOperand &operand, QuantizedType type) {
   const Value quantized = ir::dequantizedFrom(before);
   if (quantized && ir::quantizedTypeOf(quantized.getType()) == type)
     return;
-  const Value real = pairOn(quantized ? quantized : before, type);
+  const Value real =
+      pairOn(quantized && !widens(quantized.getType(), type) ? quantized : before, type);
   operand.set(real);
   if (quantized && before.use_empty()) {
     if (auto quantize = quantized.getDefiningOp<ir::QuantizeLike>())
@@ -44,7 +51,9 @@ void CastInserter::giveResult(Value result, QuantizedType type) {
   } else if (ir::quantizedTypeOf(existing.output().getType()) != type) {
     OpBuilder builder(existing);
     const Value first = ir::createQuantize(builder, spelling_, result.getLoc(), result, type);
-    existing->setOperand(0, first);
+    existing->setOperand(0, widens(type, existing.output().getType())
+                                ? ir::createDequantize(builder, spelling_, result.getLoc(), first)
+                                : first);
     ir::recordStep(type.getContext(), "requantize on input",
                    {first.getLoc(), existing->getLoc(), result.getLoc()});
   }

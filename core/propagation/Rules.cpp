@@ -33,10 +33,33 @@ void Rules::typeConstant(Port port, const OpFacts &facts) {
   if (isWeights && options_.isSigned && options_.perAxisWeights && facts.weightAxis >= 0)
     axis = facts.weightAxis;
   // Other constants meet activations in the kernel, so they take the activations' width.
-  const int bits = isWeights ? 8 : options_.activationBits;
+  int bits = options_.activationBits;
+  if (isWeights && facts.bias)
+    bits = facts.versions.int4 != 0 ? options_.weightBits : 8;
   const quant::Storage storage = quant::storageFor(bits, options_.isSigned, isWeights || bits > 8);
   store_.require(port, typeFor(quant::paramsForConstant(constant->tensor(), storage, axis)),
                  isWeights ? Rule::Weights : Rule::Constant);
+}
+
+bool Rules::hasOtherWidth(Port port) const {
+  const QuantizedType type = options_.insistsOnWidth ? store_.typeAt(port) : nullptr;
+  return type && type.getStorageTypeIntegralWidth() == (options_.activationBits > 8 ? 8 : 16);
+}
+
+void Rules::applyWidth(Operation *op, const OpFacts &facts) {
+  auto convert = [&](Port port) {
+    if (store_.has(port) && hasOtherWidth(port))
+      store_.require(port,
+                     typeFor(quant::paramsForCalibratedRange(
+                         ir::paramsOf(store_.typeAt(port)).range(), options_.activationBits, true)),
+                     Rule::Width, port);
+  };
+  for (unsigned index = 0; index < op->getNumOperands(); ++index)
+    if (!facts.bias || index == facts.bias.input)
+      convert(Port::operand(op, index));
+  if (!facts.sameScale && !facts.fixedInt8)
+    for (unsigned index = 0; index < op->getNumResults(); ++index)
+      convert(Port::result(op, index));
 }
 
 bool Rules::applySameScale(Operation *op, const OpFacts &facts) {
@@ -50,7 +73,8 @@ bool Rules::applySameScale(Operation *op, const OpFacts &facts) {
 
   // One port's channels are not another's, so a per-axis type cannot be the shared one.
   const auto candidates = llvm::filter_to_vector(ports, [&](Port port) {
-    return !isa_and_present<mlir::quant::UniformQuantizedPerAxisType>(store_.typeAt(port));
+    return !isa_and_present<mlir::quant::UniformQuantizedPerAxisType>(store_.typeAt(port)) &&
+           !hasOtherWidth(port);
   });
   const std::optional<Port> source = chooseSharedType(store_, candidates);
   if (!source)
@@ -128,6 +152,7 @@ bool Rules::applyBias(Operation *op, const OpFacts &facts) {
 }
 
 bool Rules::apply(Operation *op, const OpFacts &facts, bool infersTypes) {
+  applyWidth(op, facts);
   if (infersTypes) {
     for (unsigned index = 0; index < op->getNumOperands(); ++index)
       if (hasOperand(op, index))

@@ -13,6 +13,10 @@ struct RuleOptions {
   bool floatScales = false;
   /// Throw an Error, rather than leave the bias empty, if its factors do not fit together.
   bool failsWithoutBiasType = false;
+  /// 8, or 4 for the ops that take such weights.
+  int weightBits = 8;
+  /// Activations of 8 or 16 bits are converted to `activationBits`, rather than taken as they are.
+  bool insistsOnWidth = false;
 };
 
 /// What an op's constraints demand of the states at its ports. Both drivers apply these.
@@ -27,6 +31,8 @@ public:
 
 private:
   void typeConstant(Port port, const ir::OpFacts &facts);
+  bool hasOtherWidth(Port port) const;
+  void applyWidth(mlir::Operation *op, const ir::OpFacts &facts);
   void applyFixedOutput(mlir::Operation *op, const ir::OpFacts &facts);
   bool applySameScale(mlir::Operation *op, const ir::OpFacts &facts);
   void applySymmetricWeights(Port weights);

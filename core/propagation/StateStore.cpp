@@ -114,7 +114,8 @@ void StateStore::record(Kind kind, Port port, Rule rule, QuantizedType type,
 std::string_view nameOf(Rule rule) {
   constexpr std::array names = {
       "",           "calibrated",   "given", "weights",       "constant",
-      "same scale", "fixed output", "bias",  "bias overflow", "symmetric weights"};
+      "same scale", "fixed output", "bias",  "bias overflow", "symmetric weights",
+      "width"};
   return names[static_cast<size_t>(rule)];
 }
 

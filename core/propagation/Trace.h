@@ -33,6 +33,8 @@ enum class Rule : uint8_t {
   BiasOverflow,
   /// The kernel needs weights around zero, but these are computed and have another type.
   SymmetricWeights,
+  /// The op has activations of 16 bits and its neighbour of 8, or the other way round.
+  Width,
 };
 
 /// "same scale", "bias".

@@ -39,6 +39,11 @@ Range stretchedToZero(Range range) {
   return {std::min(range.min, 0.0), std::max(range.max, 0.0)};
 }
 
+bool holds(Range outer, Range inner) {
+  outer = stretchedToZero(outer);
+  return outer.min <= inner.min && inner.max <= outer.max;
+}
+
 Range symmetric(Range range) {
   const double reach = std::max(std::abs(range.min), std::abs(range.max));
   return {-reach, reach};

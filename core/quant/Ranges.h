@@ -16,6 +16,8 @@ Params paramsForRanges(std::span<const Range> ranges, Storage storage,
                        std::optional<int32_t> axis = std::nullopt);
 
 Range stretchedToZero(Range range);
+/// Whether a type for `outer`, which always holds zero, has room for all of `inner`.
+bool holds(Range outer, Range inner);
 /// The smallest range around zero that holds `range`.
 Range symmetric(Range range);
 

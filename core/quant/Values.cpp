@@ -66,8 +66,9 @@ void quantizeInto(std::span<Stored> stored, FloatTensor tensor, const Params &pa
     const auto before =
         static_cast<Wide>(params.storage.bits == 8 ? params.zeroPoints[channel] : 0);
     const auto after = static_cast<Wide>(params.zeroPoints[channel] - before);
-    const auto min = static_cast<double>(params.storage.min - after);
-    const auto max = static_cast<double>(params.storage.max - after);
+    // The largest int64 would round up to a double that it cannot hold.
+    const auto min = std::max(static_cast<double>(params.storage.min - after), -0x1p62);
+    const auto max = std::min(static_cast<double>(params.storage.max - after), 0x1p62);
     const float *from = tensor.values.data() + start;
     Stored *to = stored.data() + start;
     for (size_t index = 0; index < count; ++index)
@@ -127,7 +128,9 @@ Bytes quantizeValues(FloatTensor tensor, const Params &params, Arithmetic arithm
   const size_t bits = params.storage.bits;
   const size_t count = tensor.values.size();
   Bytes stored = Bytes::allocate(count * llvm::divideCeil(bits, 8));
-  if (bits == 32)
+  if (bits == 64)
+    quantizeInto(stored.writable<uint64_t>(), tensor, params);
+  else if (bits == 32)
     quantizeInto(stored.writable<uint32_t>(), tensor, params);
   else if (bits == 16)
     quantizeInto(stored.writable<uint16_t>(), tensor, params);

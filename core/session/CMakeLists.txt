@@ -9,8 +9,9 @@ quantlens_library(session
     Properties.cpp
     Session.cpp
     SessionCompare.cpp
+    SessionEdits.cpp
     SessionSamples.cpp
     Stages.cpp
     TakeSnapshot.cpp
-  PUBLIC quantlens_snapshot
+  PUBLIC quantlens_recipe quantlens_snapshot
   PRIVATE quantlens_analysis quantlens_exec quantlens_formats quantlens_passes)

@@ -116,9 +116,35 @@ HistoryEntry &History::append(const std::string &pipeline, const samples::Source
 
   if (isAtLast() && !position_)
     release.release();
+  return push(std::move(entry));
+}
+
+HistoryEntry &History::append(OwningOpRef<ModuleOp> module, Step step) {
+  // Other steps may have run since the module was built, and set the next id back.
+  uint32_t &nextId = nextIdOf(*module) = currentEntry().nextId;
+  module->walk(
+      [&](mlir::Operation *op) { nextId = std::max(nextId, ir::idOf(op->getLoc()).self + 1); });
+  ir::assignIds(*module);
+  step.hasRun = true;
+  return push({.end = {std::move(module)},
+               .step = std::move(step),
+               .stagesDone = currentEntry().stagesDone,
+               .nextId = nextId,
+               .smallSteps = std::make_shared<const std::vector<SmallStep>>()});
+}
+
+HistoryEntry &History::push(HistoryEntry entry) {
   leave();
-  entries_.resize(++current_);
+  truncate(++current_);
   return entries_.emplace_back(std::move(entry));
+}
+
+void History::truncate(size_t size) {
+  if (!open_ && size < entries_.size())
+    forgetActions();
+  for (; open_ && open_->shared > size; --open_->shared)
+    open_->rest.push_front(std::move(entries_[open_->shared - 1]));
+  entries_.resize(size);
 }
 
 OwningOpRef<ModuleOp> History::replay(size_t position, const samples::Source &samples,
@@ -166,18 +192,100 @@ void History::goTo(size_t step) {
 }
 
 void History::dropFrom(llvm::function_ref<bool(const HistoryEntry &)> isStale) {
-  const auto first = llvm::find_if(entries_, isStale);
-  if (first == entries_.end())
+  const size_t size = llvm::find_if(entries_, isStale) - entries_.begin();
+  if (!open_ && llvm::any_of(llvm::concat<Action>(done_, undone_), [&](const Action &action) {
+        return llvm::any_of(action.rest, isStale);
+      }))
+    forgetActions();
+  if (size == entries_.size())
     return;
-  entries_.erase(first, entries_.end());
-  goTo(std::min(current_, entries_.size() - 1));
+  truncate(size);
+  goTo(std::min(current_, size - 1));
   releaseUnusedWeights();
 }
 
-void History::releaseUnusedWeights() const {
-  llvm::SmallVector<mlir::Operation *> modules;
-  for (const HistoryEntry &entry : entries_)
-    modules.push_back(*entry.end.module);
+void History::countStages(llvm::ArrayRef<std::string> stagePasses) {
+  size_t done = 0;
+  for (HistoryEntry &entry : entries_) {
+    for (const std::string &pass : entry.passes)
+      if (done < stagePasses.size() && stagePasses[done] == pass)
+        ++done;
+    entry.stagesDone = done;
+  }
+}
+
+void History::beginAction(std::string title, const recipe::Recipe &recipe) {
+  open_ = Action{std::move(title), recipe, current_, entries_.size()};
+}
+
+bool History::hasChangedEntries(const Action &action) const {
+  return !action.rest.empty() || action.shared != entries_.size();
+}
+
+void History::endAction(const recipe::Recipe &recipe) {
+  // Each may hold a quantized copy of all weights.
+  constexpr size_t mostActions = 30;
+  if (hasChangedEntries(*open_) || open_->recipe != recipe) {
+    undone_.clear();
+    done_.push_back(std::move(*open_));
+    if (done_.size() > mostActions)
+      done_.pop_front();
+  }
+  open_.reset();
+  releaseUnusedWeights();
+}
+
+void History::cancelAction(recipe::Recipe &recipe) {
+  swapWith(*open_, recipe);
+  open_.reset();
+  releaseUnusedWeights();
+}
+
+void History::swapWith(Action &action, recipe::Recipe &recipe) {
+  std::swap(action.recipe, recipe);
+  if (!hasChangedEntries(action) && action.current == current_)
+    return;
+  leave();
+  std::deque<HistoryEntry> rest;
+  std::move(entries_.begin() + action.shared, entries_.end(), std::back_inserter(rest));
+  entries_.resize(action.shared);
+  llvm::move(action.rest, std::back_inserter(entries_));
+  action.rest = std::move(rest);
+  std::swap(action.current, current_);
+}
+
+void History::move(std::deque<Action> &from, std::deque<Action> &to, recipe::Recipe &recipe) {
+  if (from.empty())
+    return;
+  swapWith(from.back(), recipe);
+  to.push_back(std::move(from.back()));
+  from.pop_back();
+}
+
+void History::undo(recipe::Recipe &recipe) {
+  move(done_, undone_, recipe);
+}
+
+void History::redo(recipe::Recipe &recipe) {
+  move(undone_, done_, recipe);
+}
+
+void History::forgetActions() {
+  done_.clear();
+  undone_.clear();
+}
+
+void History::releaseUnusedWeights(llvm::ArrayRef<mlir::Operation *> alsoInUse) const {
+  llvm::SmallVector<mlir::Operation *> modules(alsoInUse);
+  auto add = [&](const std::deque<HistoryEntry> &entries) {
+    for (const HistoryEntry &entry : entries)
+      modules.push_back(*entry.end.module);
+  };
+  add(entries_);
+  for (const Action &action : llvm::concat<const Action>(done_, undone_))
+    add(action.rest);
+  if (open_)
+    add(open_->rest);
   for (const Moment &moment : llvm::make_second_range(replays_))
     modules.push_back(*moment.module);
   ir::ContextState::of(modules.front()->getContext()).releaseBlobsUnusedBy(modules);

@@ -28,6 +28,8 @@ struct HistoryEntry {
   std::vector<std::string> passes;
   /// The pipeline of the stage that it stands for; empty if the user chose the passes.
   std::string plannedPipeline;
+  /// Those of the recipe that it applied.
+  std::vector<recipe::Rule> rules;
   /// How many stages of the pipeline lie behind it.
   size_t stagesDone = 0;
   uint32_t nextId = 1;
@@ -59,17 +61,51 @@ public:
 
   /// Runs the pipeline on a copy of the current step's end, and makes that the last step.
   HistoryEntry &append(const std::string &pipeline, const samples::Source &samples, const Job &job);
+  /// Makes a module that was built from a copy of a step the step after the current one.
+  HistoryEntry &append(mlir::OwningOpRef<mlir::ModuleOp> module, Step step);
+  /// To run passes on, which then give new ops the ids that the next step would.
+  mlir::OwningOpRef<mlir::ModuleOp> copyOfStep(size_t step) const;
   void goTo(size_t step);
   void seek(size_t position, const samples::Source &samples, const Job &job);
   /// Drops the first entry that `isStale` and all after it.
   void dropFrom(llvm::function_ref<bool(const HistoryEntry &)> isStale);
+  /// Counts how many of these passes, in this order, lie behind each entry.
+  void countStages(llvm::ArrayRef<std::string> stagePasses);
   /// Frees the weights that only dropped modules used.
-  void releaseUnusedWeights() const;
+  void releaseUnusedWeights(llvm::ArrayRef<mlir::Operation *> alsoInUse = {}) const;
+
+  /// Until the action ends, entries that are dropped are put aside for `undo`. Dropping one at any
+  /// other time forgets all actions.
+  void beginAction(std::string title, const recipe::Recipe &recipe);
+  bool isInAction() const { return open_.has_value(); }
+  void endAction(const recipe::Recipe &recipe);
+  /// These three put `recipe` back along with the entries.
+  void cancelAction(recipe::Recipe &recipe);
+  void undo(recipe::Recipe &recipe);
+  void redo(recipe::Recipe &recipe);
+  /// Empty if there is nothing to take back, or to do again.
+  std::string undoTitle() const { return done_.empty() ? "" : done_.back().title; }
+  std::string redoTitle() const { return undone_.empty() ? "" : undone_.back().title; }
+  void forgetActions();
 
 private:
+  /// How the history was on the other side of an action.
+  struct Action {
+    std::string title;
+    recipe::Recipe recipe;
+    size_t current = 0;
+    /// How many entries both sides have in common, and those that follow on the other side.
+    size_t shared = 0;
+    std::deque<HistoryEntry> rest;
+  };
+
+  bool hasChangedEntries(const Action &action) const;
+  void swapWith(Action &action, recipe::Recipe &recipe);
+  void move(std::deque<Action> &from, std::deque<Action> &to, recipe::Recipe &recipe);
+  void truncate(size_t size);
+  HistoryEntry &push(HistoryEntry entry);
   /// The last position up to this one at which the IR changed.
   size_t lastRewriteUpTo(size_t position) const;
-  mlir::OwningOpRef<mlir::ModuleOp> copyOfStep(size_t step) const;
   mlir::OwningOpRef<mlir::ModuleOp> replay(size_t position, const samples::Source &samples,
                                            const Job &job) const;
   void leave();
@@ -80,6 +116,9 @@ private:
   /// By position: those of the current place and of the one before.
   std::map<size_t, Moment> replays_;
   std::shared_ptr<const snapshot::Snapshot> insideSnapshot_;
+  std::optional<Action> open_;
+  std::deque<Action> done_;
+  std::deque<Action> undone_;
 };
 
 } // namespace quantlens::session

@@ -1,10 +1,12 @@
 #include "core/session/Properties.h"
 
+#include "core/analysis/CauseText.h"
 #include "core/ir/BuiltinOp.h"
 #include "core/ir/Casts.h"
 #include "core/ir/Constants.h"
 #include "core/ir/TensorInfo.h"
 #include "core/ir/tf/TfDialect.h"
+#include "core/passes/Marks.h"
 #include "core/passes/tensorflow/Calls.h"
 #include "core/snapshot/Describe.h"
 #include "core/support/Error.h"
@@ -88,6 +90,8 @@ std::vector<Property> optionsOf(Operation *op, SymbolTableCollection &symbols) {
     options.push_back({"operator version", textOf(version)});
   if (const Attribute trait = op->getDiscardableAttr(attr::quantTrait))
     options.push_back({"trait", textOf(trait)});
+  if (const Attribute rule = op->getDiscardableAttr(passes::marks::rule))
+    options.push_back({analysis::ruleOption, textOf(rule)});
   if (isa<ir::QuantizeLike>(op) && ir::isVolatile(op))
     options.push_back({"volatile", "a pass inserted it and may remove it"});
   return options;
@@ -98,6 +102,8 @@ std::vector<Property> propertiesOf(Value tensor) {
   std::vector<Property> properties;
   if (std::optional<std::string> values = fewValuesOf(tensor))
     properties.push_back({"values", std::move(*values)});
+  if (const StringRef rule = passes::marks::rangeRuleOf(tensor); !rule.empty())
+    properties.push_back({analysis::rangeRuleProperty, printable(rule)});
   if (ir::extraOf(tensor, extra::isVariable))
     properties.push_back({"variable", "keeps its value between runs"});
   if (ir::extraOf(tensor, extra::sparsity))

@@ -8,6 +8,7 @@
 #include "core/formats/tflite/Export.h"
 #include "core/ir/Signatures.h"
 #include "core/passes/Passes.h"
+#include "core/passes/Quantizable.h"
 #include "core/passes/lowering/Pipeline.h"
 #include "core/session/ListIr.h"
 #include "core/session/PassRunner.h"
@@ -37,6 +38,15 @@ History importHistory(const fs::path &model, mlir::MLIRContext *context,
   return {std::move(module), std::move(step)};
 }
 
+/// `pipeline`, after the lowering if the module needs that.
+std::string afterLowering(ModuleOp module, const std::string &pipeline) {
+  if (pipeline == passes::lowerToTflitePipeline || !needsLowering(module))
+    return pipeline;
+  return std::string(passes::lowerToTflitePipeline) + "," + pipeline;
+}
+
+} // namespace
+
 bool needsLowering(ModuleOp module) {
   return module
       .walk([](mlir::Operation *op) {
@@ -48,24 +58,26 @@ bool needsLowering(ModuleOp module) {
       .wasInterrupted();
 }
 
-/// `pipeline`, after the lowering if the module needs that.
-std::string afterLowering(ModuleOp module, const std::string &pipeline) {
-  if (pipeline == passes::lowerToTflitePipeline || !needsLowering(module))
-    return pipeline;
-  return std::string(passes::lowerToTflitePipeline) + "," + pipeline;
-}
-
-} // namespace
-
 Session::Impl::Impl(const fs::path &path, const formats::ImportOptions &options)
     : model(path), importOptions(options), history(importHistory(path, context.get(), options)),
-      startsWithLowering(needsLowering(history.module())) {}
+      startsWithLowering(needsLowering(history.module())),
+      cameQuantized(passes::hasQuantizedOps(history.module())) {}
 
 Session::Impl::~Impl() = default;
 
 mlir::func::FuncOp Session::Impl::entryFunction(ModuleOp module,
                                                 const std::string &signature) const {
   return concerning(model.string(), [&] { return ir::entryFunction(module, signature); });
+}
+
+std::vector<Stage> Session::Impl::stages() const {
+  if (cameQuantized && !recipe.rules.empty())
+    return {stageForRules(recipe.rules)};
+  return stagesFor(recipe, startsWithLowering);
+}
+
+void Session::Impl::countStages() {
+  history.countStages(llvm::map_to_vector(stages(), std::mem_fn(&Stage::pass)));
 }
 
 std::optional<Stage> Session::Impl::nextStage() const {
@@ -79,10 +91,18 @@ HistoryEntry &Session::Impl::append(const std::string &title, const std::string 
   job.report("Running " + title);
   HistoryEntry &entry = concerning(
       model.string(), [&]() -> HistoryEntry & { return history.append(pipeline, samples, job); });
-  const std::vector<Stage> plan = stages();
-  for (const std::string &pass : entry.passes)
-    if (entry.stagesDone < plan.size() && plan[entry.stagesDone].pass == pass)
-      ++entry.stagesDone;
+  countStages();
+  return entry;
+}
+
+HistoryEntry &Session::Impl::appendStage(const Stage &stage, const Job &job) {
+  // The user may have lifted ops into calls, which the later stages cannot see through.
+  HistoryEntry &entry =
+      append(stage.title, afterLowering(*history.currentEntry().end.module, stage.pipeline), job);
+  entry.step.title = stage.title;
+  entry.plannedPipeline = stage.pipeline;
+  if (stage.pass == rulesPass)
+    entry.rules = recipe.rules;
   return entry;
 }
 
@@ -92,14 +112,9 @@ bool Session::Impl::goToNextStep(const Job &job) {
     return true;
   }
   const std::optional<Stage> stage = nextStage();
-  if (!stage)
-    return false;
-  // The user may have lifted ops into calls, which the later stages cannot see through.
-  HistoryEntry &entry =
-      append(stage->title, afterLowering(*history.currentEntry().end.module, stage->pipeline), job);
-  entry.step.title = stage->title;
-  entry.plannedPipeline = stage->pipeline;
-  return true;
+  if (stage)
+    appendStage(*stage, job);
+  return stage.has_value();
 }
 
 OwningOpRef<ModuleOp> Session::Impl::runnableCopyOf(ModuleOp module, const char *lastPasses,
@@ -151,6 +166,8 @@ State Session::state() {
         position > 0 && history.currentEntry().log.steps[position - 1].isWorklistItem));
   state.isTensorFlow = self.startsWithLowering && lowerCaseExtension(self.model) != ".mlir";
   state.importOptions = self.importOptions;
+  state.undoTitle = history.undoTitle();
+  state.redoTitle = history.redoTitle();
   self.addMeasurements(state);
   return state;
 }
@@ -172,23 +189,24 @@ void Session::setSamples(const samples::Source &samples, const Job &job) {
 
 void Session::setRecipe(const recipe::Recipe &recipe) {
   Impl &self = *impl_;
-  const std::vector<Stage> stages = stagesFor(recipe, self.startsWithLowering);
   const mlir::func::FuncOp entry = self.entryFunction(self.imported(), recipe.signature);
-  if (recipe.signature != self.recipe.signature && !self.samples.empty()) {
+  const bool hasNewSignature = recipe.signature != self.recipe.signature;
+  const bool hasNewRules = recipe.rules != self.recipe.rules;
+  self.undoably("Change the recipe", [&] {
+    self.adopt(recipe);
+    if (hasNewRules)
+      self.checkRulesEarly();
+  });
+  if (hasNewSignature && !self.samples.empty()) {
     try {
       exec::checkSamples(entry, self.samples);
     } catch (const Error &) {
       // They were for the old signature; the next step asks for others.
       self.samples = {};
       self.sampleContents = {};
+      self.history.forgetActions();
     }
   }
-  self.recipe = recipe;
-  self.history.dropFrom([&](const HistoryEntry &done) {
-    return !done.plannedPipeline.empty() && llvm::none_of(stages, [&](const Stage &stage) {
-      return stage.pipeline == done.plannedPipeline;
-    });
-  });
 }
 
 void Session::step(const Job &job) {
@@ -209,12 +227,15 @@ void Session::goTo(size_t step) {
 }
 
 void Session::runPasses(const std::string &pipeline, const Job &job) {
-  impl_->append(pipeline, pipeline, job);
+  impl_->undoably("Run " + printable(pipeline.substr(0, pipeline.find('{'))),
+                  [&] { impl_->append(pipeline, pipeline, job); });
 }
 
 void Session::lowerToTflite(const Job &job) {
   if (needsLowering(impl_->history.module()))
-    impl_->append("lower", std::string(passes::lowerToTflitePipeline), job).step.title = "lower";
+    impl_->undoably("Lower to TensorFlow Lite", [&] {
+      impl_->append("lower", std::string(passes::lowerToTflitePipeline), job).step.title = "lower";
+    });
 }
 
 void Session::stepInto(const Job &job) {

@@ -16,20 +16,41 @@ namespace quantlens::session {
 inline constexpr const char *beforeExecution = "quant-unwrap-regions";
 inline constexpr const char *beforeExport = "quant-unwrap-regions,tfl-fold-constant-pairs";
 
+bool needsLowering(mlir::ModuleOp module);
+
+struct EditPlan;
+
 /// What the files that implement Session share.
 struct Session::Impl {
   Impl(const std::filesystem::path &path, const formats::ImportOptions &options);
   ~Impl();
 
-  std::vector<Stage> stages() const { return stagesFor(recipe, startsWithLowering); }
+  std::vector<Stage> stages() const;
   mlir::ModuleOp imported() const { return *history.entries().front().end.module; }
   mlir::func::FuncOp entryFunction(mlir::ModuleOp module, const std::string &signature) const;
 
   /// Null unless the next step is yet to run.
   std::optional<Stage> nextStage() const;
   HistoryEntry &append(const std::string &title, const std::string &pipeline, const Job &job);
+  HistoryEntry &appendStage(const Stage &stage, const Job &job);
   /// False at the end.
   bool goToNextStep(const Job &job);
+  /// Brings the entries' `stagesDone` up to date.
+  void countStages();
+
+  /// Makes all that `work` does to the history and the recipe one action for `undo`, or takes it
+  /// back if `work` throws. Within another action, it is part of that one.
+  void undoably(const std::string &title, llvm::function_ref<void()> work);
+  /// Takes the recipe, and drops the steps that it would change.
+  void adopt(const recipe::Recipe &next);
+  /// So that a misspelt name shows before a long calibration.
+  void checkRulesEarly() const;
+  /// Puts `module` where calibration's result would stand, and drops the steps from there on.
+  HistoryEntry &replaceCalibration(mlir::OwningOpRef<mlir::ModuleOp> module, Step step);
+  EditPlan planEdit(const std::vector<recipe::Rule> &given) const;
+  /// The module that `edit` would end at. Its new weights last until unused ones are next released.
+  mlir::OwningOpRef<mlir::ModuleOp> editedCopy(const std::vector<recipe::Rule> &rules,
+                                               const Job &job) const;
 
   /// A copy that holds only what the runtime knows. Weights that are made for it last until the
   /// history next releases unused ones.
@@ -49,6 +70,8 @@ struct Session::Impl {
   formats::ImportOptions importOptions;
   History history;
   bool startsWithLowering;
+  /// Rules then change the model as it is, rather than how it is quantized.
+  bool cameQuantized;
   samples::Source samples;
   samples::Contents sampleContents;
   recipe::Recipe recipe;

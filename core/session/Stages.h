@@ -16,6 +16,12 @@ struct Stage {
 };
 
 inline const std::string calibrationPass = "calibrate";
+inline const std::string rulesPass = "quant-apply-rules";
+
+Stage stageForRules(const std::vector<recipe::Rule> &rules);
+
+/// From a float model, with ranges if the mode needs them, to the quantized one.
+std::vector<Stage> stagesAfterCalibration(const recipe::Recipe &recipe);
 
 std::vector<Stage> stagesFor(const recipe::Recipe &recipe, bool startsWithLowering);
 

@@ -2,6 +2,7 @@
 
 #include "core/ir/tf/OpRegistry.h"
 #include "core/support/Error.h"
+#include "core/support/NearestNames.h"
 #include "core/support/Text.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -44,20 +45,10 @@ Graph::Graph(const Nodes &nodes) : nodes_(nodes) {
 const NodeDef &Graph::require(StringRef name) const {
   if (const NodeDef *node = find(name))
     return *node;
-  constexpr size_t mostOffers = 3;
-  constexpr unsigned farthest = 32;
-  std::vector<std::tuple<bool, unsigned, StringRef>> candidates;
-  for (const NodeDef &node : nodes_) {
-    const StringRef other = node.name();
-    candidates.emplace_back(!other.contains_insensitive(name),
-                            other.edit_distance_insensitive(name, true, farthest), other);
-  }
-  llvm::sort(candidates);
-  std::vector<std::string> offers;
-  for (const auto &candidate : ArrayRef(candidates).take_front(mostOffers))
-    offers.push_back("'" + printable(std::get<StringRef>(candidate)) + "'");
-  fail("the graph has no node '{0}'; the nearest names are {1}", printable(name),
-       llvm::join(offers, ", "));
+  std::vector<StringRef> names;
+  for (const NodeDef &node : nodes_)
+    names.emplace_back(node.name());
+  fail("the graph has no node '{0}'{1}", printable(name), offerNearest(name, names, 3));
 }
 
 TensorName Graph::originOf(TensorName tensor) const {

@@ -3,6 +3,7 @@
 #include "core/passes/CleanUpPatterns.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/PrepareFloatOps.h"
+#include "core/passes/Quantizable.h"
 #include "core/passes/RangePairs.h"
 #include "core/passes/tensorflow/Calls.h"
 #include "core/passes/tensorflow/TfPasses.h"
@@ -52,7 +53,7 @@ bool biasFitsWeightAxis(Operation *call, const ir::OpFacts &facts) {
 /// Nothing for an op that stays float.
 std::optional<ir::OpFacts> constraintsOfTfOp(Operation *op) {
   const auto trait = op->getAttrOfType<StringAttr>(ir::attr::quantTrait);
-  if (trait && trait == "not_quantizable")
+  if (isMarkedToStayFloat(op))
     return std::nullopt;
   if (llvm::is_contained(sameScaleOps, ir::tf::opNameOf(op)))
     return ir::OpFacts{.sameScale = {ir::allPorts, ir::allPorts}};

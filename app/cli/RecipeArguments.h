@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/recipe/Recipe.h"
+
+namespace CLI {
+class App;
+} // namespace CLI
+
+namespace quantlens::cli {
+
+/// The options that say how to quantize. Those that are given override the recipe file's.
+class RecipeArguments {
+public:
+  void addTo(CLI::App &parser);
+  void addSaving(CLI::App &parser);
+
+  /// Throws an Error for a bad file, or for choices that contradict each other.
+  recipe::Recipe read(const std::string &signature) const;
+
+  /// Does nothing unless the user asked for it.
+  void save(const recipe::Recipe &recipe) const;
+
+private:
+  std::string file_;
+  std::string saveTo_;
+  std::optional<std::string> mode_;
+  std::optional<std::string> io_;
+  std::optional<std::string> ranges_;
+  std::optional<int> weightBits_;
+  std::optional<double> percentile_;
+  bool perTensor_ = false;
+};
+
+} // namespace quantlens::cli

@@ -1,0 +1,3 @@
+quantlens_library(recipe
+  SOURCES Names.cpp RecipeFile.cpp Rules.cpp
+  PUBLIC quantlens_quant)

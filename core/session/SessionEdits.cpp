@@ -1,0 +1,225 @@
+#include "core/session/SessionImpl.h"
+
+#include "core/ir/LastingNames.h"
+#include "core/ir/OpId.h"
+#include "core/ir/Signatures.h"
+#include "core/ir/TensorInfo.h"
+#include "core/ir/TensorTable.h"
+#include "core/passes/MatchRules.h"
+#include "core/recipe/Rules.h"
+#include "core/session/PassRunner.h"
+#include "core/support/Error.h"
+#include "core/support/Text.h"
+
+#include <llvm/ADT/ScopeExit.h>
+
+namespace quantlens::session {
+using namespace mlir;
+using recipe::Recipe;
+using recipe::Rule;
+
+/// What an edit will do to the history.
+struct EditPlan {
+  Recipe recipe;
+  /// The last entry that stays.
+  size_t base = 0;
+  /// What runs after it; a stage without a `pass` is one of the user's own steps.
+  std::vector<Stage> steps;
+  /// Those that the first of them applies.
+  std::vector<Rule> rules;
+  /// The entry that is current afterwards.
+  size_t landing = 0;
+};
+
+namespace {
+
+/// The lasting names of what a snapshot shows: nodes by "#ID", and tensors that a pass has renamed.
+llvm::StringMap<std::string> aliasesIn(ModuleOp module) {
+  llvm::StringMap<std::string> aliases;
+  for (func::FuncOp function : ir::subgraphsOf(module)) {
+    const ir::LastingNames names(function);
+    auto addNode = [&](uint32_t id, Value value) {
+      aliases.try_emplace(formatted("#{0}", id), names[value]);
+    };
+    ir::forEachValue(function, [&](Value value) { addNode(ir::idOf(value.getLoc()).self, value); });
+    Operation *terminator = function.front().getTerminator();
+    for (OpOperand &output : terminator->getOpOperands())
+      addNode(ir::idOf(terminator->getLoc()).self + output.getOperandNumber(), output.get());
+    const ir::TensorTable table(function);
+    for (const auto &[value, name] : table.entries())
+      if (name != ir::sourceNameOf(value))
+        aliases.try_emplace(printable(name), names[value]);
+  }
+  return aliases;
+}
+
+std::vector<Rule> withLastingNames(std::vector<Rule> rules, ModuleOp module) {
+  const llvm::StringMap<std::string> aliases = aliasesIn(module);
+  for (Rule &rule : rules) {
+    if (const auto found = aliases.find(rule.text);
+        rule.match == Rule::Match::Name && found != aliases.end()) {
+      if (found->second.empty())
+        fail("a rule cannot name an op that a pass has made");
+      rule.text = found->second;
+    }
+    recipe::validate(rule);
+  }
+  return rules;
+}
+
+/// Edits that follow one another share a step, so that no value is rounded twice.
+EditPlan planForQuantized(const History &history, Recipe recipe, const std::vector<Rule> &rules) {
+  auto hasRules = [](const HistoryEntry &entry) { return !entry.rules.empty(); };
+  EditPlan plan{.base = history.current() - (hasRules(history.currentEntry()) ? 1 : 0)};
+  plan.rules =
+      llvm::any_of(history.entries(), hasRules) ? history.currentEntry().rules : recipe.rules;
+  recipe::addRules(plan.rules, rules);
+  recipe.rules.clear();
+  for (size_t index = 0; index <= plan.base; ++index)
+    recipe::addRules(recipe.rules, history.entries()[index].rules);
+  recipe::addRules(recipe.rules, plan.rules);
+  plan.recipe = std::move(recipe);
+  plan.steps = {stageForRules(plan.rules)};
+  plan.landing = plan.base + 1;
+  return plan;
+}
+
+EditPlan planForFloat(const History &history, Recipe recipe, const std::vector<Stage> &stages) {
+  const std::deque<HistoryEntry> &entries = history.entries();
+  const size_t before = std::ranges::find(stages, rulesPass, &Stage::pass) - stages.begin();
+  EditPlan plan{.recipe = std::move(recipe), .landing = history.current()};
+  plan.rules = plan.recipe.rules;
+  while (plan.base + 1 < entries.size() &&
+         (entries[plan.base].stagesDone < before || entries[plan.base + 1].stagesDone == before))
+    ++plan.base;
+  size_t last = history.current();
+  for (size_t index = last; index < entries.size(); ++index)
+    if (index > plan.base && entries[index].plannedPipeline.empty())
+      last = index;
+  if (entries[plan.base].stagesDone < before || last < plan.base)
+    return plan;
+
+  plan.steps = {stages[before]};
+  for (size_t index = plan.base; index <= last; ++index) {
+    const HistoryEntry &entry = entries[index];
+    if (index > plan.base && entry.plannedPipeline.empty())
+      plan.steps.push_back({entry.step.title, "", entry.step.pipeline});
+    else if (index > plan.base && entry.rules.empty())
+      plan.steps.push_back(*std::ranges::find(stages, entry.step.title, &Stage::title));
+    if (index == history.current())
+      plan.landing = plan.base + plan.steps.size();
+  }
+  return plan;
+}
+
+} // namespace
+
+void Session::Impl::undoably(const std::string &title, llvm::function_ref<void()> work) {
+  if (history.isInAction())
+    return work();
+  history.beginAction(title, recipe);
+  llvm::scope_exit rollBack([&] {
+    history.cancelAction(recipe);
+    countStages();
+  });
+  work();
+  rollBack.release();
+  history.endAction(recipe);
+}
+
+void Session::Impl::adopt(const Recipe &next) {
+  recipe::validate(next);
+  const bool hasSameRules = next.rules == recipe.rules;
+  recipe = next;
+  countStages();
+  const std::vector<Stage> plan = stages();
+  size_t done = 0;
+  history.dropFrom([&](const HistoryEntry &entry) {
+    const size_t stage = std::exchange(done, entry.stagesDone);
+    if (cameQuantized && !entry.rules.empty())
+      return !hasSameRules;
+    return !entry.plannedPipeline.empty() &&
+           (stage >= plan.size() || plan[stage].pipeline != entry.plannedPipeline);
+  });
+}
+
+void Session::Impl::checkRulesEarly() const {
+  const ModuleOp module = *history.entries().back().end.module;
+  if (!recipe.rules.empty() && !needsLowering(module))
+    concerning(model.string(), [&] { passes::matchRules(module, recipe.rules); });
+}
+
+HistoryEntry &Session::Impl::replaceCalibration(OwningOpRef<ModuleOp> module, Step step) {
+  const std::vector<Stage> plan = stages();
+  const auto stage = std::ranges::find(plan, calibrationPass, &Stage::pass);
+  const auto before = static_cast<size_t>(stage - plan.begin());
+  if (stage == plan.end() || history.entries().back().stagesDone < before)
+    throw std::logic_error("the history has not come as far as calibration");
+  size_t base = 0;
+  while (base + 1 < history.entries().size() && history.entries()[base + 1].stagesDone <= before)
+    ++base;
+  history.goTo(base);
+  HistoryEntry &entry = history.append(std::move(module), std::move(step));
+  entry.passes = {calibrationPass};
+  entry.plannedPipeline = stage->pipeline;
+  countStages();
+  return entry;
+}
+
+EditPlan Session::Impl::planEdit(const std::vector<Rule> &given) const {
+  if (given.empty())
+    fail("{0}: an edit needs a rule", model.string());
+  return concerning(model.string(), [&] {
+    const std::vector<Rule> rules = withLastingNames(given, history.module());
+    if (cameQuantized)
+      return planForQuantized(history, recipe, rules);
+    Recipe next = recipe;
+    recipe::addRules(next.rules, rules);
+    recipe::validate(next);
+    return planForFloat(history, next, stagesFor(next, startsWithLowering));
+  });
+}
+
+OwningOpRef<ModuleOp> Session::Impl::editedCopy(const std::vector<Rule> &rules,
+                                                const Job &job) const {
+  const EditPlan plan = planEdit(rules);
+  OwningOpRef<ModuleOp> copy = history.copyOfStep(std::min(plan.base, plan.landing));
+  for (size_t index = 0; plan.base + index < plan.landing; ++index) {
+    concerning(model.string(),
+               [&] { runPipeline(*copy, plan.steps[index].pipeline, samples, job); });
+    ir::assignIds(*copy);
+  }
+  return copy;
+}
+
+void Session::edit(const std::vector<Rule> &rules, const std::string &title, const Job &job) {
+  Impl &self = *impl_;
+  const EditPlan plan = self.planEdit(rules);
+  self.undoably(title, [&] {
+    if (plan.steps.empty()) {
+      self.adopt(plan.recipe);
+      return self.checkRulesEarly();
+    }
+    self.recipe = plan.recipe;
+    self.history.goTo(plan.base);
+    for (const Stage &step : plan.steps) {
+      if (step.pass.empty())
+        self.append(step.title, step.pipeline, job).step.title = step.title;
+      else if (HistoryEntry &entry = self.appendStage(step, job); step.pass == rulesPass)
+        entry.rules = plan.rules;
+    }
+    self.history.goTo(plan.landing);
+  });
+}
+
+void Session::undo(const Job &) {
+  impl_->history.undo(impl_->recipe);
+  impl_->countStages();
+}
+
+void Session::redo(const Job &) {
+  impl_->history.redo(impl_->recipe);
+  impl_->countStages();
+}
+
+} // namespace quantlens::session

@@ -1,0 +1,1 @@
+quantlens_test(recipe SOURCES RecipeTest.cpp LIBRARIES quantlens_recipe)
