@@ -2,11 +2,9 @@
 
 #include "core/snapshot/Comparison.h"
 
-#include <filesystem>
+#include <llvm/Support/raw_ostream.h>
 
-namespace llvm {
-class raw_ostream;
-} // namespace llvm
+#include <filesystem>
 
 /// A comparison for people and for programs.
 namespace quantlens::report {
