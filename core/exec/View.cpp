@@ -1,5 +1,7 @@
 #include "core/exec/View.h"
 
+#include <llvm/Support/Endian.h>
+
 #include <algorithm>
 
 namespace quantlens::exec {
@@ -32,6 +34,27 @@ llvm::SmallVector<Loop, 6> loopsOver(llvm::ArrayRef<View> views) {
   return loops;
 }
 
+/// Eight rows of eight bytes, by swapping ever smaller squares across the diagonal.
+void transposeTile(const uint8_t *source, int64_t sourceStep, uint8_t *target, int64_t targetStep) {
+  std::array<uint64_t, 8> rows;
+  for (int64_t row = 0; row < 8; ++row)
+    rows[row] = llvm::support::endian::read64le(source + row * sourceStep);
+  const auto swapSquares = [&](int size, uint64_t leftHalves) {
+    for (int row = 0; row < 8; ++row) {
+      if ((row & size) != 0)
+        continue;
+      const uint64_t differing = ((rows[row] >> (8 * size)) ^ rows[row + size]) & leftHalves;
+      rows[row] ^= differing << (8 * size);
+      rows[row + size] ^= differing;
+    }
+  };
+  swapSquares(4, 0x00000000FFFFFFFF);
+  swapSquares(2, 0x0000FFFF0000FFFF);
+  swapSquares(1, 0x00FF00FF00FF00FF);
+  for (int64_t row = 0; row < 8; ++row)
+    llvm::support::endian::write64le(target + row * targetStep, rows[row]);
+}
+
 template <typename T>
 void copyPlane(const Plane &plane, const T *source, T *target) {
   const Plane::Layout from = plane.layouts[0];
@@ -50,10 +73,16 @@ void copyPlane(const Plane &plane, const T *source, T *target) {
   // In a transpose each column reads another cache line; a narrow strip keeps those few in cache.
   constexpr int64_t stripWidth = 8;
   int64_t first = 0;
-  for (; first + stripWidth <= columns; first += stripWidth)
-    for (int64_t row = 0; row < rows; ++row)
+  for (; first + stripWidth <= columns; first += stripWidth) {
+    int64_t row = 0;
+    if constexpr (sizeof(T) == 1)
+      for (; from.rowStep == 1 && to.columnStep == 1 && row + 8 <= rows; row += 8)
+        transposeTile(source + from.at(row, first), from.columnStep, target + to.at(row, first),
+                      to.rowStep);
+    for (; row < rows; ++row)
       for (int64_t i = 0; i < stripWidth; ++i)
         target[to.at(row, first + i)] = source[from.at(row, first + i)];
+  }
   for (int64_t row = 0; row < rows; ++row)
     for (int64_t column = first; column < columns; ++column)
       target[to.at(row, column)] = source[from.at(row, column)];

@@ -10,7 +10,8 @@ from kernel_cases import Dice, build_model, quantized_cells  # noqa: F401
 from kernel_cases.quantized_layers import LAYER_MAKERS
 
 CASES_PER_OP = int(os.environ.get("QUANTLENS_KERNEL_CASES", "30"))
-LEAST_HYBRID_SQNR_DB = 40
+# A recurrent op quantizes its own float results again, where the last bit can decide a whole step.
+LEAST_RECURRENT_SQNR_DB = 40
 
 BLOCKWISE_MODEL = """
 func.func @main(%x: tensor<1x4xf32>) -> (tensor<1x2xf32> {tfl.name = "y"}) {
@@ -34,6 +35,8 @@ class QuantizedLayerTest(executor_checks.ExecutorTest):
         # The second sample meets packed weights, reused buffers and the first one's state.
         samples = {name: np.stack([value, np.flip(value)]) for name, value in inputs.items()}
         wanted = executor_checks.tensorflow_tensors(content, samples)
+        is_recurrent = any(o and o.is_variable for o in cases[0].operands)
+        least_db = LEAST_RECURRENT_SQNR_DB if is_recurrent else executor_checks.LEAST_SQNR_DB
         for isa in ("ALL", "AVX2"):
             with mock.patch.dict(os.environ, ONEDNN_MAX_CPU_ISA=isa):
                 done, ours = self.run_ours(content, samples)
@@ -42,7 +45,7 @@ class QuantizedLayerTest(executor_checks.ExecutorTest):
                 got, what = ours[key], f"{isa}: {cases[int(key.split('_')[1])]}"
                 self.assertEqual((got.dtype, got.shape), (want.dtype, want.shape), what)
                 if want.dtype.kind == "f":
-                    self.assertGreaterEqual(sqnr_db(want, got), LEAST_HYBRID_SQNR_DB, what)
+                    self.assertGreaterEqual(sqnr_db(want, got), least_db, what)
                 else:
                     np.testing.assert_array_equal(got, want, what)
 

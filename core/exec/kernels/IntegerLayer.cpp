@@ -202,6 +202,9 @@ void IntegerLayer::applyToFloats(Call &call, const IntegerFilter &filter, const 
     filter.apply(call, {stored, zeroPoint}, windows, /*isWide=*/false,
                  [&](const simd::SumBlock &block) { simd::dequantizeSums(block, how, results); });
   }
+  // No other layer applies this one.
+  if (kind_ == Kind::FullyConnected && call.options().text("fused_activation_function") == "TANH")
+    simd::map(simd::Unary::Tanh, output.data(), output.writable(), output.count());
 }
 
 Tensor partOf(const Tensor &whole, int64_t index, ShapeRef shape) {

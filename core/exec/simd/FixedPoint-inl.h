@@ -101,6 +101,47 @@ private:
   IntVector droppedBits_;
 };
 
+using Longs = hn::Repartition<int64_t, Ints>;
+
+/// `rescale` for multipliers in [0, 1/2), as nearly all are, in half the instructions.
+/// Both roundings are one addition to the 64-bit product, which is 2^31 less for a negative value.
+/// Without `KeepsNegatives`, a negative result may be 1 too high.
+template <bool KeepsNegatives>
+class FractionRescaler {
+public:
+  HWY_INLINE FractionRescaler(IntVector mantissa, IntVector rightShift)
+      : evenMantissa_(mantissa), oddMantissa_(hn::Shuffle2301(mantissa)),
+        shift_(hn::Sub(rightShift, splatInt(1))), evenRounder_(rounderOf(shift_)),
+        oddRounder_(rounderOf(hn::Shuffle2301(shift_))) {}
+
+  HWY_INLINE IntVector operator()(IntVector values) const {
+    const IntVector even = multiply(values, evenMantissa_, evenRounder_);
+    const IntVector odd = multiply(hn::Shuffle2301(values), oddMantissa_, oddRounder_);
+    return hn::Shr(hn::OddEven(odd, hn::Shuffle2301(even)), shift_);
+  }
+
+private:
+  static HWY_INLINE hn::Vec<Longs> rounderOf(IntVector shift) {
+    const IntVector half = hn::Shl(splatInt(1), shift);
+    return hn::Add(hn::ShiftLeft<1>(hn::MulEven(half, splatInt(1 << 30))),
+                   hn::Set(Longs(), 1 << 30));
+  }
+
+  static HWY_INLINE IntVector multiply(IntVector values, IntVector mantissa,
+                                       hn::Vec<Longs> rounder) {
+    if constexpr (KeepsNegatives)
+      rounder =
+          hn::Sub(rounder, hn::And(hn::BitCast(Longs(), values), hn::Set(Longs(), 1LL << 31)));
+    return hn::BitCast(Ints(), hn::Add(hn::MulEven(values, mantissa), rounder));
+  }
+
+  IntVector evenMantissa_;
+  IntVector oddMantissa_;
+  IntVector shift_;
+  hn::Vec<Longs> evenRounder_;
+  hn::Vec<Longs> oddRounder_;
+};
+
 } // namespace quantlens::exec::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -13,47 +13,6 @@ HWY_BEFORE_NAMESPACE();
 namespace quantlens::exec::simd::HWY_NAMESPACE {
 namespace {
 
-using Longs = hn::Repartition<int64_t, Ints>;
-
-/// `rescale` for multipliers in [0, 1/2), as nearly all of a layer's are, in half the instructions.
-/// Both roundings are one addition to the 64-bit product, which is 2^31 less for a negative value.
-/// Without `KeepsNegatives`, a negative result may be 1 too high.
-template <bool KeepsNegatives>
-class FractionRescaler {
-public:
-  HWY_INLINE FractionRescaler(IntVector mantissa, IntVector rightShift)
-      : evenMantissa_(mantissa), oddMantissa_(hn::Shuffle2301(mantissa)),
-        shift_(hn::Sub(rightShift, splatInt(1))), evenRounder_(rounderOf(shift_)),
-        oddRounder_(rounderOf(hn::Shuffle2301(shift_))) {}
-
-  HWY_INLINE IntVector operator()(IntVector values) const {
-    const IntVector even = multiply(values, evenMantissa_, evenRounder_);
-    const IntVector odd = multiply(hn::Shuffle2301(values), oddMantissa_, oddRounder_);
-    return hn::Shr(hn::OddEven(odd, hn::Shuffle2301(even)), shift_);
-  }
-
-private:
-  static HWY_INLINE hn::Vec<Longs> rounderOf(IntVector shift) {
-    const IntVector half = hn::Shl(splatInt(1), shift);
-    return hn::Add(hn::ShiftLeft<1>(hn::MulEven(half, splatInt(1 << 30))),
-                   hn::Set(Longs(), 1 << 30));
-  }
-
-  static HWY_INLINE IntVector multiply(IntVector values, IntVector mantissa,
-                                       hn::Vec<Longs> rounder) {
-    if constexpr (KeepsNegatives)
-      rounder =
-          hn::Sub(rounder, hn::And(hn::BitCast(Longs(), values), hn::Set(Longs(), 1LL << 31)));
-    return hn::BitCast(Ints(), hn::Add(hn::MulEven(values, mantissa), rounder));
-  }
-
-  IntVector evenMantissa_;
-  IntVector oddMantissa_;
-  IntVector shift_;
-  hn::Vec<Longs> evenRounder_;
-  hn::Vec<Longs> oddRounder_;
-};
-
 /// One vector of columns, in the rows from `first` up to `end`. `output` is at the block's corner.
 template <typename T, typename Count>
 HWY_INLINE void requantizeColumns(const SumBlock &block, const ChannelRequantization &how,
@@ -196,8 +155,8 @@ void dequantizeSums(const SumBlock &block, const ChannelDequantization &how, flo
                   hn::Mul(hn::Set(ints, zeroPoint), hn::LoadU(ints, block.weightSums + channel)));
       const auto scale =
           hn::Mul(hn::Set(floats, input.scale), hn::LoadU(floats, how.weightScales + channel));
-      const auto real = hn::Add(hn::Mul(hn::ConvertTo(floats, sum), scale),
-                                hn::LoadU(floats, how.bias + channel));
+      const auto real =
+          hn::MulAdd(hn::ConvertTo(floats, sum), scale, hn::LoadU(floats, how.bias + channel));
       hn::StoreU(clamped(real, how.bounds), floats, results + channel);
     });
   }
@@ -233,10 +192,10 @@ void quantizeBytes(std::span<const float> real, float factor, int32_t zeroPoint,
   forEachVector(0, std::ssize(real), [&](auto floats, int64_t index) HWY_ATTR {
     const hn::RebindToSigned<decltype(floats)> ints;
     const hn::Rebind<int8_t, decltype(floats)> bytes;
-    const auto steps = hn::MulAdd(hn::LoadU(floats, real.data() + index), hn::Set(floats, factor),
-                                  hn::Set(floats, static_cast<float>(zeroPoint)));
+    const auto steps = hn::Mul(hn::LoadU(floats, real.data() + index), hn::Set(floats, factor));
     const auto nudged = hn::Add(steps, hn::CopySignToAbs(hn::Set(floats, 0.5F), steps));
-    hn::StoreU(hn::DemoteTo(bytes, hn::ConvertTo(ints, nudged)), bytes, stored + index);
+    const auto whole = hn::Add(hn::ConvertTo(ints, nudged), hn::Set(ints, zeroPoint));
+    hn::StoreU(hn::DemoteTo(bytes, whole), bytes, stored + index);
   });
 }
 

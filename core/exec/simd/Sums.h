@@ -71,7 +71,7 @@ void addPartialSums(const PartialSums &part, bool isWide, void *totals);
 void sumRows(const uint8_t *bytes, int64_t rowStep, int64_t length, std::span<int64_t> sums);
 void sumRows(const int8_t *bytes, int64_t rowStep, int64_t length, std::span<int64_t> sums);
 
-/// stored = round(real * factor + zeroPoint), within int8.
+/// stored = round(real * factor) + zeroPoint, within int8.
 void quantizeBytes(std::span<const float> real, float factor, int32_t zeroPoint, int8_t *stored);
 
 } // namespace quantlens::exec::simd

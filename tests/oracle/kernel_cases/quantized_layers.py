@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .dice import MAKERS, Dice
+from .layers import TANH
 from .model import Case, Operand
 
 INT32_BIAS = 2  # TensorType.INT32, as the option `quantizedBiasType` names it.
@@ -64,6 +65,12 @@ def quantize_layer(dice: Dice, op: str, dtype, bits: int = 8) -> Case:
         weights.is_constant, weights.value = True, np.maximum(weights.value, -127)
         if op == "FULLY_CONNECTED" or (is_matmul and like.value.ndim == 2):
             case.options["asymmetricQuantizeInputs"] = dice.flag()
+        if dice.flag():
+            # With steps of 1/32, half of these lie halfway between two.
+            x = case.operands[at_input]
+            x.value = np.clip(np.round(x.value * 80), -255, 255) / 64
+        if op == "FULLY_CONNECTED" and dice.random() < 0.2:
+            case.options["fusedActivationFunction"] = TANH
         return case
 
     scale = dice.uniform(0.01, 0.1)
