@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 quantlens_library(arguments SOURCES SampleArguments.cpp PRIVATE quantlens_images CLI11::CLI11)
 
 add_executable(quantlens-cli quantlens-cli.cpp
+  cli/CheckCommand.cpp
   cli/Commands.cpp
   cli/CompareCommand.cpp
   cli/ProgressLine.cpp

@@ -47,6 +47,8 @@ public:
     compare->add_flag("--exhaustive", arguments_.exhaustive,
                       "Take the local error of large tensors from every sample");
 
+    addCheck(add("check", "Find what a runtime refuses or what costs accuracy", cli::check));
+
     CLI::App *why = add("why", "Show the causes of a tensor's scale", cli::why);
     why->add_option("TENSOR", arguments_.tensor, "Its name; without one, all quantized tensors");
     why->add_option("--passes", arguments_.passes,
@@ -88,6 +90,23 @@ private:
   void addSamples(CLI::App *parser) { arguments_.samples.addTo(*parser); }
 
   void addRecipe(CLI::App *parser) { arguments_.recipe.addTo(*parser); }
+
+  void addCheck(CLI::App *parser) {
+    cli::CheckArguments &own = arguments_.check;
+    addSamples(parser);
+    parser->add_option("--reference", own.reference, "The float model to compare with");
+    parser->add_option("--target", own.target, "tflite, tflite:VERSION, micro or accelerator");
+    parser->add_flag("--strict", own.isStrict, "Fail on warnings too");
+    parser->add_flag("--preview", own.preview, "Measure what each fix would do");
+    addModelOutput(parser);
+    CLI::Option *output = parser->get_option("--output")->required(false);
+    CLI::Option *fix = parser->add_flag("--fix", own.fix, "Apply the fixes that need no choice");
+    fix->needs(output);
+    output->needs(fix);
+    parser->add_option("--choose", own.choices, "Also apply a finding's first or Nth fix: ID[:N]")
+        ->allow_extra_args(false)
+        ->needs(fix);
+  }
 
   void addOutput(CLI::App *parser, const char *summary) {
     parser->add_option("-o,--output", arguments_.output, summary)->required();

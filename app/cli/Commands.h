@@ -11,7 +11,17 @@ namespace quantlens::cli {
 /// The program's exit status.
 enum class Status : uint8_t { Done, CheckFailed, BadInput };
 
+struct CheckArguments {
+  std::string target;
+  std::string reference;
+  std::vector<std::string> choices;
+  bool fix = false;
+  bool preview = false;
+  bool isStrict = false;
+};
+
 struct Arguments {
+  CheckArguments check;
   std::string model;
   /// Only for `compare`.
   std::string otherModel;
@@ -37,6 +47,7 @@ Status convert(const Arguments &arguments);
 Status run(const Arguments &arguments);
 Status quantize(const Arguments &arguments);
 Status compare(const Arguments &arguments);
+Status check(const Arguments &arguments);
 Status why(const Arguments &arguments);
 Status render(const Arguments &arguments);
 

@@ -4,6 +4,9 @@ quantlens_library(analysis
     CauseText.cpp
     Compare.cpp
     InferCauses.cpp
+    KernelRules.cpp
+    NeedlessCasts.cpp
+    OpView.cpp
     PropagationView.cpp
     RangeChoice.cpp
     StreamingHistogram.cpp

@@ -64,7 +64,16 @@ int versionForTypes(const Probe &op, const OpFacts &facts) {
     return facts.versions.int8;
   if (op.is(data, Int16))
     return facts.versions.int16;
-  return op.is(weights, Int8) ? facts.versions.hybrid : 1;
+  if (!op.is(weights, Int8))
+    return 1;
+  if (facts.weightAxis < 0 || isPerAxis(op.operand(weights)))
+    return facts.versions.hybrid;
+  // With one scale, the older hybrid kernels will do.
+  if (facts.builtin == "FULLY_CONNECTED")
+    return op.number("asymmetric_quantize_inputs") ? 9 : 3;
+  if (facts.builtin == "EMBEDDING_LOOKUP")
+    return 1;
+  return facts.builtin == "DEPTHWISE_CONV_2D" ? 4 : 2;
 }
 
 /// The highest version among the features that the op uses.
@@ -153,11 +162,29 @@ int requiredVersion(Operation *op) {
   return std::max(versionForTypes(probe, *facts), versionForOptions(probe, facts->builtin));
 }
 
-void updateVersion(Operation *op) {
-  if (const auto stored = op->getAttrOfType<IntegerAttr>(attr::version))
+int versionOf(Operation *op) {
+  const auto stored = op->getAttrOfType<IntegerAttr>(attr::version);
+  return stored ? static_cast<int>(stored.getValue().getLimitedValue(INT_MAX))
+                : requiredVersion(op);
+}
+
+void raiseVersion(Operation *op) {
+  const OpFacts *facts = factsOf(op);
+  if (facts && op->hasAttr(attr::version))
     op->setAttr(attr::version,
-                Builder(op).getI32IntegerAttr(std::max<int>(
-                    stored.getValue().getLimitedValue(INT_MAX), requiredVersion(op))));
+                Builder(op).getI32IntegerAttr(std::max(
+                    versionOf(op), std::min(requiredVersion(op), facts->versions.newest))));
+}
+
+void updateVersion(Operation *op) {
+  if (!op->hasAttr(attr::version))
+    return;
+  const OpFacts::Versions typed = factsOf(op) ? factsOf(op)->versions : OpFacts::Versions();
+  const int stored = versionOf(op);
+  const bool stoodForType =
+      llvm::is_contained({typed.int8, typed.int16, typed.hybrid, typed.int4}, stored);
+  op->setAttr(attr::version, Builder(op).getI32IntegerAttr(
+                                 std::max(stoodForType ? 1 : stored, requiredVersion(op))));
 }
 
 } // namespace quantlens::ir

@@ -30,6 +30,7 @@ quantlens_library(passes
   PUBLIC quantlens_propagation quantlens_recipe MLIRPass
   PRIVATE quantlens_analysis quantlens_exec MLIRDialectUtils MLIRTransforms)
 
+add_subdirectory(fixes)
 add_subdirectory(lowering)
 
 quantlens_tablegen(tensorflow/TfPasses.td TfPasses.h.inc -gen-pass-decls)

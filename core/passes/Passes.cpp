@@ -1,5 +1,6 @@
 #include "core/passes/Passes.h"
 
+#include "core/passes/fixes/RepairPass.h"
 #include "core/passes/lowering/LoweringPasses.h"
 #include "core/passes/tensorflow/TfPasses.h"
 
@@ -36,12 +37,16 @@ void registerPasses() {
   std::call_once(once, [] {
     for (const Factory create : factories)
       mlir::registerPass(create);
+    for (const mlir::PassAllocatorFunction &create : fixes::repairPassFactories())
+      mlir::registerPass(create);
   });
 }
 
 std::vector<llvm::StringRef> passNames() {
   std::vector<llvm::StringRef> names;
   for (const Factory create : factories)
+    names.push_back(create()->getArgument());
+  for (const mlir::PassAllocatorFunction &create : fixes::repairPassFactories())
     names.push_back(create()->getArgument());
   return names;
 }

@@ -5,6 +5,7 @@
 #include "core/ir/TensorInfo.h"
 #include "core/passes/Marks.h"
 #include "core/quant/Bias.h"
+#include "core/quant/Multiplier.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
@@ -73,17 +74,12 @@ std::string whyNotBias(const OpFacts &facts, const Ports &operands) {
   return {};
 }
 
-/// These kernels shift their inputs left and assume that rescaling then shrinks them.
 std::string whyRescaleFails(const OpFacts &facts, const Ports &operands, const Ports &results) {
   if (operands.size() != 2 || results.size() != 1 || !operands[0] || !operands[1] || !results[0])
     return {};
-  const double twiceLargest = 2 * std::max(operands[0]->scales[0], operands[1]->scales[0]);
-  double rescale = 0;
-  if (facts.builtin == "ADD")
-    rescale = std::ldexp(twiceLargest, results[0]->storage.bits == 16 ? -15 : -20);
-  else if (facts.builtin == "SQUARED_DIFFERENCE")
-    rescale = std::ldexp(twiceLargest * twiceLargest, -14);
-  if (rescale < results[0]->scales[0])
+  if (results[0]->scales[0] > quant::abortingOutputScale(facts.builtin, operands[0]->scales[0],
+                                                         operands[1]->scales[0],
+                                                         results[0]->storage.bits))
     return {};
   return formatted("its output's scale of {0} is so far below its inputs' that the runtime would "
                    "abort",

@@ -23,6 +23,14 @@ Multiplier toFixedPoint(double real) {
   return real < 1e-6 || multiplier.exponent > 31 ? Multiplier() : multiplier;
 }
 
+double abortingOutputScale(std::string_view builtin, double firstScale, double secondScale,
+                           int bits) {
+  const double twiceLargest = 2 * std::max(firstScale, secondScale);
+  if (builtin == "ADD")
+    return std::ldexp(twiceLargest, bits == 16 ? -15 : -20);
+  return builtin == "SQUARED_DIFFERENCE" ? std::ldexp(twiceLargest * twiceLargest, -14) : 0;
+}
+
 std::pair<int64_t, int64_t> storedLimits(const Params &params, std::optional<double> min,
                                          std::optional<double> max) {
   auto stored = [&](double limit) {

@@ -10,8 +10,9 @@ quantlens_library(session
     Session.cpp
     SessionCompare.cpp
     SessionEdits.cpp
+    SessionFindings.cpp
     SessionSamples.cpp
     Stages.cpp
     TakeSnapshot.cpp
   PUBLIC quantlens_recipe quantlens_snapshot
-  PRIVATE quantlens_analysis quantlens_exec quantlens_formats quantlens_passes)
+  PRIVATE quantlens_analysis quantlens_checks quantlens_exec quantlens_formats quantlens_passes)

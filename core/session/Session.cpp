@@ -311,13 +311,18 @@ std::vector<snapshot::Property> Session::whyUnchanged(NodeId node) const {
 void Session::exportModel(const fs::path &path, bool acceptLosses, const Job &job) {
   const ModuleOp module = impl_->history.module();
   job.report("Writing the model");
+  auto write = [&](ModuleOp copy) {
+    // An untouched model keeps even its stale versions.
+    if (impl_->history.current() > 0)
+      runPipeline(copy, "tfl-update-versions", {}, job);
+    formats::writeModel(copy, path);
+  };
   if (formats::outputFormatOf(path) == formats::Format::Mlir)
-    return formats::writeModel(module, path);
+    return write(*OwningOpRef<ModuleOp>(ModuleOp(module).clone()));
   if (const std::vector<std::string> losses = tflite::exportLosses(module);
       !losses.empty() && !acceptLosses)
     fail("{0}: not written, because it would lack {1}", path.string(), llvm::join(losses, "; "));
-  impl_->withRunnableCopy(beforeExport, job,
-                          [&](ModuleOp runnable) { formats::writeModel(runnable, path); });
+  impl_->withRunnableCopy(beforeExport, job, write);
 }
 
 std::vector<std::string> Session::writeOutputs(const fs::path &npz, bool allTensors,

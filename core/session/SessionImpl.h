@@ -65,6 +65,11 @@ struct Session::Impl {
                                             const Job &job) const;
   void addMeasurements(State &state) const;
 
+  /// For the current place's module or a changed copy of it.
+  snapshot::Findings findingsOn(mlir::ModuleOp module, const snapshot::Target &target,
+                                const snapshot::Comparison *comparison, const Job &job);
+  mlir::OwningOpRef<mlir::ModuleOp> fixedCopy(const snapshot::Fix &fix, const Job &job) const;
+
   std::unique_ptr<mlir::MLIRContext> context = ir::makeContext();
   std::filesystem::path model;
   formats::ImportOptions importOptions;
@@ -74,6 +79,7 @@ struct Session::Impl {
   bool cameQuantized;
   samples::Source samples;
   samples::Contents sampleContents;
+  std::shared_ptr<const struct SurveyedSamples> surveyed;
   recipe::Recipe recipe;
   /// The float model that the user named, if any, and a copy of it that can be executed.
   std::unique_ptr<Impl> reference;

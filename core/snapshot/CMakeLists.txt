@@ -4,4 +4,5 @@ quantlens_library(snapshot
     Changes.cpp
     Comparison.cpp
     Describe.cpp
+    Targets.cpp
   PUBLIC quantlens_quant)

@@ -19,7 +19,7 @@ struct Target {
   bool operator==(const Target &) const = default;
 };
 
-/// Either a pass pipeline or rules for the recipe.
+/// A pass pipeline, rules for the recipe, or the one and then the other.
 struct Fix {
   /// "Split into separate outputs".
   std::string title;
@@ -32,6 +32,14 @@ struct Fix {
 };
 
 struct Finding {
+  struct Place {
+    /// 0 if it is about the whole model.
+    NodeId node = 0;
+    std::string op;
+    std::string tensor;
+    std::string message;
+  };
+
   /// "bias-scale-mismatch".
   std::string id;
   Severity severity = Severity::Note;
@@ -45,6 +53,11 @@ struct Finding {
   std::string advice;
   /// The best first.
   std::vector<Fix> fixes;
+  /// Which of its check's rules it is by: "hybrid", "per-axis-fc".
+  std::string reason;
+  /// One, or several where equal findings were merged. The members above then speak of the first,
+  /// and `nodes` and `fixes` cover all.
+  std::vector<Place> places;
 };
 
 struct Findings {

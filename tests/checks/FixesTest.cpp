@@ -1,0 +1,146 @@
+#include "core/session/Session.h"
+#include "core/snapshot/Comparison.h"
+#include "core/snapshot/Targets.h"
+#include "tests/testing/Testing.h"
+
+namespace quantlens::session {
+namespace {
+using namespace snapshot;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::Field;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+
+const auto samples = testing::sourcePath("resources/samples");
+const std::string mismatch = "concat-range-mismatch";
+
+Finding findingOf(Session &session, const std::string &id, const Target &target = {}) {
+  const Findings findings = session.check(target);
+  const auto found = std::ranges::find(findings.found, id, &Finding::id);
+  if (found == findings.found.end())
+    fail("there is no finding {0}", id);
+  return *found;
+}
+
+std::vector<std::string> complaintsOf(Session &session) {
+  std::vector<std::string> ids;
+  for (const Finding &finding : session.check({}).found)
+    if (finding.severity != Severity::Note)
+      ids.push_back(finding.id);
+  return ids;
+}
+
+class FixesTest : public ::testing::Test {
+protected:
+  FixesTest() { session.setSamples({samples / "digits.npz"}); }
+
+  std::string exported() {
+    session.exportModel(folder / "out.tflite");
+    return testing::contentsOf(folder / "out.tflite");
+  }
+
+  testing::ScratchFolder folder;
+  Session session{samples / "digits_detector.tflite"};
+};
+
+TEST(PipelineChecksTest, NoStepOfASoundModelRaisesAnAlarm) {
+  Session session(samples / "digits_cnn.tflite");
+  session.setSamples({samples / "digits.npz"});
+  for (size_t step = 1; step < session.state().steps.size(); ++step) {
+    EXPECT_THAT(complaintsOf(session), IsEmpty()) << step;
+    session.stepInto();
+    if (const std::optional<Inside> inside = session.state().inside) {
+      session.seek(inside->steps->size() / 2);
+      EXPECT_THAT(complaintsOf(session), IsEmpty()) << step;
+      session.step();
+    }
+  }
+  session.compare(Detail::Layers);
+  EXPECT_THAT(complaintsOf(session), IsEmpty());
+  EXPECT_THAT(session.check({}).notChecked, IsEmpty());
+}
+
+TEST_F(FixesTest, DataChecksAreNotCheckedUntilTheModelHasRun) {
+  session.run();
+  EXPECT_THAT(session.check({}).notChecked,
+              Contains(Field(&Findings::Skipped::id, "high-error-op")));
+  session.compare(Detail::Layers);
+  EXPECT_THAT(session.check({}).found,
+              Contains(Field(&Finding::message, HasSubstr("slice 0 to 9"))));
+}
+
+TEST_F(FixesTest, APreviewMeasuresWhatTheFixThenDoes) {
+  session.run();
+  const std::string damaged = exported();
+  const Finding finding = findingOf(session, mismatch);
+  ASSERT_EQ(finding.fixes.size(), 2);
+  for (const Fix &fix : finding.fixes) {
+    const FixPreview preview = session.previewFix(finding, fix, {});
+    EXPECT_EQ(exported(), damaged);
+    EXPECT_EQ(preview.before.bytes, damaged.size());
+    EXPECT_TRUE(preview.removesFinding);
+    // 26 dB is a twentieth of the error.
+    EXPECT_GT(preview.after.worstPartSqnrDb, preview.before.worstPartSqnrDb.value() + 26);
+
+    session.applyFix(fix);
+    EXPECT_EQ(session.state().steps.back().title, fix.title);
+    EXPECT_EQ(exported().size(), preview.after.bytes);
+    EXPECT_EQ(session.compare(Detail::Outputs)->outputSqnrDb, preview.after.outputSqnrDb);
+    EXPECT_THAT(complaintsOf(session), Not(Contains(mismatch)));
+    EXPECT_EQ(session.state().undoTitle, fix.title);
+    session.undo();
+    EXPECT_EQ(exported(), damaged);
+  }
+}
+
+TEST_F(FixesTest, AFileQuantizedElsewhereIsSplitUnderItsOwnNames) {
+  session.run();
+  exported();
+  Session foreign(folder / "out.tflite");
+  EXPECT_THAT(foreign.fixAll({}), IsEmpty());
+  foreign.applyFix(findingOf(foreign, mismatch).fixes.back());
+  foreign.exportModel(folder / "split.tflite");
+  std::vector<std::string> outputs;
+  Session split(folder / "split.tflite");
+  for (const Node &node : split.state().snapshot->graphs.front().nodes)
+    if (node.kind == NodeKind::Output)
+      outputs.push_back(node.name);
+  EXPECT_THAT(outputs, ElementsAre("detection_0", "detection_1"));
+}
+
+TEST_F(FixesTest, AFixByRulesQuantizesAgain) {
+  session.run();
+  const Target target{Target::Kind::IntegerAccelerator};
+  for (const Finding &finding : session.check(target).found) {
+    if (finding.id != "target-unsupported")
+      continue;
+    EXPECT_TRUE(session.previewFix(finding, finding.fixes.at(0), target).removesFinding)
+        << finding.reason;
+    session.applyFix(finding.fixes.at(0));
+  }
+  EXPECT_THAT(session.check(target).found,
+              Not(Contains(Field(&Finding::id, "target-unsupported"))));
+  EXPECT_THAT(session.state().recipe.rules, Contains(Field(&recipe::Rule::perAxis, false)));
+}
+
+TEST_F(FixesTest, ManyEqualFindingsAreOneWithOneFix) {
+  constexpr size_t count = 500;
+  std::string text =
+      "!a = tensor<4x!quant.uniform<i8:f32, 0.5>>\nfunc.func @main(%v0: !a) -> !a {\n";
+  for (size_t index = 0; index < count; ++index)
+    text += formatted("%v{0} = \"tfl.logistic\"(%v{1}) : (!a) -> !a\n", index + 1, index);
+  Session many(folder.write("many.mlir", text + formatted("return %v{0} : !a\n}", count)));
+  const Findings findings = many.check({});
+  ASSERT_EQ(findings.found.size(), 1);
+  EXPECT_EQ(findings.found.front().nodes.size(), count);
+  EXPECT_EQ(countOf(findings, Severity::Error), count);
+  EXPECT_EQ(many.fixAll({}).size(), 1);
+  EXPECT_EQ(countOf(many.check({}), Severity::Error), 0);
+  many.undo();
+  EXPECT_EQ(countOf(many.check({}), Severity::Error), count);
+}
+
+} // namespace
+} // namespace quantlens::session
