@@ -6,9 +6,11 @@ add_executable(quantlens-cli quantlens-cli.cpp
   cli/CheckCommand.cpp
   cli/Commands.cpp
   cli/CompareCommand.cpp
+  cli/Interruption.cpp
   cli/ProgressLine.cpp
   cli/RecipeArguments.cpp
   cli/Summary.cpp
+  cli/TuneCommand.cpp
   cli/WhyReport.cpp
   cli/Work.cpp
 )

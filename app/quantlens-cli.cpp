@@ -49,6 +49,20 @@ public:
 
     addCheck(add("check", "Find what a runtime refuses or what costs accuracy", cli::check));
 
+    CLI::App *tune = add("tune", "Find the most accurate int8 model", cli::tune);
+    addSamples(tune);
+    addModelOutput(tune);
+    addRecipe(tune);
+    tune->add_option("--target-sqnr", arguments_.targetSqnr,
+                     "Widen ops until each output has this SQNR, in dB");
+    tune->add_option("--max-accuracy-drop", arguments_.maxAccuracyDrop,
+                     "Widen ops until at most so many percentage points of accuracy are lost");
+
+    CLI::App *sensitivity =
+        add("sensitivity", "Rank ops and regions by what widening them wins", cli::sensitivity);
+    addSamples(sensitivity);
+    addRecipe(sensitivity);
+
     CLI::App *why = add("why", "Show the causes of a tensor's scale", cli::why);
     why->add_option("TENSOR", arguments_.tensor, "Its name; without one, all quantized tensors");
     why->add_option("--passes", arguments_.passes,

@@ -28,6 +28,9 @@ struct Arguments {
   std::vector<std::string> reports;
   bool exhaustive = false;
   bool allLayers = false;
+  /// Only for `tune`.
+  std::optional<double> targetSqnr;
+  std::optional<double> maxAccuracyDrop;
   app::SampleArguments samples;
   std::string output;
   std::string passes;
@@ -48,6 +51,8 @@ Status run(const Arguments &arguments);
 Status quantize(const Arguments &arguments);
 Status compare(const Arguments &arguments);
 Status check(const Arguments &arguments);
+Status tune(const Arguments &arguments);
+Status sensitivity(const Arguments &arguments);
 Status why(const Arguments &arguments);
 Status render(const Arguments &arguments);
 

@@ -6,10 +6,10 @@ namespace quantlens::cli {
 
 static constexpr std::string_view eraseLine = "\r\033[K";
 
-Job ProgressLine::job() {
+Job ProgressLine::job(std::stop_token stop) {
   if (!llvm::errs().is_displayed())
-    return {};
-  return {{}, std::bind_front(&ProgressLine::show, this)};
+    return {std::move(stop), {}};
+  return {std::move(stop), std::bind_front(&ProgressLine::show, this)};
 }
 
 void ProgressLine::show(std::string_view activity, size_t done, size_t total) {

@@ -12,7 +12,7 @@ class ProgressLine {
 public:
   ~ProgressLine() { clear(); }
 
-  Job job();
+  Job job(std::stop_token stop = {});
   void clear();
 
 private:

@@ -17,20 +17,24 @@ SampleRunner::SampleRunner(const Plan &plan, samples::SampleReader reader, size_
     : plan_(plan), reader_(std::move(reader)),
       workerCount_(plan.isStateful() ? 1 : std::clamp<size_t>(threads, 1, reader_.size())) {}
 
-std::vector<Tensor> SampleRunner::toInputs(std::vector<samples::Array> arrays) const {
-  const Program &program = plan_.program();
-  std::vector<Tensor> inputs;
-  for (const auto [id, array] : llvm::zip_equal(program.functions.front().inputs, arrays)) {
+std::vector<Tensor> storedInputs(const Program &program, std::vector<Tensor> inputs) {
+  for (auto [id, given] : llvm::zip_equal(program.functions.front().inputs, inputs)) {
     const TensorInfo &info = program.tensors[id];
-    Tensor given(array.type, array.shape, std::move(array.data));
     if (given.type() != info.type && info.params) {
       Tensor stored = Tensor::allocate(info.type, given.shape());
       quantize(given, info, stored);
       given = std::move(stored);
     }
-    inputs.push_back(std::move(given));
   }
   return inputs;
+}
+
+std::vector<Tensor> SampleRunner::toInputs(std::vector<samples::Array> arrays) const {
+  std::vector<Tensor> inputs;
+  inputs.reserve(arrays.size());
+  for (samples::Array &array : arrays)
+    inputs.emplace_back(array.type, array.shape, std::move(array.data));
+  return storedInputs(plan_.program(), std::move(inputs));
 }
 
 LoadedSample SampleRunner::load(size_t sample) {

@@ -8,6 +8,9 @@ namespace quantlens::exec {
 /// The cores that this process may use.
 size_t availableCores();
 
+/// Quantizes the float values that are given for an integer input.
+std::vector<Tensor> storedInputs(const Program &program, std::vector<Tensor> inputs);
+
 struct LoadedSample {
   std::vector<Tensor> inputs;
   std::optional<int64_t> label;

@@ -12,7 +12,9 @@ quantlens_library(session
     SessionEdits.cpp
     SessionFindings.cpp
     SessionSamples.cpp
+    SessionTuning.cpp
     Stages.cpp
     TakeSnapshot.cpp
   PUBLIC quantlens_recipe quantlens_snapshot
-  PRIVATE quantlens_analysis quantlens_checks quantlens_exec quantlens_formats quantlens_passes)
+  PRIVATE quantlens_analysis quantlens_checks quantlens_exec quantlens_formats quantlens_passes
+    quantlens_tuning)

@@ -36,6 +36,8 @@ struct HistoryEntry {
   propagation::Trace trace;
   ir::StepLog log;
   std::shared_ptr<const std::vector<SmallStep>> smallSteps;
+  /// Only for a tuned step.
+  std::shared_ptr<const snapshot::Tuning> tuning;
 };
 
 /// The steps that have run, and the place among them that the user is at. A place inside a step is

@@ -38,14 +38,13 @@ History importHistory(const fs::path &model, mlir::MLIRContext *context,
   return {std::move(module), std::move(step)};
 }
 
-/// `pipeline`, after the lowering if the module needs that.
+} // namespace
+
 std::string afterLowering(ModuleOp module, const std::string &pipeline) {
   if (pipeline == passes::lowerToTflitePipeline || !needsLowering(module))
     return pipeline;
   return std::string(passes::lowerToTflitePipeline) + "," + pipeline;
 }
-
-} // namespace
 
 bool needsLowering(ModuleOp module) {
   return module
@@ -146,8 +145,11 @@ State Session::state() {
   History &history = self.history;
   State state{self.model, self.samples, self.sampleContents, self.recipe};
   state.snapshot = history.snapshot();
-  for (const HistoryEntry &entry : history.entries())
+  for (const HistoryEntry &entry : history.entries()) {
     state.steps.push_back(entry.step);
+    if (entry.tuning)
+      state.tuning = entry.tuning;
+  }
   const std::vector<Stage> stages = self.stages();
   for (const Stage &stage : llvm::drop_begin(stages, history.entries().back().stagesDone))
     state.steps.push_back({stage.title, stage.pipeline});

@@ -149,19 +149,28 @@ void Session::Impl::checkRulesEarly() const {
     concerning(model.string(), [&] { passes::matchRules(module, recipe.rules); });
 }
 
+size_t Session::Impl::stagesBeforeCalibration() const {
+  const std::vector<Stage> plan = stages();
+  return std::ranges::find(plan, calibrationPass, &Stage::pass) - plan.begin();
+}
+
+size_t Session::Impl::stepBeforeCalibration() const {
+  const size_t before = stagesBeforeCalibration();
+  size_t step = 0;
+  while (step + 1 < history.entries().size() && history.entries()[step + 1].stagesDone <= before)
+    ++step;
+  return step;
+}
+
 HistoryEntry &Session::Impl::replaceCalibration(OwningOpRef<ModuleOp> module, Step step) {
   const std::vector<Stage> plan = stages();
-  const auto stage = std::ranges::find(plan, calibrationPass, &Stage::pass);
-  const auto before = static_cast<size_t>(stage - plan.begin());
-  if (stage == plan.end() || history.entries().back().stagesDone < before)
+  const size_t before = stagesBeforeCalibration();
+  if (before == plan.size() || history.entries().back().stagesDone < before)
     throw std::logic_error("the history has not come as far as calibration");
-  size_t base = 0;
-  while (base + 1 < history.entries().size() && history.entries()[base + 1].stagesDone <= before)
-    ++base;
-  history.goTo(base);
+  history.goTo(stepBeforeCalibration());
   HistoryEntry &entry = history.append(std::move(module), std::move(step));
   entry.passes = {calibrationPass};
-  entry.plannedPipeline = stage->pipeline;
+  entry.plannedPipeline = plan[before].pipeline;
   countStages();
   return entry;
 }

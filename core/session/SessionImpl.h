@@ -17,11 +17,15 @@ inline constexpr const char *beforeExecution = "quant-unwrap-regions";
 inline constexpr const char *beforeExport = "quant-unwrap-regions,tfl-fold-constant-pairs";
 
 bool needsLowering(mlir::ModuleOp module);
+/// `pipeline`, after the lowering if the module needs that.
+std::string afterLowering(mlir::ModuleOp module, const std::string &pipeline);
 
 struct EditPlan;
 
 /// What the files that implement Session share.
 struct Session::Impl {
+  class Workshop;
+
   Impl(const std::filesystem::path &path, const formats::ImportOptions &options);
   ~Impl();
 
@@ -45,6 +49,9 @@ struct Session::Impl {
   void adopt(const recipe::Recipe &next);
   /// So that a misspelt name shows before a long calibration.
   void checkRulesEarly() const;
+  size_t stagesBeforeCalibration() const;
+  /// The last step that calibration has not come before.
+  size_t stepBeforeCalibration() const;
   /// Puts `module` where calibration's result would stand, and drops the steps from there on.
   HistoryEntry &replaceCalibration(mlir::OwningOpRef<mlir::ModuleOp> module, Step step);
   EditPlan planEdit(const std::vector<recipe::Rule> &given) const;

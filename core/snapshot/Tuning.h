@@ -37,7 +37,8 @@ struct Sensitivity {
 struct Tuning {
   /// Output SQNR on samples that were not fitted.
   struct Stage {
-    /// "channel equalisation", "ranges", "weight rounding", "bias correction", "widening".
+    /// "saturation", "weight rounding", "channel equalisation", "ranges", "weight refit", "bias
+    /// correction", "widening".
     std::string title;
     double sqnrDb = 0;
     bool wasKept = false;
@@ -45,12 +46,19 @@ struct Tuning {
   /// A model on the way to the goal: cost against error.
   struct Point {
     double int8MacShare = 1;
+    /// Of the worst output, since each must meet the goal.
     double sqnrDb = 0;
     /// The region that was widened last; empty for the all-int8 model.
     std::string title;
   };
 
-  /// With plain min/max ranges, and as tuned.
+  struct Output {
+    std::string name;
+    double startSqnrDb = 0;
+    double sqnrDb = 0;
+  };
+
+  /// Over all outputs, on the held-out samples: as calibrated, and as tuned.
   double startSqnrDb = 0;
   double sqnrDb = 0;
   std::optional<double> accuracyDrop;
@@ -61,6 +69,11 @@ struct Tuning {
   bool isGoalMet = true;
   bool wasCancelled = false;
   bool isFromRandomInputs = false;
+  std::vector<Output> outputs;
+  size_t fittedSampleCount = 0;
+  size_t heldOutSampleCount = 0;
+  /// What widening added to the recipe.
+  std::vector<recipe::Rule> rules;
 };
 
 } // namespace quantlens::snapshot

@@ -1,0 +1,43 @@
+#include "core/tuning/Sensitivity.h"
+
+#include "core/tuning/Regions.h"
+
+namespace quantlens::tuning {
+
+snapshot::Sensitivity measureSensitivity(const Network &network, const SampleSupply &samples,
+                                         const Quantizer &quantizer, Describer describe,
+                                         const Job &job) {
+  constexpr size_t mostRegions = 30;
+  const SampleSplit split(network, samples, /*heldOutShare=*/0, job);
+  const Candidate candidate(network);
+  snapshot::Sensitivity result;
+  result.outputSqnrDb =
+      Judge(network, split, quantizer, job).score(candidate, /*withFitted=*/true).originals.sqnrDb();
+
+  double allMacs = 0;
+  for (const Layer &layer : network.layers)
+    allMacs += layer.macs;
+  const auto ranked = [&](std::vector<Region> regions, size_t most) {
+    std::ranges::sort(regions, {},
+                      [](const Region &region) { return std::pair(-region.gain, region.ops[0]); });
+    std::vector<snapshot::RegionSensitivity> entries;
+    for (const Region &region : llvm::ArrayRef(regions).take_front(most)) {
+      snapshot::RegionSensitivity &entry = entries.emplace_back(describe(region.ops));
+      entry.recoveredDb = sqnrDbOf(1, 1 - region.gain);
+      for (const size_t op : region.ops)
+        entry.macShare += network.layers[op].macs / std::max(allMacs, 1.0);
+    }
+    return entries;
+  };
+
+  ErrorMap errors(candidate, split.fitted, /*seconds=*/12, job);
+  std::vector<Region> layers;
+  for (const auto [op, precision] : llvm::enumerate(candidate.precisions))
+    if (precision != Precision::Float)
+      layers.push_back(errors.regionOf(op));
+  result.layers = ranked(std::move(layers), SIZE_MAX);
+  result.regions = ranked(errors.separateRegions(), mostRegions);
+  return result;
+}
+
+} // namespace quantlens::tuning
