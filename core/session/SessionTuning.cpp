@@ -84,8 +84,8 @@ private:
       return history.copyOfStep(*start);
     OwningOpRef<ModuleOp> module = history.copyOfStep(session_.stepBeforeCalibration());
     const Stage stage = session_.stages()[session_.stagesBeforeCalibration()];
-    warnings_ =
-        runPipeline(*module, afterLowering(*module, stage.pipeline), session_.samples, job_).warnings;
+    warnings_ = runPipeline(*module, afterLowering(*module, stage.pipeline), session_.samples, job_)
+                    .warnings;
     return module;
   }
 

@@ -29,10 +29,10 @@ ChannelClasses::ChannelClasses(const Network &network)
   unsigned nodes = 1;
   for (const auto [index, place] : llvm::enumerate(network.places)) {
     const auto tensor = static_cast<TensorId>(index);
-    const bool mayChange = network.isOwnConstant(tensor)
-                               ? isOneOf(ops[place.users.front()], {"ADD", "SUB", "MUL"})
-                               : place.producer && place.group &&
-                                     !network.groups[*place.group].isFixed;
+    const bool mayChange =
+        network.isOwnConstant(tensor)
+            ? isOneOf(ops[place.users.front()], {"ADD", "SUB", "MUL"})
+            : place.producer && place.group && !network.groups[*place.group].isFixed;
     if (mayChange && network.channelsOf(tensor) <= mostChannels)
       firsts_[index] = std::exchange(nodes, nodes + network.channelsOf(tensor));
   }
@@ -108,7 +108,8 @@ bool ChannelClasses::linkPieces(llvm::ArrayRef<TensorId> pieces, TensorId whole)
     return false;
   int64_t first = 0;
   for (const TensorId piece : pieces)
-    link(piece, whole, splitsChannels ? std::exchange(first, first + network_.channelsOf(piece)) : 0);
+    link(piece, whole,
+         splitsChannels ? std::exchange(first, first + network_.channelsOf(piece)) : 0);
   return true;
 }
 
@@ -158,9 +159,9 @@ bool ChannelClasses::linkAcross(size_t index) {
     return false;
   const int64_t lastAxis = std::ssize(network_.places[input].shape) - 1;
   const auto isLast = [&](int64_t axis) { return axis == lastAxis || axis == -1; };
-  bool passes = isOneOf(op, {"RELU", "RELU6", "LEAKY_RELU", "PRELU", "ABS", "MAX_POOL_2D",
-                             "AVERAGE_POOL_2D", "RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR",
-                             "MIRROR_PAD", "SLICE"});
+  bool passes =
+      isOneOf(op, {"RELU", "RELU6", "LEAKY_RELU", "PRELU", "ABS", "MAX_POOL_2D", "AVERAGE_POOL_2D",
+                   "RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR", "MIRROR_PAD", "SLICE"});
   if (isOneOf(op, {"SPACE_TO_BATCH_ND", "BATCH_TO_SPACE_ND"})) {
     const std::optional<exec::Shape> block = integersOf(op, 1);
     passes = block && std::ssize(*block) < lastAxis;

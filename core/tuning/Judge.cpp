@@ -77,8 +77,8 @@ Judge::Judge(const Network &network, const SampleSplit &samples, Quantizer quant
     sample.inputs.resize(network.whole.functions.front().inputs.size());
   outputs_.soften(network.whole, fitted_.samples, job);
   const size_t count = samples.heldOut.size();
-  nudged_.samples =
-      withNudgedCopies(network, samples.heldOut, affordableSamples(network, 0.15, 1, 16 * count + 1));
+  nudged_.samples = withNudgedCopies(network, samples.heldOut,
+                                     affordableSamples(network, 0.15, 1, 16 * count + 1));
   nudged_.samples.erase(nudged_.samples.begin(), nudged_.samples.begin() + count);
 }
 

@@ -147,7 +147,8 @@ Matrix roundCompensating(const Matrix &weights, const Matrix &inputs, int64_t ro
                          const Rounding &rounding) {
   // The strongest inputs come last and so are rounded first, while most can still make up for them.
   std::vector<int64_t> order = naturalOrder(weights.rows);
-  std::ranges::sort(order, {}, [&](int64_t input) { return std::pair(inputs[input][input], input); });
+  std::ranges::sort(order, {},
+                    [&](int64_t input) { return std::pair(inputs[input][input], input); });
   const Matrix lower = factorise(inputs, order, rows, 1e-2);
   Matrix rounded(weights.rows, weights.columns);
   substituteBackwards(lower, weights.columns, [&](int64_t j, float *errors) {

@@ -226,8 +226,8 @@ std::optional<int64_t> Outputs::topClassOf(const Reading &reading) const {
 std::vector<double> energiesOf(const Outputs::Reading &reading, const Outputs::Reading &other) {
   std::vector<double> energies;
   for (const auto [index, tensor] : llvm::enumerate(reading))
-    energies.push_back(squaredDistance(
-        tensor.values(), other.empty() ? std::span<const float>() : other[index].values()));
+    energies.push_back(squaredDistance(tensor.values(), other.empty() ? std::span<const float>()
+                                                                      : other[index].values()));
   return energies;
 }
 

@@ -134,10 +134,9 @@ void setRanges(Candidate &candidate, llvm::ArrayRef<Tails> tails,
     // A range that was set from an input's bounds may hold its values exactly; room would end that.
     const bool isWholeInput = !network.places[group.tensors.front()].producer &&
                               chosen == Sides{sides[0].largest, sides[1].largest};
-    candidate.ranges.push_back(
-        isKept || isWholeInput
-            ? group.calibrated
-            : rangeOf({sides[0].withRoom(chosen[0]), sides[1].withRoom(chosen[1])}));
+    candidate.ranges.push_back(isKept || isWholeInput ? group.calibrated
+                                                      : rangeOf({sides[0].withRoom(chosen[0]),
+                                                                 sides[1].withRoom(chosen[1])}));
     candidate.wideRanges.push_back(isKept ? group.calibrated : quant::Range{-wide, wide});
   }
 }
@@ -254,7 +253,8 @@ private:
           continue;
         const double bound = search.nextBound(side);
         const auto limit = static_cast<float>(bound);
-        Change change = changeOf(search, side == 0 ? Grid{-limit, INFINITY} : Grid{-INFINITY, limit});
+        Change change =
+            changeOf(search, side == 0 ? Grid{-limit, INFINITY} : Grid{-INFINITY, limit});
         change.samples = tails_[search.group][side].samplesBeyond(bound);
         const double work = trials_.workOf(change) * change.samples.size() + 1;
         cuts.push_back({&search, side, bound, search.nextGain(side), std::move(change), work});

@@ -9,7 +9,8 @@ namespace quantlens::tuning {
 /// input beyond 6.3, say.
 Candidate withoutSaturation(Candidate candidate);
 
-/// Ranges that hold the samples' values, with some room for others, and no more than ops tell apart.
+/// Ranges that hold the samples' values, with some room for others, and no more than ops tell
+/// apart.
 Candidate withObservedRanges(Candidate candidate, llvm::ArrayRef<Sample> samples, const Job &job);
 
 /// Narrows each group's range for as long as finer steps win more at the outputs than clipping

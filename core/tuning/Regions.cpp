@@ -28,7 +28,8 @@ void sortAndDropRepeats(std::vector<T> &values) {
 
 } // namespace
 
-ErrorMap::ErrorMap(const Candidate &candidate, llvm::ArrayRef<Sample> samples, double seconds, const Job &job)
+ErrorMap::ErrorMap(const Candidate &candidate, llvm::ArrayRef<Sample> samples, double seconds,
+                   const Job &job)
     : network_(*candidate.network), precisions_(candidate.precisions),
       sourcesByOp_(precisions_.size()) {
   std::vector<Change> changes;
@@ -154,7 +155,8 @@ Region ErrorMap::growFrom(size_t source, Precision precision) {
 std::vector<Region> ErrorMap::separateRegions() {
   std::vector<Region> grown;
   for (size_t source = 0; source < sources_.size(); ++source)
-    if (Region region = growFrom(source, Precision::Float); region.ops.size() > 1 && region.gain > 0)
+    if (Region region = growFrom(source, Precision::Float);
+        region.ops.size() > 1 && region.gain > 0)
       grown.push_back(std::move(region));
   std::ranges::sort(grown, std::greater(), meritOf);
   std::vector<bool> isTaken(precisions_.size());
@@ -182,7 +184,8 @@ std::vector<Region> ErrorMap::wideningOrder(const Job &job) {
   for (size_t source = 0; source < sources_.size(); ++source)
     plant(source);
 
-  const bool hasMacs = llvm::any_of(network_.layers, [](const Layer &layer) { return layer.macs > 0; });
+  const bool hasMacs =
+      llvm::any_of(network_.layers, [](const Layer &layer) { return layer.macs > 0; });
   const auto isQuantized = [&](size_t op) {
     return precisions_[op] != Precision::Float && (!hasMacs || network_.layers[op].macs > 0);
   };

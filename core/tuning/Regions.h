@@ -21,7 +21,8 @@ struct Region {
 class ErrorMap {
 public:
   /// Does about that many seconds of work.
-  ErrorMap(const Candidate &candidate, llvm::ArrayRef<Sample> samples, double seconds, const Job &job);
+  ErrorMap(const Candidate &candidate, llvm::ArrayRef<Sample> samples, double seconds,
+           const Job &job);
 
   /// For that op alone in float.
   Region regionOf(size_t op);

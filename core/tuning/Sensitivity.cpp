@@ -11,8 +11,9 @@ snapshot::Sensitivity measureSensitivity(const Network &network, const SampleSup
   const SampleSplit split(network, samples, /*heldOutShare=*/0, job);
   const Candidate candidate(network);
   snapshot::Sensitivity result;
-  result.outputSqnrDb =
-      Judge(network, split, quantizer, job).score(candidate, /*withFitted=*/true).originals.sqnrDb();
+  result.outputSqnrDb = Judge(network, split, quantizer, job)
+                            .score(candidate, /*withFitted=*/true)
+                            .originals.sqnrDb();
 
   double allMacs = 0;
   for (const Layer &layer : network.layers)

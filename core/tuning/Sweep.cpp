@@ -52,8 +52,9 @@ struct ChannelErrors {
 class Sweeper {
 public:
   Sweeper(Candidate candidate, llvm::ArrayRef<Sample> samples, SweepOptions options, const Job &job)
-      : candidate_(std::move(candidate)), network_(*candidate_.network), options_(options), job_(job),
-        exact_(candidate_.exactProgram(), job), roundedProgram_(candidate_.roundedProgram()),
+      : candidate_(std::move(candidate)), network_(*candidate_.network), options_(options),
+        job_(job), exact_(candidate_.exactProgram(), job),
+        roundedProgram_(candidate_.roundedProgram()),
         rounded_(roundedProgram_, job, exact_.pools()) {
     for (const Sample &sample : samples.take_front(samplesThatFit(network_, exact_)))
       passages_.push_back({exact_.start(sample), exact_.start(sample)});
@@ -93,7 +94,7 @@ private:
           continue;
         passage.rounded[result] = exact_.rounded(worker, passage.rounded[result], *grid);
         // What is clipped was found not to matter, so no later op should make up for it.
-          passage.exact[result] =
+        passage.exact[result] =
             exact_.rounded(worker, passage.exact[result], {grid->low, grid->high});
       }
       for (const TensorId tensor : unneeded) {

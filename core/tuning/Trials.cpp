@@ -39,7 +39,8 @@ Trials::Trials(const Candidate &candidate, llvm::ArrayRef<Sample> samples, Balan
     mapInOrder(samples.size(), energies, [&](const auto &terms) { addTo(scales_, terms); });
   } else {
     outputs_.soften(network_.program, samples, job);
-    Change all{.ops = indicesBelow(network_.layers.size()), .samples = indicesBelow(samples.size())};
+    Change all{.ops = indicesBelow(network_.layers.size()),
+               .samples = indicesBelow(samples.size())};
     for (size_t group = 0; group < network_.groups.size(); ++group)
       all.add(roundingOf(candidate, group));
     scales_ = run(all, "Measuring the error").front();

@@ -4,8 +4,8 @@
 #include "core/exec/Pruning.h"
 #include "core/exec/SampleRunner.h"
 #include "core/ir/Constants.h"
-#include "core/ir/OpId.h"
 #include "core/ir/LastingNames.h"
+#include "core/ir/OpId.h"
 #include "core/passes/MatchRules.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/PrepareFloatOps.h"
@@ -46,9 +46,9 @@ DenseMap<uint32_t, Layer> preparedLayersOf(func::FuncOp function) {
   passes::prepareFloatOps(*copy, 8);
   DenseMap<uint32_t, Layer> layers;
   for (Operation &op : copy->getOps())
-    layers[ir::idOf(op.getLoc()).self] = {
-        .facts = passes::constraintsIfQuantizable(&op, 8),
-        .hasInt16 = passes::constraintsIfQuantizable(&op, 16) != nullptr};
+    layers[ir::idOf(op.getLoc()).self] = {.facts = passes::constraintsIfQuantizable(&op, 8),
+                                          .hasInt16 =
+                                              passes::constraintsIfQuantizable(&op, 16) != nullptr};
   return layers;
 }
 
@@ -59,7 +59,8 @@ StatsOp rangeOpAfter(Value value) {
 
 void replaceConstant(OpOperand &operand, const Tensor &values) {
   const Value source = operand.get();
-  const ElementsAttr data = ir::makeConstantAttr(cast<ShapedType>(source.getType()), values.bytes());
+  const ElementsAttr data =
+      ir::makeConstantAttr(cast<ShapedType>(source.getType()), values.bytes());
   if (source.hasOneUse()) {
     source.getDefiningOp()->setAttr("value", data);
     return;
@@ -159,7 +160,8 @@ OwningOpRef<ModuleOp> TunableModule::moduleFor(const Candidate &candidate) const
     for (const auto [operand, constant] : llvm::enumerate(op.inputs))
       if (network_->isFloatConstant(constant) &&
           candidate.valueOf(constant).data() != network_->program.tensors[constant].value.data())
-        replaceConstant(copies.lookup(original)->getOpOperand(operand), candidate.valueOf(constant));
+        replaceConstant(copies.lookup(original)->getOpOperand(operand),
+                        candidate.valueOf(constant));
   }
   return module;
 }

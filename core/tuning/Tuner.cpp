@@ -124,8 +124,7 @@ private:
   /// Of SQNR, until the goal can be trusted to hold on other samples.
   double missingDb(const Score &score) const {
     return goal_.sqnrDb.value_or(-INFINITY) -
-           std::min(worstSqnrDb(score.heldOut),
-                    worstSqnrDb(score.originals, safetyMargin));
+           std::min(worstSqnrDb(score.heldOut), worstSqnrDb(score.originals, safetyMargin));
   }
 
   bool isDone(const Score &score) const { return meetsGoal(score) && missingDb(score) <= 0; }

@@ -62,7 +62,8 @@ public:
         patches_(filter, passages,
                  std::clamp<int64_t>(32 * filter.taps * filter.depth, 2048, 16 * widestBlock)),
         weights_(copyOf(candidate.exactValueOf(filter.weights))) {
-    const int64_t most = std::max<int64_t>(1, std::min(widestBlock, 4 * patches_.rows) / filter.taps);
+    const int64_t most =
+        std::max<int64_t>(1, std::min(widestBlock, 4 * patches_.rows) / filter.taps);
     const int64_t parts = llvm::divideCeil(filter.depth, most);
     for (int64_t group = 0; group < filter.groups; ++group)
       for (int64_t part = 0; part < parts; ++part) {

@@ -43,7 +43,8 @@ struct ImageModel : exec::ProgramBuilder {
     return constant(values);
   }
 
-  TensorId convolve(TensorId from, const char *activation, int64_t depth = width, int64_t taps = 3) {
+  TensorId convolve(TensorId from, const char *activation, int64_t depth = width,
+                    int64_t taps = 3) {
     return op("CONV_2D", {from, uneven({width, taps, taps, depth}, 0), uneven({width}, 0)},
               window(activation));
   }
@@ -119,7 +120,8 @@ Tensor outputOf(exec::Program program, const Sample &sample) {
   return exec::Interpreter(exec::Plan(std::move(program))).run(sample.inputs).front();
 }
 
-double sqnrDbBetween(const exec::Program &wanted, const exec::Program &given, const Sample &sample) {
+double sqnrDbBetween(const exec::Program &wanted, const exec::Program &given,
+                     const Sample &sample) {
   const Outputs::Reading reference{outputOf(wanted, sample)};
   return sqnrDbOf(energiesOf(reference)[0], energiesOf(reference, {outputOf(given, sample)})[0]);
 }

@@ -84,8 +84,8 @@ TEST_F(Tune, RepeatsExactlyAndIsUndoneInOneGo) {
 }
 
 TEST_F(Tune, KeepsTheUsersRulesAndOutlastsEdits) {
-  session.setRecipe({.rules = {{recipe::Rule::Match::OpType, "FULLY_CONNECTED",
-                                recipe::Precision::Float}}});
+  session.setRecipe(
+      {.rules = {{recipe::Rule::Match::OpType, "FULLY_CONNECTED", recipe::Precision::Float}}});
   EXPECT_LT(session.tune({}).int8MacShare, 1);
   session.edit({{recipe::Rule::Match::OpType, "SOFTMAX", recipe::Precision::Float}}, "Edit");
   EXPECT_NE(session.state().tuning, nullptr);
