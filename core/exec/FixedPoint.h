@@ -7,7 +7,8 @@
 #include <cstdint>
 
 /// The integer arithmetic of the runtime's reference kernels. simd/FixedPoint-inl.h has it for
-/// vectors.
+/// vectors. Where those kernels multiply and add floats, their compilers fuse the two, and so do
+/// ours, with `std::fma`.
 namespace quantlens::exec {
 
 using quant::Multiplier;

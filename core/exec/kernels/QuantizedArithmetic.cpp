@@ -103,7 +103,7 @@ template <Combination::Function Function>
 void addOrSubtract(Call &call) {
   const Ends ends(call);
   const bool isWide = call.input().type() == ElementType::Int16;
-  if (isWide && call.options().flag("pot_scale_int16"))
+  if (isWide && call.options().flag("pot_scale_int16", true))
     if (const std::optional<Combination> shifting = byShifting(Function, ends))
       return combine(call, *shifting);
   const int headroom = isWide ? 15 : 20;

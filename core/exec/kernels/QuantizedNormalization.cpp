@@ -87,9 +87,7 @@ void logSoftmaxOfBytes(Call &call) {
 
 /// A table of `function` from `min` to `max`, whose results count in steps of 1 / 32768.
 InterpolatedTable tableOfFractions(double min, double max, double (*function)(double)) {
-  return InterpolatedTable(InterpolatedTable::Span<double>{min, max},
-                           {2.0 / 65535 * INT16_MIN, 2.0 / 65535 * INT16_MAX},
-                           llvm::function_ref<double(double)>(function));
+  return {min, max, 2.0, llvm::function_ref<double(double)>(function)};
 }
 
 void softmaxOfInt16(Call &call) {

@@ -66,7 +66,7 @@ void sumOfInt8(Call &call) {
   const Tensor sums = foldStored(call, reduction, Fold::Sum);
   std::ranges::transform(
       sums.values<int32_t>(), call.allocate(reduction.shape).writable<int8_t>(), [&](int32_t sum) {
-        const double steps = std::round(static_cast<float>(sum) * ratio + offset);
+        const double steps = std::round(std::fma(static_cast<float>(sum), ratio, offset));
         return static_cast<int8_t>(bounds.clampReal(steps + to.zeroPoint));
       });
 }

@@ -43,15 +43,15 @@ Transfer sampled(const Ends &ends, const RealFunction &function) {
   };
 }
 
-Transfer sampledOrInterpolated(const Ends &ends, const RealFunction &function) {
+/// `outputWidth` is by default the difference of the rounded ends.
+Transfer sampledOrInterpolated(const Ends &ends, const RealFunction &function,
+                               std::optional<float> outputWidth = {}) {
   if (!ends.isWide)
     return sampled(ends, function);
-  const auto spanOf = [](Affine affine) {
-    return InterpolatedTable::Span<float>{affine.dequantize(INT16_MIN),
-                                          affine.dequantize(INT16_MAX)};
-  };
-  return InterpolatedTable(spanOf(ends.input), spanOf(ends.output),
-                           llvm::function_ref<float(float)>(function));
+  return InterpolatedTable(
+      ends.input.dequantize(INT16_MIN), ends.input.dequantize(INT16_MAX),
+      outputWidth.value_or(ends.output.dequantize(INT16_MAX) - ends.output.dequantize(INT16_MIN)),
+      llvm::function_ref<float(float)>(function));
 }
 
 template <float (*Function)(float)>
@@ -74,9 +74,10 @@ Transfer exponential(const Ends &ends) {
 }
 
 Transfer logarithm(const Ends &ends) {
-  return sampledOrInterpolated(ends, [lowest = ends.output.dequantize(ends.bounds.low)](float x) {
-    return x > 0 ? std::log(x) : lowest;
-  });
+  const float lowest = ends.output.dequantize(ends.bounds.low);
+  // Only in this kernel does the runtime's compiler round the width once.
+  return sampledOrInterpolated(
+      ends, [=](float x) { return x > 0 ? std::log(x) : lowest; }, ends.output.scale * 65535);
 }
 
 Transfer gelu(const Ends &ends) {
@@ -84,8 +85,9 @@ Transfer gelu(const Ends &ends) {
   constexpr auto slope = static_cast<float>(std::numbers::sqrt2 * std::numbers::inv_sqrtpi);
   if (!ends.call.options().flag("approximate"))
     return sampled(ends, [](float x) { return x / 2 * std::erfc(-x * rootOfHalf); });
-  return sampled(
-      ends, [](float x) { return x / 2 * (1 + std::tanh(slope * (x + 0.044715F * x * x * x))); });
+  return sampled(ends, [](float x) {
+    return x / 2 * (1 + std::tanh(slope * std::fma(0.044715F * x * x, x, x)));
+  });
 }
 
 /// Brings int16 to the steps of `function`'s table. An input scale from 2^-12 up to 2^`coarsest`

@@ -32,7 +32,7 @@ struct Sampling {
 
   /// Before the first position, the weight is negative and both ends are the same.
   simd::Blend blendAt(int64_t position) const {
-    const float source = scaled(position) - centre;
+    const float source = std::fma(static_cast<float>(position) + centre, scale, -centre);
     const int64_t low = inside(source);
     return {low, inside(std::ceil(source)), source - static_cast<float>(low)};
   }

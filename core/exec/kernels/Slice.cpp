@@ -147,7 +147,7 @@ std::optional<StoredTable> tableBetween(Affine from, Affine to) {
   const float ratio = from.scale * (1 / to.scale);
   const float offset = static_cast<float>(-from.zeroPoint) * ratio;
   return StoredTable(ElementType::UInt8, [&](int32_t x) {
-    return Bounds().clampReal(double{std::round(static_cast<float>(x) * ratio + offset)} +
+    return Bounds().clampReal(double{std::round(std::fma(static_cast<float>(x), ratio, offset))} +
                               to.zeroPoint);
   });
 }

@@ -28,26 +28,26 @@ void StoredTable::apply(const Tensor &input, Tensor &output) const {
 }
 
 template <typename Real>
-InterpolatedTable::InterpolatedTable(Span<Real> input, Span<Real> output,
+InterpolatedTable::InterpolatedTable(Real min, Real max, Real outputWidth,
                                      llvm::function_ref<Real(Real)> function) {
-  const Real step = (input.max - input.min) / lines;
-  const Real gain = 65536 / (output.max - output.min);
-  const auto startOf = [&](int line) { return input.min + static_cast<Real>(line) * step; };
+  const Real step = (max - min) / lines;
+  const Real gain = 65536 / outputWidth;
+  const auto startOf = [&](int line) { return std::fma(static_cast<Real>(line), step, min); };
   for (int line = 0; line < lines; ++line) {
     // Each point moves by half of its line's error at the middle.
     const Real start = std::round(function(startOf(line)) * gain);
-    const Real chord = std::round((function(startOf(line + 1)) * gain + start) / 2);
+    const Real chord = std::round(std::fma(function(startOf(line + 1)), gain, start) / 2);
     const Real curve = std::round(function(startOf(line) + step / 2) * gain);
     const Real error = std::isfinite(chord - curve) ? chord - curve : 0;
     points_[line] = static_cast<int16_t>(int16Bounds.clampReal(start - std::round(error / 2)));
   }
   points_.back() =
-      static_cast<int16_t>(int16Bounds.clampReal(std::round(function(input.max) * gain)));
+      static_cast<int16_t>(int16Bounds.clampReal(std::round(function(max) * gain)));
 }
 
-template InterpolatedTable::InterpolatedTable(Span<float>, Span<float>,
+template InterpolatedTable::InterpolatedTable(float, float, float,
                                               llvm::function_ref<float(float)>);
-template InterpolatedTable::InterpolatedTable(Span<double>, Span<double>,
+template InterpolatedTable::InterpolatedTable(double, double, double,
                                               llvm::function_ref<double(double)>);
 
 int16_t InterpolatedTable::operator()(int64_t x) const {

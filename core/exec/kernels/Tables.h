@@ -22,16 +22,10 @@ private:
 /// How the runtime's 16-bit kernels approximate a function: by straight lines between 513 points.
 class InterpolatedTable {
 public:
-  /// The real values of the lowest and the highest int16.
+  /// The lowest and the highest int16 stand for `min` and `max`, and their results lie
+  /// `outputWidth` apart. The precision of `Real` shows in the points.
   template <typename Real>
-  struct Span {
-    Real min;
-    Real max;
-  };
-
-  /// The precision of `Real` shows in the points.
-  template <typename Real>
-  InterpolatedTable(Span<Real> input, Span<Real> output, llvm::function_ref<Real(Real)> function);
+  InterpolatedTable(Real min, Real max, Real outputWidth, llvm::function_ref<Real(Real)> function);
 
   /// `x` saturates.
   int16_t operator()(int64_t x) const;

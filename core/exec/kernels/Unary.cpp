@@ -1,4 +1,3 @@
-#include "core/exec/Quantization.h"
 #include "core/exec/kernels/Common.h"
 #include "core/exec/kernels/Families.h"
 
@@ -37,9 +36,12 @@ void clampTo(Call &call, Clamp bounds) {
 }
 
 void absolute(Call &call) {
-  visitOrdered(call.input().type(), [&]<typename T>(T) {
-    mapEach<T>(call, [](T x) { return static_cast<T>(x < T() ? -x : x); });
-  });
+  if (call.input().type() == ElementType::Float32)
+    return scalar<fabsf>(call);
+  Shape values = call.input().integers();
+  for (int64_t &value : values)
+    value = value < 0 ? -value : value;
+  call.allocate(call.input().shape()).setIntegers(values);
 }
 
 void negate(Call &call) {

@@ -90,6 +90,17 @@ HWY_INLINE void forEachBlend(const ResizedImage &image, const T *input, T *outpu
   }
 }
 
+/// `sums + values * factor`, rounded once, which `MulAdd` promises only on the wide targets.
+HWY_INLINE hn::Vec<Full> addFused(const float *values, float factor, hn::Vec<Full> sums) {
+  if constexpr (intLanes >= 8)
+    return hn::MulAdd(hn::LoadU(Full(), values), hn::Set(Full(), factor), sums);
+  float lanes[intLanes];
+  hn::StoreU(sums, Full(), lanes);
+  for (int64_t i = 0; i < intLanes; ++i)
+    lanes[i] = std::fma(values[i], factor, lanes[i]);
+  return hn::LoadU(Full(), lanes);
+}
+
 /// The runtime takes uint8 through floats, so the order of the sum counts.
 void resizeAs(const ResizedImage &image, const uint8_t *input, uint8_t *output) {
   const int64_t length = image.inputColumns * image.channels;
@@ -102,15 +113,13 @@ void resizeAs(const ResizedImage &image, const uint8_t *input, uint8_t *output) 
       below[i] = static_cast<float>(high[i]) * weight;
     }
   };
-  forEachBlend(
-      image, input, output, prepare, [=](int64_t low, int64_t high, float weight) HWY_ATTR {
-        const auto term = [](const float *values, float factor) HWY_ATTR {
-          return hn::Mul(hn::LoadU(Full(), values), hn::Set(Full(), factor));
-        };
-        auto sum = hn::Add(term(above + low, 1 - weight), term(below + low, 1 - weight));
-        sum = hn::Add(hn::Add(sum, term(above + high, weight)), term(below + high, weight));
-        return hn::ConvertTo(Ints(), hn::Add(sum, splat(sum, 0.5F)));
-      });
+  forEachBlend(image, input, output, prepare,
+               [=](int64_t low, int64_t high, float weight) HWY_ATTR {
+                 auto sum = hn::Mul(hn::LoadU(Full(), below + low), hn::Set(Full(), 1 - weight));
+                 sum = addFused(above + low, 1 - weight, sum);
+                 sum = addFused(below + high, weight, addFused(above + high, weight, sum));
+                 return hn::ConvertTo(Ints(), hn::Add(sum, splat(sum, 0.5F)));
+               });
 }
 
 /// Two weights of 10 bits and a value of 16 overflow a lane, so the values that are blended
