@@ -1,5 +1,6 @@
 """Runs a model here and in TensorFlow, and compares the tensors."""
 
+import struct
 from collections import Counter
 
 import numpy as np
@@ -15,6 +16,7 @@ from harness import (
 )
 
 LEAST_SQNR_DB = 80
+VERSION_SLOT = 8  # Of `OperatorCode.version` in its vtable.
 
 
 def tensor_keys(graph) -> list[str]:
@@ -24,10 +26,21 @@ def tensor_keys(graph) -> list[str]:
     return [name if name and uses[name] == 1 else f"{name}#{i}" for i, name in enumerate(names)]
 
 
+def at_lowest_versions(content: bytes) -> bytes:
+    """The reference resolver has the kernels of several op versions that it does not register."""
+    patched = bytearray(content)
+    model = schema.Model.GetRootAs(content)
+    for code in map(model.OperatorCodes, range(model.OperatorCodesLength())):
+        lowest = 2 if code.BuiltinCode() == schema.BuiltinOperator.BROADCAST_TO else 1
+        if code.Version() > lowest:
+            struct.pack_into("<i", patched, code._tab.Pos + code._tab.Offset(VERSION_SLOT), lowest)
+    return bytes(patched)
+
+
 def tensorflow_tensors(content: bytes, samples: dict[str, np.ndarray], resolver=REFERENCE):
     """Every op's results, by key; the first axis is the sample."""
     try:
-        runner = interpreter(content, resolver, keep_all=True)
+        runner = interpreter(at_lowest_versions(content), resolver, keep_all=True)
     except (ValueError, RuntimeError):
         # Some ops have no reference kernel.
         runner = interpreter(content, OPTIMIZED, keep_all=True)

@@ -36,9 +36,8 @@ TYPE_NAMES = {code: name for name, code in vars(schema.TensorType).items() if na
 
 
 def random_samples(content: bytes, count: int = 2) -> dict[str, np.ndarray]:
-    """Floats from 0.1 to 1, which suit roots and logarithms; all else is 0 or 1.
-
-    A lone number is 1, since it may be a length.
+    """Floats from 0.1 to 1, which suit roots and logarithms. Quantized inputs take any value, and
+    all else is 0 or 1. A lone number is 1, since it may be a length.
     """
     graph = parse_model(content).subgraphs[0]
     keys = executor_checks.tensor_keys(graph)
@@ -49,7 +48,10 @@ def random_samples(content: bytes, count: int = 2) -> dict[str, np.ndarray]:
         shape = [count, *([] if tensor.shape is None else tensor.shape)]
         type_name = TYPE_NAMES[tensor.type].lower()
         values = random.uniform(0.1, 1, shape)
-        if values.size == count:
+        if tensor.quantization and np.any(tensor.quantization.scale) and "int" in type_name:
+            limits = np.iinfo(type_name)
+            values = random.integers(limits.min, limits.max, shape, endpoint=True)
+        elif values.size == count:
             values[:] = 1
         elif not type_name.startswith("float"):
             values = values.round()

@@ -1,5 +1,7 @@
 #include "core/exec/simd/Integers.h"
 
+#include <bit>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/exec/simd/IntegerMaps.cpp"
 #include <hwy/foreach_target.h>
@@ -10,54 +12,105 @@ HWY_BEFORE_NAMESPACE();
 namespace quantlens::exec::simd::HWY_NAMESPACE {
 namespace {
 
-template <typename T, typename Zipper>
-HWY_INLINE void zip(const T *left, const T *right, T *output, int64_t total, Zipper zipper) {
-  forEachIntVector(total, [=](int64_t i, auto count) HWY_ATTR {
-    storeInts(zipper(loadInts(left + i, count), loadInts(right + i, count)), output + i, count);
-  });
-}
+/// A sum or difference of bytes as one linear function with one rounding, in a third of the
+/// instructions. It decides each result that is not within its error of a tie.
+class LinearEstimate {
+public:
+  HWY_INLINE explicit LinearEstimate(const Combination &how) {
+    const auto realOf = [](Multiplier m) { return std::ldexp(m.mantissa, m.exponent - 31); };
+    const double toOutput = realOf(how.output.multiplier);
+    const double left = std::ldexp(realOf(how.left.multiplier), how.headroom) * toOutput;
+    const double right = std::ldexp(realOf(how.right.multiplier), how.headroom) * toOutput;
+    const auto isSound = [](Combination::Operand operand) {
+      return operand.zeroPoint >= -128 && operand.zeroPoint <= 255 &&
+             operand.multiplier.exponent <= 0;
+    };
+    // Less its zero point, a byte is under 2^9.
+    const double reach = 512 * (std::abs(left) + std::abs(right)) + 2;
+    if (!isSound(how.left) || !isSound(how.right) || reach > 1 << 16 || std::abs(toOutput) > 1)
+      return;
+    bits_ = 30 - std::ilogb(reach);
+    // The two factors are rounded here, and the runtime rounds five times before its last.
+    const double error = 512 + std::ldexp(4 * std::abs(toOutput), bits_);
+    const auto margin = static_cast<int32_t>(std::bit_ceil(static_cast<uint32_t>(error)));
+    const int sign = how.function == Combination::Function::Subtract ? -1 : 1;
+    left_ = static_cast<int32_t>(std::lround(std::ldexp(left, bits_)));
+    right_ = static_cast<int32_t>(std::lround(std::ldexp(sign * right, bits_)));
+    offset_ = (1 << (bits_ - 1)) + margin - left_ * how.left.zeroPoint - right_ * how.right.zeroPoint;
+    decidingBits_ = ((1 << bits_) - 1) & -(2 * margin);
+  }
+
+  /// False if some lane is undecided. The results lack their zero point.
+  HWY_INLINE bool decide(IntVector left, IntVector right, IntVector &results) const {
+    const IntVector sum = hn::Add(hn::Add(hn::Mul(left, splatInt(left_)), splatInt(offset_)),
+                                  hn::Mul(right, splatInt(right_)));
+    results = hn::Shr(sum, splatInt(bits_));
+    return hn::AllFalse(Ints(), hn::Eq(hn::And(sum, splatInt(decidingBits_)), splatInt(0)));
+  }
+
+private:
+  int32_t left_ = 0;
+  int32_t right_ = 0;
+  int32_t offset_ = 0;
+  int bits_ = 0;
+  /// Those of the fraction that are all zero only near a tie.
+  int32_t decidingBits_ = 0;
+};
 
 template <typename T>
-void combineAs(Combination how, const T *left, const T *right, T *output, int64_t count) {
+void combineAs(Combination how, const T *left, const T *right, T *output, int64_t total) {
   const Rescaler leftRescaler(how.left.multiplier);
   const Rescaler rightRescaler(how.right.multiplier);
   const Rescaler outputRescaler(how.output.multiplier);
-  // `function` takes the operands less their zero points, and gives the result without its own.
-  const auto zipCentred = [&](auto function) HWY_ATTR {
-    zip(left, right, output, count, [=](IntVector a, IntVector b) HWY_ATTR {
-      const IntVector result = function(hn::Sub(a, splatInt(how.left.zeroPoint)),
-                                        hn::Sub(b, splatInt(how.right.zeroPoint)));
-      return clamped(hn::Add(result, splatInt(how.output.zeroPoint)), how.output.bounds);
-    });
+  const auto centred = [=](IntVector values, Combination::Operand operand) HWY_ATTR {
+    return hn::Sub(values, splatInt(operand.zeroPoint));
   };
-  const auto zipOnCommonScale = [&](auto function) HWY_ATTR {
-    zipCentred([=](IntVector a, IntVector b) HWY_ATTR {
-      return outputRescaler(function(leftRescaler(hn::ShiftLeftSame(a, how.headroom)),
-                                     rightRescaler(hn::ShiftLeftSame(b, how.headroom))));
+  const auto onCommonScale = [=](IntVector a, IntVector b, auto function) HWY_ATTR {
+    return outputRescaler(
+        function(leftRescaler(hn::ShiftLeftSame(centred(a, how.left), how.headroom)),
+                 rightRescaler(hn::ShiftLeftSame(centred(b, how.right), how.headroom))));
+  };
+  // `function` gives the result without its zero point.
+  const auto zip = [=](auto function) HWY_ATTR {
+    forEachIntVector(total, [=](int64_t i, auto count) HWY_ATTR {
+      const IntVector result = function(loadInts(left + i, count), loadInts(right + i, count));
+      storeInts(clamped(hn::Add(result, splatInt(how.output.zeroPoint)), how.output.bounds),
+                output + i, count);
     });
   };
 
   using enum Combination::Function;
   switch (how.function) {
   case Add:
-    return zipOnCommonScale([](IntVector a, IntVector b) HWY_ATTR { return hn::Add(a, b); });
   case Subtract:
-    return zipOnCommonScale([](IntVector a, IntVector b) HWY_ATTR { return hn::Sub(a, b); });
+    return zip([=, estimate = LinearEstimate(how)](IntVector a, IntVector b) HWY_ATTR {
+      if (IntVector results; sizeof(T) == 1 && HWY_LIKELY(estimate.decide(a, b, results)))
+        return results;
+      return onCommonScale(a, b, [&](IntVector x, IntVector y) HWY_ATTR {
+        return how.function == Add ? hn::Add(x, y) : hn::Sub(x, y);
+      });
+    });
   case SquaredDifference:
-    return zipOnCommonScale([](IntVector a, IntVector b)
-                                HWY_ATTR { return hn::Mul(hn::Sub(a, b), hn::Sub(a, b)); });
+    return zip([=](IntVector a, IntVector b) HWY_ATTR {
+      return onCommonScale(a, b, [](IntVector x, IntVector y) HWY_ATTR {
+        return hn::Mul(hn::Sub(x, y), hn::Sub(x, y));
+      });
+    });
   case Multiply:
-    return zipCentred([=](IntVector a, IntVector b)
-                          HWY_ATTR { return outputRescaler(hn::Mul(a, b)); });
+    return zip([=](IntVector a, IntVector b) HWY_ATTR {
+      return outputRescaler(hn::Mul(centred(a, how.left), centred(b, how.right)));
+    });
   case Prelu:
-    return zipCentred([=](IntVector a, IntVector b) HWY_ATTR {
-      return hn::IfNegativeThenElse(a, outputRescaler(hn::Mul(a, b)), leftRescaler(a));
+    return zip([=](IntVector a, IntVector b) HWY_ATTR {
+      const IntVector x = centred(a, how.left);
+      return hn::IfNegativeThenElse(x, outputRescaler(hn::Mul(x, centred(b, how.right))),
+                                    leftRescaler(x));
     });
   case Maximum:
-    std::transform(left, left + count, right, output, [](T a, T b) { return std::max(a, b); });
+    std::transform(left, left + total, right, output, [](T a, T b) { return std::max(a, b); });
     return;
   case Minimum:
-    std::transform(left, left + count, right, output, [](T a, T b) { return std::min(a, b); });
+    std::transform(left, left + total, right, output, [](T a, T b) { return std::min(a, b); });
     return;
   }
 }

@@ -13,7 +13,7 @@ BYTES = (np.int8, np.uint8)
 SIGNED = (np.int8, np.int16)
 ALL = (np.int8, np.uint8, np.int16)
 TABULATED = """ABS ELU EXP GELU HARD_SWISH LEAKY_RELU LOG LOGISTIC QUANTIZE RELU RELU6 RELU_0_TO_1
-    RELU_N1_TO_1 RSQRT TANH""".split()
+    RELU_N1_TO_1 RSQRT TANH"""
 # By op and the type of its operands. Only what TensorFlow has a kernel for is listed.
 QUANTIZED_MAKERS: dict[tuple[str, str], Callable[[Dice], Case]] = {}
 
@@ -37,7 +37,7 @@ def float_case(dice: Dice, op: str) -> Case:
         case = MAKERS[op](dice)
         if any(operand.value.dtype == np.float32 for operand in case.operands):
             break
-    if op in TABULATED:
+    if op in TABULATED.split():
         # Enough to meet every byte, and every line of a 16-bit table.
         case.operands[0].value = np.zeros(dice.randint(3000, 3100), np.float32)
     return case
