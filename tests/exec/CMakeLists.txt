@@ -1,8 +1,9 @@
 find_package(hwy REQUIRED CONFIG)
 
 quantlens_test(exec
-  SOURCES ExecutorTest.cpp IntegerLayerTest.cpp KernelTest.cpp
-  LIBRARIES quantlens_kernels hwy::hwy)
+  SOURCES CoverageTest.cpp ExecutorTest.cpp IntegerLayerTest.cpp KernelTest.cpp
+    QuantizedKernelTest.cpp
+  LIBRARIES quantlens_ir quantlens_kernels hwy::hwy)
 
 # oneDNN settles on an instruction set once in each process.
 foreach(isa AVX2 AVX2_VNNI)

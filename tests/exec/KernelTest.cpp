@@ -1,9 +1,8 @@
 #include "core/exec/Quantization.h"
 #include "core/exec/simd/Simd.h"
 #include "tests/exec/Programs.h"
+#include "tests/exec/Targets.h"
 #include "tests/testing/Testing.h"
-
-#include <hwy/targets.h>
 
 #include <cmath>
 #include <numbers>
@@ -14,19 +13,6 @@ using ::testing::DoubleNear;
 using ::testing::ElementsAre;
 using testing::failsWith;
 using ::testing::Pointwise;
-
-/// Runs each test on every instruction set that this CPU has.
-class Kernels : public ::testing::TestWithParam<int64_t> {
-protected:
-  Kernels() { hwy::SetSupportedTargetsForTest(GetParam()); }
-  ~Kernels() override { hwy::SetSupportedTargetsForTest(0); }
-
-  int64_t between(int64_t low, int64_t high) {
-    return std::uniform_int_distribution(low, high)(random);
-  }
-
-  std::mt19937 random{1};
-};
 
 INSTANTIATE_TEST_SUITE_P(On, Kernels, ::testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
                          [](const auto &info) { return hwy::TargetName(info.param); });
@@ -352,12 +338,6 @@ TEST(KernelValues, ABrokenOpGivesAnErrorOrAllItsResults) {
       }
     }
   }
-}
-
-TEST(KernelValues, TheDocsListEveryKernel) {
-  const std::string docs = testing::contentsOf(testing::sourcePath("docs/execution.md"));
-  for (const Kernel &kernel : allKernels())
-    EXPECT_NE(docs.find("`" + std::string(kernel.op) + "`"), std::string::npos) << kernel.op;
 }
 
 } // namespace

@@ -61,19 +61,22 @@ def tensorflow_tensors(content: bytes, samples: dict[str, np.ndarray], resolver=
 
 
 class ExecutorTest(OracleTest):
-    def run_ours(self, content: bytes, samples: dict[str, np.ndarray]):
+    def run_ours(self, content: bytes, samples: dict[str, np.ndarray], *options):
         """The finished `run --all-tensors`, and the tensors that it wrote."""
         model, data, out = (self.folder / name for name in ("m.tflite", "in.npz", "out.npz"))
         model.write_bytes(content)
         np.savez(data, **samples)
-        done = try_cli("run", model, "--data", data, "-o", out, "--all-tensors")
+        done = try_cli("run", model, "--data", data, "-o", out, "--all-tensors", *options)
         return done, dict(np.load(out)) if done.returncode == 0 else None
 
     def assert_agree(self, content, samples, resolver=REFERENCE, describe=str):
-        """Floats to LEAST_SQNR_DB, and all else exactly."""
         done, ours = self.run_ours(content, samples)
         self.assertEqual(done.returncode, 0, done.stderr)
-        for key, want in tensorflow_tensors(content, samples, resolver).items():
+        self.assert_alike(ours, tensorflow_tensors(content, samples, resolver), describe)
+
+    def assert_alike(self, ours: dict, wanted: dict, describe=str, least_db=LEAST_SQNR_DB):
+        """Floats to `least_db`, and all else exactly."""
+        for key, want in wanted.items():
             got, what = ours[key], describe(key)
             self.assertEqual((got.dtype, got.shape), (want.dtype, want.shape), what)
             if want.dtype.kind != "f":
@@ -83,4 +86,4 @@ class ExecutorTest(OracleTest):
             want, got = np.nan_to_num(want), np.nan_to_num(got)
             is_huge = np.abs(want) == np.finfo(want.dtype).max
             np.testing.assert_array_equal(got[is_huge], want[is_huge], what)
-            self.assertGreaterEqual(sqnr_db(want[~is_huge], got[~is_huge]), LEAST_SQNR_DB, what)
+            self.assertGreaterEqual(sqnr_db(want[~is_huge], got[~is_huge]), least_db, what)

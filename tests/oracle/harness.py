@@ -20,6 +20,7 @@ from tensorflow.lite.python import schema_py_generated as schema
 
 BIN = Path(os.environ.get("QUANTLENS_BIN", ROOT / "build/bin"))
 CORPUS = Path(os.environ["QUANTLENS_CORPUS"])
+LARGE_FOLDER = Path(os.environ.get("QUANTLENS_LARGE_MODELS", ROOT / "build/large-models"))
 TASKS = sorted(path for path in (CORPUS / "tasks").iterdir() if path.is_dir())
 MODELS = sorted((CORPUS / "tflite").glob("*.tflite"))
 OP_NAMES = {code: name for name, code in vars(schema.BuiltinOperator).items() if name.isupper()}

@@ -2,12 +2,12 @@
 
 import os
 import subprocess
-from pathlib import Path
 
 import numpy as np
 from harness import (
     BIN,
     CASTS,
+    LARGE_FOLDER,
     OPTIMIZED,
     ROOT,
     TASKS,
@@ -25,7 +25,6 @@ from harness import (
 import tf_peer
 from bench_quantize import LARGE_MODELS, make_missing_models
 
-LARGE_FOLDER = Path(os.environ.get("QUANTLENS_LARGE_MODELS", ROOT / "build/large-models"))
 SAMPLES = ROOT / "resources/samples"
 
 

@@ -41,8 +41,7 @@ InterpolatedTable::InterpolatedTable(Real min, Real max, Real outputWidth,
     const Real error = std::isfinite(chord - curve) ? chord - curve : 0;
     points_[line] = static_cast<int16_t>(int16Bounds.clampReal(start - std::round(error / 2)));
   }
-  points_.back() =
-      static_cast<int16_t>(int16Bounds.clampReal(std::round(function(max) * gain)));
+  points_.back() = static_cast<int16_t>(int16Bounds.clampReal(std::round(function(max) * gain)));
 }
 
 template InterpolatedTable::InterpolatedTable(float, float, float,

@@ -27,7 +27,7 @@ public:
     };
     // Less its zero point, a byte is under 2^9.
     const double reach = 512 * (std::abs(left) + std::abs(right)) + 2;
-    if (!isSound(how.left) || !isSound(how.right) || reach > 1 << 16 || std::abs(toOutput) > 1)
+    if (!isSound(how.left) || !isSound(how.right) || reach > 1 << 16)
       return;
     bits_ = 30 - std::ilogb(reach);
     // The two factors are rounded here, and the runtime rounds five times before its last.
@@ -36,7 +36,8 @@ public:
     const int sign = how.function == Combination::Function::Subtract ? -1 : 1;
     left_ = static_cast<int32_t>(std::lround(std::ldexp(left, bits_)));
     right_ = static_cast<int32_t>(std::lround(std::ldexp(sign * right, bits_)));
-    offset_ = (1 << (bits_ - 1)) + margin - left_ * how.left.zeroPoint - right_ * how.right.zeroPoint;
+    offset_ =
+        (1 << (bits_ - 1)) + margin - left_ * how.left.zeroPoint - right_ * how.right.zeroPoint;
     decidingBits_ = ((1 << bits_) - 1) & -(2 * margin);
   }
 
@@ -62,9 +63,8 @@ void combineAs(Combination how, const T *left, const T *right, T *output, int64_
   const Rescaler leftRescaler(how.left.multiplier);
   const Rescaler rightRescaler(how.right.multiplier);
   const Rescaler outputRescaler(how.output.multiplier);
-  const auto centred = [=](IntVector values, Combination::Operand operand) HWY_ATTR {
-    return hn::Sub(values, splatInt(operand.zeroPoint));
-  };
+  const auto centred = [=](IntVector values, Combination::Operand operand)
+                           HWY_ATTR { return hn::Sub(values, splatInt(operand.zeroPoint)); };
   const auto onCommonScale = [=](IntVector a, IntVector b, auto function) HWY_ATTR {
     return outputRescaler(
         function(leftRescaler(hn::ShiftLeftSame(centred(a, how.left), how.headroom)),

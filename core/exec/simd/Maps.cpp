@@ -60,7 +60,8 @@ HWY_INLINE V evaluate(V x) {
     constexpr float factor = 2 * 0.7978845608F;
     return hn::Mul(x, logistic(hn::Mul(x, polynomial(hn::Mul(x, x), factor * 0.044715F, factor))));
   } else if constexpr (Function == HardSwish) {
-    return hn::Mul(hn::Mul(x, splat(x, 1.0F / 6)), clamped(hn::Add(x, splat(x, 3)), {0, 6}));
+    // In the runtime's order, since 16-bit models keep it in float and then round its result.
+    return hn::Div(hn::Mul(x, clamped(hn::Add(x, splat(x, 3)), {0, 6})), splat(x, 6));
   } else if constexpr (Function == Logistic) {
     return logistic(x);
   } else if constexpr (Function == Negate) {
