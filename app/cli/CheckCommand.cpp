@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
+#include <variant>
 
 namespace quantlens::cli {
 namespace json = llvm::json;
@@ -14,7 +15,9 @@ using namespace snapshot;
 
 namespace {
 
-using Previews = std::map<const Fix *, FixPreview>;
+/// Or why the fix cannot be applied.
+using Preview = std::variant<FixPreview, std::string>;
+using Previews = std::map<const Fix *, Preview>;
 
 /// With the checks that need data, if there are samples and the model can run.
 Findings checkFully(Work &work, const Target &target) {
@@ -56,12 +59,35 @@ void applyChoice(Work &work, const Target &target, llvm::StringRef choice,
          work.arguments.model, printable(id), index);
 }
 
+Previews previewAll(Work &work, const Findings &findings, const Target &target) {
+  Previews previews;
+  for (const Finding &finding : findings.found) {
+    for (const Fix &fix : finding.fixes) {
+      try {
+        previews[&fix] = work.session.previewFix(finding, fix, target, work.progress.job());
+      } catch (const Error &error) {
+        previews[&fix] = printable(error.what());
+      }
+    }
+  }
+  return previews;
+}
+
 json::Value toJson(const FixPreview::Side &side) {
   return json::Object{{"bytes", side.bytes},
                       {"errors", side.errors},
                       {"warnings", side.warnings},
                       {"output_sqnr_db", side.outputSqnrDb},
                       {"worst_part_sqnr_db", side.worstPartSqnrDb}};
+}
+
+json::Value toJson(const Preview &preview) {
+  if (const auto *failure = std::get_if<std::string>(&preview))
+    return json::Object{{"failure", *failure}};
+  const auto &measured = std::get<FixPreview>(preview);
+  return json::Object{{"before", toJson(measured.before)},
+                      {"after", toJson(measured.after)},
+                      {"removes_finding", measured.removesFinding}};
 }
 
 json::Array toJson(const std::vector<Fix> &fixes, const Previews &previews) {
@@ -72,9 +98,7 @@ json::Array toJson(const std::vector<Fix> &fixes, const Previews &previews) {
                        {"changes_results", fix.changesResults},
                        {"changes_interface", fix.changesInterface}};
     if (const auto found = previews.find(&fix); found != previews.end())
-      entry["preview"] = json::Object{{"before", toJson(found->second.before)},
-                                      {"after", toJson(found->second.after)},
-                                      {"removes_finding", found->second.removesFinding}};
+      entry["preview"] = toJson(found->second);
     list.push_back(std::move(entry));
   }
   return list;
@@ -103,7 +127,10 @@ json::Object toJson(const Findings &findings, const Previews &previews) {
                       {"counts", std::move(counts)}};
 }
 
-std::string describe(const FixPreview &preview) {
+std::string describe(const Preview &tried) {
+  if (const auto *failure = std::get_if<std::string>(&tried))
+    return "It fails: " + *failure;
+  const auto &preview = std::get<FixPreview>(tried);
   auto decibels = [](std::optional<double> value) {
     return value ? formatted("{0:f1} dB", *value) : "does not run";
   };
@@ -171,11 +198,7 @@ Status check(const Arguments &arguments) {
     llvm::append_range(fixed, work.session.fixAll(target, work.progress.job()));
   }
   const Findings findings = checkFully(work, target);
-  Previews previews;
-  for (const Finding &finding : findings.found)
-    for (const Fix &fix : finding.fixes)
-      if (own.preview)
-        previews[&fix] = work.session.previewFix(finding, fix, target, work.progress.job());
+  const Previews previews = own.preview ? previewAll(work, findings, target) : Previews();
 
   work.progress.clear();
   json::Object result;

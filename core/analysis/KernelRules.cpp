@@ -51,7 +51,7 @@ std::string castTypeFault(const OpView &op) {
   const TensorView &from = op.operand(0);
   const TensorView &to = op.result();
   // Export folds the pair that a pass put on a constant.
-  const Value source = beforeCasts(from.value);
+  const Value source = originOf(from.value);
   if (ir::constantAttrOf(source) && (source != from.value || op.op->hasAttr(ir::attr::isVolatile)))
     return {};
   const bool isKnown = bitWidthOf(from.type) >= 8 && bitWidthOf(to.type) >= 8;
@@ -107,17 +107,24 @@ bool isBinaryOnScales(const OpView &op) {
 
 std::string axisFaultOf(const TensorView &tensor) {
   const auto fields =
-      tensor.params ? ir::extraOf<DictionaryAttr>(tensor.value, ir::extra::quantization) : nullptr;
+      tensor ? ir::extraOf<DictionaryAttr>(tensor.value, ir::extra::quantization) : nullptr;
   if (!fields || fields.contains("details"))
     return {};
-  // The loader also tests the axis of a tensor that has one scale, and nothing of a scalar.
+  // The loader tests any tensor that has a scale, even a float one, and nothing of a scalar.
+  auto sizeOf = [&](StringRef name) -> size_t {
+    const auto list = fields.getAs<DenseArrayAttr>(name);
+    return list ? list.size() : 0;
+  };
+  const size_t count = tensor.params ? tensor.params->scales.size() : sizeOf("scale");
+  const size_t zeroPoints = tensor.params ? tensor.params->zeroPoints.size() : sizeOf("zero_point");
+  if (count == 0)
+    return {};
+  if (count != zeroPoints)
+    return formatCount(count, "scale") + " but " + formatCount(zeroPoints, "zero point");
   const std::vector<int64_t> shape = ir::initialShapeOf(tensor.value);
-  const auto stored = fields.getAs<IntegerAttr>("quantized_dimension");
-  const int64_t axis = stored ? stored.getValue().getSExtValue() : tensor.params->axis.value_or(0);
-  const size_t count = tensor.params->scales.size();
-  if (count != tensor.params->zeroPoints.size())
-    return formatCount(count, "scale") + " but " +
-           formatCount(tensor.params->zeroPoints.size(), "zero point");
+  int64_t axis = tensor.params ? tensor.params->axis.value_or(0) : 0;
+  if (const auto stored = fields.getAs<IntegerAttr>("quantized_dimension"))
+    axis = stored.getValue().getSExtValue();
   if (axis < 0 || (!shape.empty() && axis >= std::ssize(shape)))
     return formatted("its scales along axis {0}, but {1}", axis,
                      formatCount(shape.size(), "dimension"));

@@ -80,7 +80,7 @@ std::optional<NeedlessCast> secondRoundingAt(const OpView &second) {
 
 std::optional<NeedlessCast> needlessCastAt(const OpView &cast) {
   if (!cast.isCast() || !cast.operand(0) || !cast.result() || cast.op->use_empty() ||
-      ir::constantAttrOf(beforeCasts(cast.operand(0).value)))
+      ir::constantAttrOf(originOf(cast.operand(0).value)))
     return std::nullopt;
   if (cast.is("DEQUANTIZE"))
     return duplicateAt(cast);

@@ -135,7 +135,7 @@ SmallVector<Operation *> operatorsAt(Value value) {
   return ops;
 }
 
-Value beforeCasts(Value value) {
+Value originOf(Value value) {
   while (isa_and_present<ir::QuantizeLike, ir::DequantizeLike, ir::quantfork::StatsOp>(
       value.getDefiningOp()))
     value = value.getDefiningOp()->getOperand(0);

@@ -69,6 +69,6 @@ struct OpView {
 llvm::SmallVector<mlir::Operation *> operatorsAt(mlir::Value value);
 
 /// The value before any casts and ranges that lead to `value`.
-mlir::Value beforeCasts(mlir::Value value);
+mlir::Value originOf(mlir::Value value);
 
 } // namespace quantlens::analysis

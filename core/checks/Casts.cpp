@@ -16,8 +16,8 @@
 
 namespace quantlens::checks {
 using namespace mlir;
-using analysis::beforeCasts;
 using analysis::NeedlessCast;
+using analysis::originOf;
 using enum Severity;
 
 namespace {
@@ -57,7 +57,7 @@ struct FloatGroup {
 
 void noteCasts(Operation *op, FloatGroup &group) {
   for (const Value operand : op->getOperands()) {
-    const Value source = beforeCasts(operand);
+    const Value source = originOf(operand);
     const Value quantized = ir::dequantizedFrom(operand);
     if (quantized && !ir::constantAttrOf(source) &&
         (ir::paramsOf(source) || !isOnlySimulated(quantized)))
@@ -162,7 +162,7 @@ void checkCast(const OpView &op, Report &report) {
   const Value quantized = op.is("QUANTIZE") ? op.result().value : op.operand(0).value;
   Operation *quantize = quantized.getDefiningOp();
   const bool isPair = isa_and_present<ir::QuantizeLike>(quantize) && isOnlySimulated(quantized) &&
-                      ir::isFloat32(beforeCasts(quantized).getType());
+                      ir::isFloat32(originOf(quantized).getType());
   if (isPair && ir::isVolatile(quantize))
     return;
   if (const std::optional<NeedlessCast> cast = analysis::needlessCastAt(op)) {
@@ -176,7 +176,7 @@ void checkCast(const OpView &op, Report &report) {
       fix->needsChoice = cast->dropsClamp;
     }
   } else if (isPair && quantize == op.op && !op.op->use_empty() &&
-             !ir::constantAttrOf(beforeCasts(quantized))) {
+             !ir::constantAttrOf(originOf(quantized))) {
     report.add(
         id, "pair", Note, op.op, quantized,
         formatted("{0} is quantized and dequantized again. That rounds and clamps it, so the "

@@ -6,7 +6,7 @@
 
 namespace quantlens::checks {
 using namespace mlir;
-using analysis::beforeCasts;
+using analysis::originOf;
 using enum Severity;
 
 namespace {
@@ -25,7 +25,7 @@ struct Slice {
 
 std::optional<Slice> narrowSliceOf(const OpView &op, size_t index, Report &report) {
   const TensorView &operand = op.operand(index);
-  if (!operand.isPerTensor() || ir::constantAttrOf(beforeCasts(operand.value)))
+  if (!operand.isPerTensor() || ir::constantAttrOf(originOf(operand.value)))
     return std::nullopt;
   // A range that never varied has no bits to lose.
   auto isNarrow = [&](quant::Range range) {
@@ -99,7 +99,7 @@ void checkConcatenation(const OpView &op, Report &report) {
 
 /// The real values of a constant that an op reads as quantized.
 std::optional<Bytes> realValuesOf(const TensorView &operand) {
-  const TensorView source(beforeCasts(operand.value));
+  const TensorView source(originOf(operand.value));
   std::optional<Bytes> data = ir::denseBytesOf(source.value);
   if (!data || source.is(ElementType::Float32))
     return data;

@@ -54,6 +54,10 @@ Finding merged(ArrayRef<Draft *> drafts) {
   finding.nodes.assign(nodes.begin(), nodes.end());
   if (drafts.size() > 1)
     finding.message += formatted(" The same goes for {0} more.", drafts.size() - 1);
+  if (drafts.front()->isAlwaysMerged) {
+    finding.places.resize(1);
+    finding.places.front().message = finding.message;
+  }
   for (size_t index = 0; index < drafts.front()->offers.size(); ++index)
     finding.fixes.push_back(combinedFix(drafts, index));
   return finding;
@@ -211,7 +215,7 @@ const snapshot::LayerError *Report::layerOf(Value tensor) {
 }
 
 std::optional<quant::Range> Report::calibratedRangeOf(Value tensor) {
-  const auto found = calibrated_.find(keyOf(analysis::beforeCasts(tensor)));
+  const auto found = calibrated_.find(keyOf(analysis::originOf(tensor)));
   return found == calibrated_.end() ? std::nullopt : std::optional(found->second);
 }
 

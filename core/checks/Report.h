@@ -34,7 +34,7 @@ struct Draft {
   Draft &advise(std::string text);
   /// Of many equal findings, the worst few then stay apart.
   Draft &rank(double value);
-  /// It becomes one finding with all its equals, however few.
+  /// It becomes one finding with all its equals, however few, and counts once.
   Draft &together();
 
   Report *report = nullptr;

@@ -62,7 +62,7 @@ void checkUse(const OpView &op, const TensorView &tensor, const LayerError &laye
   else if (narrows(layer.bulk))
     report.offerRange(draft, "Clip the outliers", tensor.value, layer.bulk);
   report.offerWider(draft, op);
-  if (isa<BlockArgument>(analysis::beforeCasts(tensor.value)))
+  if (isa<BlockArgument>(analysis::originOf(tensor.value)))
     draft.advise("This is an input, so look at the samples' preprocessing first.");
 }
 

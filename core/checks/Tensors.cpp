@@ -130,7 +130,7 @@ void checkCollapse(const TensorView &tensor, Report &report) {
   };
   Operation *producer = tensor.value.getDefiningOp();
   if (!isCollapsed(tensor) || (producer && !ir::isOperator(producer)) ||
-      ir::constantAttrOf(beforeCasts(tensor.value)))
+      ir::constantAttrOf(originOf(tensor.value)))
     return;
   // Only where it starts.
   if (producer) {
@@ -152,8 +152,6 @@ void checkCollapse(const TensorView &tensor, Report &report) {
 } // namespace
 
 void checkTensor(const TensorView &tensor, Report &report) {
-  if (!tensor || tensor.is(ElementType::Float32))
-    return;
   if (const std::string fault = axisFaultOf(tensor); !fault.empty()) {
     // TensorFlow Lite Micro's loader tests nothing, and its kernels ignore a bias's axis.
     const bool isTolerated =

@@ -205,7 +205,7 @@ void checkWeights(const OpView &op, Report &report) {
     return;
   checkBiasEncoding(op, report);
   // A weight-only model widens its weights on the way in.
-  const Value source = beforeCasts(op.weights().value);
+  const Value source = originOf(op.weights().value);
   const std::optional<TensorView> stored =
       op.weights().params ? std::nullopt : std::optional(TensorView(source));
   const TensorView &weights = stored ? *stored : op.weights();

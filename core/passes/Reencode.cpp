@@ -1,5 +1,6 @@
 #include "core/passes/Reencode.h"
 
+#include "core/analysis/KernelRules.h"
 #include "core/ir/Casts.h"
 #include "core/ir/OpVersion.h"
 #include "core/ir/TensorInfo.h"
@@ -69,13 +70,13 @@ Value castOf(Value source, const Encoding &encoding, Operation *reader) {
 } // namespace
 
 bool canRequantize(const quant::Params &from, const quant::Params &to) {
-  auto isPlain = [](const quant::Params &params) {
-    return !params.axis &&
-           (params.storage.bits == 8 || (params.storage.bits == 16 && params.storage.isSigned));
+  auto typeOf = [](const quant::Storage &storage) {
+    if (storage.bits == 8)
+      return storage.isSigned ? ElementType::Int8 : ElementType::UInt8;
+    return storage.bits == 16 && storage.isSigned ? ElementType::Int16 : ElementType::Variant;
   };
-  return isPlain(from) && isPlain(to) &&
-         (from.storage.bits == to.storage.bits ||
-          (from.storage.bits > to.storage.bits && to.storage.isSigned));
+  return !from.axis && !to.axis &&
+         analysis::hasRequantizeKernel(typeOf(from.storage), typeOf(to.storage));
 }
 
 std::optional<ir::FloatConstant> realValuesOf(Value constant) {

@@ -51,12 +51,6 @@ bool holdsRealValues(Value value) {
   return ir::isFloat32(value.getType()) || ir::paramsOf(value);
 }
 
-Value originOf(Value value) {
-  while (isa_and_present<ir::QuantizeLike, ir::DequantizeLike, StatsOp>(value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
-  return value;
-}
-
 SmallVector<Value> sameScaleInputsOf(Operation *op) {
   SmallVector<Value> inputs;
   if (const ir::OpFacts *facts = ir::factsOf(op))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/Dialects.h"
+#include "core/analysis/OpView.h"
 #include "core/recipe/Recipe.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -10,8 +10,7 @@ namespace quantlens::passes {
 
 /// Float32, or quantized.
 bool holdsRealValues(mlir::Value value);
-/// The value that `value` is, or is a cast or a range of.
-mlir::Value originOf(mlir::Value value);
+using analysis::originOf;
 
 /// The operands that share the type of the op's results; none for an op that can rescale.
 llvm::SmallVector<mlir::Value> sameScaleInputsOf(mlir::Operation *op);

@@ -55,13 +55,11 @@ std::optional<double> worstPartOf(const Comparison &comparison) {
 }
 
 bool remainsIn(const Findings &findings, const Finding &wanted) {
-  std::set<NodeId> nodes;
-  for (const Finding::Place &place : wanted.places)
-    nodes.insert(place.node);
+  const std::set<NodeId> nodes(wanted.nodes.begin(), wanted.nodes.end());
   return llvm::any_of(findings.found, [&](const Finding &found) {
     return found.id == wanted.id && found.reason == wanted.reason &&
-           llvm::any_of(found.places,
-                        [&](const auto &place) { return nodes.contains(place.node); });
+           (nodes.empty() ||
+            llvm::any_of(found.nodes, [&](NodeId node) { return nodes.contains(node); }));
   });
 }
 
@@ -107,15 +105,18 @@ FixPreview Session::previewFix(const Finding &finding, const Fix &fix, const Tar
   const llvm::scope_exit release([&] { self.history.releaseUnusedWeights(); });
   FixPreview preview{.isFromRandomInputs = self.samples.isRandom()};
   auto measure = [&](ModuleOp module, FixPreview::Side &side) {
-    std::optional<Comparison> comparison;
+    std::shared_ptr<const Comparison> comparison;
     try {
       if (!self.samples.empty())
-        comparison = self.compareWithReference(module, Detail::Layers, job);
+        comparison = module == self.history.module()
+                         ? compare(Detail::Layers, job)
+                         : std::make_shared<const Comparison>(
+                               self.compareWithReference(module, Detail::Layers, job));
     } catch (const Error &) {
       // What needs a fix often cannot run. It then has no figures.
       comparison.reset();
     }
-    Findings findings = self.findingsOn(module, target, comparison ? &*comparison : nullptr, job);
+    Findings findings = self.findingsOn(module, target, comparison.get(), job);
     ByteCounter file;
     tflite::exportModel(*self.runnableCopyOf(module, beforeExport, job), file);
     side = {file.tell(), countOf(findings, Severity::Error), countOf(findings, Severity::Warning),
@@ -165,8 +166,13 @@ std::vector<std::string> Session::fixAll(const Target &target, const Job &job) {
   if (std::optional<Fix> fix = nextFix()) {
     impl_->undoably("Apply the fixes that need no choice", [&] {
       for (; fix; fix = nextFix()) {
-        applyFix(*fix, job);
-        titles.push_back(fix->title);
+        try {
+          applyFix(*fix, job);
+          titles.push_back(fix->title);
+        } catch (const Error &) {
+          // Its finding stays, and the other faults are still worth repairing.
+          continue;
+        }
       }
     });
   }

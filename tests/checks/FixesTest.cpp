@@ -110,6 +110,37 @@ TEST_F(FixesTest, AFileQuantizedElsewhereIsSplitUnderItsOwnNames) {
   EXPECT_THAT(outputs, ElementsAre("detection_0", "detection_1"));
 }
 
+TEST_F(FixesTest, ASliceThatWasRoundedEarlyGetsItsRangeBack) {
+  const auto model = folder.write("heads.mlir", R"(
+    !x = tensor<1x8x8x1xf32>
+    func.func @main(%x: !x {tfl.tensors = #tfl.tensor<0, "x">}) -> tensor<1x8x8x2xf32> {
+      %frame = "tfl.pseudo_const"() <{value = dense<600.0> : tensor<f32>}> : () -> tensor<f32>
+      %scores = "tfl.mul"(%x, %x) {tfl.tensors = [#tfl.tensor<1, "scores">]} : (!x, !x) -> !x
+      %boxes = "tfl.mul"(%x, %frame) {tfl.tensors = [#tfl.tensor<2, "boxes">]}
+          : (!x, tensor<f32>) -> !x
+      %y = "tfl.concatenation"(%scores, %boxes) <{axis = 3 : i32}>
+          {tfl.tensors = [#tfl.tensor<3, "y">]} : (!x, !x) -> tensor<1x8x8x2xf32>
+      return %y : tensor<1x8x8x2xf32>
+    })");
+  Session own(model);
+  own.setSamples({samples / "digits.npz"});
+  own.run();
+  own.exportModel(folder / "heads.tflite");
+  Session foreign(folder / "heads.tflite");
+  EXPECT_THAT(complaintsOf(foreign), Not(Contains(mismatch)));
+  foreign.setSamples({samples / "digits.npz"});
+  foreign.compare(Detail::Layers);
+
+  for (Session *each : {&own, &foreign}) {
+    const Finding finding = findingOf(*each, mismatch);
+    const FixPreview preview = each->previewFix(finding, finding.fixes.at(0), {});
+    EXPECT_GT(preview.after.worstPartSqnrDb, preview.before.worstPartSqnrDb.value() + 26);
+    each->applyFix(finding.fixes.at(0));
+    EXPECT_EQ(each->compare(Detail::Layers)->outputSqnrDb, preview.after.outputSqnrDb);
+    EXPECT_THAT(complaintsOf(*each), IsEmpty());
+  }
+}
+
 TEST_F(FixesTest, AFixByRulesQuantizesAgain) {
   session.run();
   const Target target{Target::Kind::IntegerAccelerator};

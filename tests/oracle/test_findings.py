@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import re
 
 import numpy as np
@@ -27,9 +28,10 @@ from harness import (
 from kernel_cases import MAKERS, Dice
 from kernel_cases.model import Case, build_model
 from unsound_models import FAULTS, activation, binary, first_scale, layer, shifted
-from verdicts import ABORTS, REFUSES, RIGHT, float_twin, real_values, run, verdict
+from verdicts import ABORTS, REFUSES, RIGHT, float_twin, has_scale, real_values, run, verdict
 
 SAMPLES = ROOT / "resources/samples"
+DAMAGE_TRIALS = int(os.environ.get("QUANTLENS_DAMAGE_TRIALS", "60"))
 
 
 def built(model):
@@ -278,6 +280,41 @@ class FindingsTest(OracleTest):
                     verdict(self.fixed(pack_model(model)), inputs, wanted, OPTIMIZED), RIGHT
                 )
 
+    def test_random_damage(self):
+        """No refusal goes unreported, and what `--fix` calls sound runs."""
+        dice = Dice("damage")
+        changes = {
+            "scale": lambda old: old * dice.choice([0, -1, np.nan, 1e-7, 0.3, 1.01, 3, 1e4]),
+            "zeroPoint": lambda old: old + dice.choice([-300, -9, 1, 300]),
+            "quantizedDimension": lambda old: dice.randint(-1, 4),
+        }
+        names = ["mlperf_pretrainedResnet_quant", "gen_resnet8_int16x8", "coral_split_concat"]
+        sources = [(CORPUS / f"tflite/{name}.tflite").read_bytes() for name in names]
+        for io in ("float", "uint8"):
+            detector, data = SAMPLES / "digits_detector.tflite", SAMPLES / "digits.npz"
+            cli("quantize", detector, "--data", data, "--io", io, "-o", self.folder / "own.tflite")
+            sources.append((self.folder / "own.tflite").read_bytes())
+        for trial in range(DAMAGE_TRIALS):
+            model = parse_model(sources[trial % len(sources)])
+            done = []
+            for tensor in dice.sample(list(filter(has_scale, model.subgraphs[0].tensors)), 2):
+                field = dice.choice(list(changes))
+                value = changes[field](getattr(tensor.quantization, field))
+                setattr(tensor.quantization, field, value)
+                done.append(f"{tensor.name[-30:]} {field} {np.ravel(value)[0]}")
+            content = pack_model(model)
+            inputs = any_inputs(content)
+            with self.subTest(trial=trial, done=done):
+                if isinstance(run(content, inputs, OPTIMIZED), str):
+                    self.assertIn("error", [f["severity"] for f in self.check(content)])
+                left = self.check(content, "--fix", "-o", self.folder / "out.tflite")
+                errors = [f for f in left if f["severity"] == "error"]
+                # Only a lost scale or axis is beyond repair.
+                if not any(f["id"] in ("invalid-scale", "invalid-quant-axis") for f in errors):
+                    self.assertEqual([f["message"] for f in errors], [])
+                    repaired = (self.folder / "out.tflite").read_bytes()
+                    self.assertNotIsInstance(run(repaired, inputs, OPTIMIZED), str)
+
     def test_the_detector_gets_its_scores_back(self):
         source, data = SAMPLES / "digits_detector.tflite", SAMPLES / "digits.npz"
         images = np.load(data)["x"][:40, None]
@@ -337,9 +374,9 @@ class FindingsTest(OracleTest):
                         all(t.shapeSignature is None for t in model.subgraphs[0].tensors)
                     )
                 inputs = any_inputs(content)
-                np.testing.assert_array_equal(
-                    *(run(m, inputs, OPTIMIZED) for m in (content, repaired))
-                )
+                results = (run(m, inputs, OPTIMIZED) for m in (content, repaired))
+                for before, after in zip(*results, strict=True):
+                    np.testing.assert_array_equal(before, after)
 
     def test_the_minimum_runtime_follows_the_ops(self):
         source, data = SAMPLES / "digits_cnn.tflite", SAMPLES / "digits.npz"

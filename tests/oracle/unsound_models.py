@@ -271,6 +271,7 @@ FAULTS = [
         (layer(), 1, setting(axis=-1)),
         (DENSE, 1, setting(axis=2)),
         (layer(), 1, setting(zero_points=[0])),
+        (binary("MUL", np.float32), 0, setting(scales=[1.0], zero_points=[0], axis=5)),
         garbles=True,
     ),
     *errors("invalid-quant-axis", (layer(), 1, along(3)), (layer(FC), 1, along(1))),

@@ -27,7 +27,7 @@ bool rebind(std::vector<Signature::Binding> &bindings, ValueRange ports,
     const int index = isUnbound(binding) ? table.indexOfOriginal(binding.tensor) : -1;
     for (const auto [position, port] : llvm::enumerate(ports))
       if (index >= 0 && isUnbound(binding) &&
-          analysis::beforeCasts(port) == analysis::beforeCasts(table.entries()[index].value))
+          analysis::originOf(port) == analysis::originOf(table.entries()[index].value))
         binding.position = static_cast<int>(position);
   }
   SmallVector<int> free;

@@ -60,6 +60,10 @@ Edit planAxis(const TensorView &tensor) {
   const bool isUnloadable = !axisFaultOf(tensor).empty();
   if (!isUnloadable && !tensor.isPerAxis())
     return {};
+  if (tensor.is(ElementType::Float32))
+    return [value = tensor.value] { setEncoding(value, std::nullopt); };
+  if (!tensor.params)
+    return {};
   Params params = *tensor.params;
   const size_t count = params.scales.size();
   if (params.zeroPoints.empty() && tensor.isConstant() && params.storage.isSigned)
