@@ -59,7 +59,7 @@ Status quantize(const Arguments &arguments) {
   session::checkExportName(arguments.output);
   Work work(arguments);
   const recipe::Recipe &recipe = work.recipe;
-  const bool isEdit = !recipe.rules.empty() && hasQuantizedOps(*work.session.state().snapshot);
+  const bool isEdit = work.session.state().steps.back().title == "rules";
   if (isEdit && recipe != recipe::Recipe{.signature = recipe.signature, .rules = recipe.rules})
     llvm::errs() << "note: the model is quantized already, so only the recipe's rules apply\n";
   if (work.hasSamples() && (isEdit || !recipe::needsSamples(recipe.mode)))

@@ -104,6 +104,11 @@ int versionForOptions(const Probe &op, StringRef name) {
         {{op.operand(3) != nullptr, 3}, {op.hasActivation(), 4}, {is16x8WithBiasType, 5}});
   if (name == "BATCH_MATMUL")
     return highestOf({{op.is(0, Float32) && op.number("asymmetric_quantize_inputs"), 4}});
+  if (name == "LSTM" || name == "SVDF" || name.ends_with("SEQUENCE_LSTM") ||
+      name.ends_with("SEQUENCE_RNN"))
+    return highestOf(
+        {{op.is(0, Float32) && op.is(1, Int8) && op.number("asymmetric_quantize_inputs"),
+          name.contains("SEQUENCE") ? 3 : 4}});
   if (name == "GATHER")
     return highestOf({{op.number("batch_dims") != 0, 5}, {op.is(1, Int16), 6}});
   if (name == "GATHER_ND")

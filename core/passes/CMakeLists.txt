@@ -20,6 +20,7 @@ quantlens_library(passes
     PrepareQuantize.cpp
     Quantizable.cpp
     Quantize.cpp
+    QuantizeLstm.cpp
     RedundantRanges.cpp
     Reencode.cpp
     Regions.cpp

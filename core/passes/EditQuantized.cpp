@@ -55,9 +55,10 @@ bool hasWidth(const Params &params, const Storage &width) {
          params.storage.isSigned == width.isSigned;
 }
 
-/// The value, what it is a cast of, and its own casts.
-SmallVector<Value> relativesOf(Value value) {
+/// The value, what it is a cast of by at most `depth` casts, and its own casts.
+SmallVector<Value> relativesOf(Value value, size_t depth = 8) {
   SmallVector<Value> relatives = castSourcesOf(value);
+  relatives.truncate(std::min(relatives.size(), depth + 1));
   for (Operation *user : value.getUsers())
     if (isCast(user))
       relatives.push_back(user->getResult(0));
@@ -109,7 +110,7 @@ private:
           if (!ranges_.try_emplace(member, choice).second)
             continue;
           // A cast to another storage holds the same tensor; one to another scale is a border.
-          for (const Value relative : relativesOf(member))
+          for (const Value relative : relativesOf(member, /*depth=*/1))
             if (ir::elementTypeOf(relative.getType()) != ir::elementTypeOf(member.getType()) &&
                 !opThatFixes(relative))
               pending.push_back(relative);
@@ -241,14 +242,16 @@ private:
         width.isSigned && (wasPerAxis || !own || !own->storage.isSigned));
     if (perAxis && !width.isSigned)
       fail("uint8 kernels take one weight scale; make the op int8 as well");
+    const int bits = own && own->storage.bits == 4 && takesInt4Weights(facts, width.bits) ? 4 : 8;
+    const Storage storage = Storage::of(bits, width.isSigned, /*narrow=*/true);
     if (own && own->storage.isSigned == width.isSigned && perAxis == wasPerAxis &&
         (!width.isSigned || llvm::count(own->zeroPoints, 0) == std::ssize(own->zeroPoints)))
-      return *own;
+      return {own->storage.bits == bits ? own->storage : storage, own->scales, own->zeroPoints,
+              own->axis};
     if (facts.weightAxis >= std::ssize(real->shape))
       fail("its weights have too few dimensions");
-    return quant::paramsForConstant(
-        real->tensor(), Storage::of(own && own->storage.bits == 4 ? 4 : 8, width.isSigned, true),
-        perAxis ? std::optional(facts.weightAxis) : std::nullopt);
+    return quant::paramsForConstant(real->tensor(), storage,
+                                    perAxis ? std::optional(facts.weightAxis) : std::nullopt);
   }
 
   void editOperand(OpOperand &operand, const Width &width, const Encoding &shared) {
@@ -297,21 +300,24 @@ private:
     setEncoding(value, encoding);
     for (OpOperand *use : llvm::to_vector(llvm::make_pointer_range(value.getUses()))) {
       if (isCast(use->getOwner()))
-        refitCast(use->getOwner());
+        refitCast(use->getOwner(), old);
       else
         serveReader(*use, old);
     }
     ir::updateFunctionType(function_);
   }
 
-  static void refitCast(Operation *cast) {
+  static void refitCast(Operation *cast, const Encoding &old) {
     const Encoding from = ir::paramsOf(cast->getOperand(0));
     const Encoding to = ir::paramsOf(cast->getResult(0));
     // Two outputs cannot be one tensor, nor can an input be an output.
     if (from == to && (!to || llvm::none_of(cast->getUsers(), llvm::IsaPred<func::ReturnOp>) ||
                        (cast->getOperand(0).hasOneUse() && cast->getOperand(0).getDefiningOp())))
       return bypass(cast);
-    if (from && to && !canRequantize(*from, *to))
+    // Only a requantize from 16 bits gives 32.
+    if (to && to->storage.bits > 16)
+      convertOperand(cast->getOpOperand(0), old);
+    else if (from && to && !canRequantize(*from, *to))
       convertOperand(cast->getOpOperand(0), std::nullopt);
     ir::updateVersion(cast);
   }
@@ -343,32 +349,38 @@ private:
       ir::recordStep(function_.getContext(), "set range", touched);
   }
 
-  void edit(Operation *op) {
+  /// Gives all ports but the bias their types, and says why the kernel would refuse them, if so.
+  std::string retype(Operation *op, const Width &width) {
     const ir::OpFacts &facts = *ir::factsOf(op);
-    const Width width = wantedWidthOf(op);
+    if (std::string reason = width && !widthOf(op) ? whyOptionsNeedFloat(op) : ""; !reason.empty())
+      return reason;
+    SmallVector<std::pair<Value, Encoding>> results;
+    for (const OpResult result : op->getResults())
+      if (holdsRealValues(result))
+        results.emplace_back(result,
+                             width ? Encoding(resultParamsFor(result, *width)) : Encoding());
+    const Encoding shared = facts.sameScale && !results.empty() ? results[0].second : Encoding();
+    for (OpOperand &operand : op->getOpOperands())
+      if (holdsRealValues(operand.get()) &&
+          !(facts.bias && facts.bias.operand == operand.getOperandNumber()))
+        editOperand(operand, width, shared);
+    for (const auto &[result, encoding] : results) {
+      if (const Choices::OfTensor *choice = rangeChosenFor(result))
+        marks::setRangeRule(result, choice->rule);
+      changeEncoding(result, encoding);
+    }
+    return whyKernelRefuses(facts, withoutBias(op, facts), op->getResultTypes());
+  }
+
+  void edit(Operation *op) {
     concerning(ir::describe(op) + " cannot be changed", [&] {
-      if (const std::string reason = width && !widthOf(op) ? whyOptionsNeedFloat(op) : "";
-          !reason.empty())
+      const std::string reason = retype(op, wantedWidthOf(op));
+      if (reason.empty())
+        return;
+      if (precisions_.lookup(op) != Precision::Int16)
         throw Error(reason);
-      SmallVector<std::pair<Value, Encoding>> results;
-      for (const OpResult result : op->getResults())
-        if (holdsRealValues(result))
-          results.emplace_back(result,
-                               width ? Encoding(resultParamsFor(result, *width)) : Encoding());
-      const Encoding shared = facts.sameScale && !results.empty() ? results[0].second : Encoding();
-      for (OpOperand &operand : op->getOpOperands())
-        if (holdsRealValues(operand.get()) &&
-            !(facts.bias && facts.bias.operand == operand.getOperandNumber()))
-          editOperand(operand, width, shared);
-      for (const auto &[result, encoding] : results) {
-        if (const Choices::OfTensor *choice = rangeChosenFor(result))
-          marks::setRangeRule(result, choice->rule);
-        changeEncoding(result, encoding);
-      }
-      if (const std::string reason =
-              whyKernelRefuses(facts, withoutBias(op, facts), op->getResultTypes());
-          !reason.empty())
-        throw Error(reason);
+      emitWarning(op->getLoc()) << ir::describe(op) << " becomes float: " << reason;
+      retype(op, std::nullopt);
     });
     refitBias(op);
     fitOptionsToTypes(op);

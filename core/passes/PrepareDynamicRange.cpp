@@ -22,24 +22,32 @@ struct PrepareDynamicRange : impl::PrepareDynamicRangePassBase<PrepareDynamicRan
       signalPassFailure();
   }
 
-  /// Null for what is no large, finite weight.
-  ir::QuantizedType typeOf(OpOperand &operand, const ir::OpFacts &facts) const {
-    const std::optional<ir::FloatConstant> weights =
-        ir::contains(facts.weights, operand.getOperandNumber()) ? ir::floatConstantOf(operand.get())
-                                                                : std::nullopt;
-    Operation *op = operand.getOwner();
+  /// All of the op's weights if one is large, or none: a hybrid kernel takes no mixture.
+  SmallVector<OpOperand *> weightsToQuantize(Operation *op) const {
+    const SmallVector<OpOperand *> weights = weightsOf(op);
+    int64_t most = 0;
+    for (OpOperand *operand : weights) {
+      const std::optional<ir::FloatConstant> constant = ir::floatConstantOf(operand->get());
+      if (!constant || quant::firstUnbounded(constant->tensor().values))
+        return {};
+      most = std::max(most, std::ssize(constant->tensor().values));
+    }
     const int64_t fewest = marks::precisionOf(op) ? 1 : std::max<int64_t>(minElements, 1);
-    if (!weights || isMarkedToStayFloat(op) || std::ssize(weights->tensor().values) < fewest ||
-        quant::firstUnbounded(weights->tensor().values))
-      return nullptr;
+    return most < fewest || isMarkedToStayFloat(op) ? SmallVector<OpOperand *>() : weights;
+  }
+
+  ir::QuantizedType typeOf(OpOperand &operand) const {
+    Operation *op = operand.getOwner();
+    const int weightAxis = ir::factsOf(op)->weightAxis;
+    const ir::FloatConstant weights = *ir::floatConstantOf(operand.get());
     std::optional<int32_t> axis;
-    if (marks::hasPerAxisWeights(op, perChannel) && facts.weightAxis >= 0 &&
-        facts.weightAxis < std::ssize(weights->shape))
-      axis = facts.weightAxis;
-    return ir::quantizedTypeOf(quant::paramsForConstant(weights->tensor(),
+    if (marks::hasPerAxisWeights(op, perChannel) && weightAxis >= 0 &&
+        weightAxis < std::ssize(weights.shape))
+      axis = weightAxis;
+    return ir::quantizedTypeOf(quant::paramsForConstant(weights.tensor(),
                                                         quant::Storage::of(weightBits, true, true),
                                                         axis),
-                               operand.get().getContext());
+                               op->getContext());
   }
 
   void prepare(func::FuncOp function) {
@@ -47,11 +55,9 @@ struct PrepareDynamicRange : impl::PrepareDynamicRangePassBase<PrepareDynamicRan
     expandStoredConstants(function);
     DenseMap<std::pair<Value, Type>, Value> pairs;
     for (Operation &op : function.getOps()) {
-      const ir::OpFacts *facts = ir::factsOf(&op);
-      for (OpOperand &operand : op.getOpOperands()) {
-        const ir::QuantizedType type = facts ? typeOf(operand, *facts) : nullptr;
-        if (!type)
-          continue;
+      const SmallVector<OpOperand *> weights = weightsToQuantize(&op);
+      for (OpOperand &operand : llvm::make_pointee_range(weights)) {
+        const ir::QuantizedType type = typeOf(operand);
         Value &real = pairs[{operand.get(), type}];
         if (!real) {
           OpBuilder builder(&op);

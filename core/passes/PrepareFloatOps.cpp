@@ -10,6 +10,7 @@
 #include "core/passes/Marks.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/Quantizable.h"
+#include "core/passes/QuantizeLstm.h"
 #include "core/passes/Reencode.h"
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
@@ -95,6 +96,24 @@ bool kernelTakes(const ir::OpFacts &facts, unsigned operand, const quant::Params
   return operand != facts.bias.weights ||
          (llvm::count(params.zeroPoints, 0) == std::ssize(params.zeroPoints) &&
           params.axis.value_or(facts.weightAxis) == facts.weightAxis);
+}
+
+/// With a DQ on its weights, a hybrid op is a float op like any other, and keeps those weights.
+void dequantizeHybridWeights(func::FuncOp function, int bits) {
+  for (Operation &op : function.getOps()) {
+    const ir::OpFacts *facts = ir::factsOf(&op);
+    const SmallVector<OpOperand *> weights = weightsOf(&op);
+    if (weights.size() != 1 || !isFloatOperator(&op) || isMarkedToStayFloat(&op) ||
+        (bits > 8 ? facts->int16 : facts->int8) != ir::Support::Runs)
+      continue;
+    const Value stored = weights.front()->get();
+    const ir::QuantizedType type = ir::quantizedTypeOf(stored.getType());
+    if (!type || !type.isSigned() || !ir::denseBytesOf(stored))
+      continue;
+    convertOperand(*weights.front(), std::nullopt);
+    ir::recordStep(function.getContext(), "dequantize hybrid weights",
+                   {op.getLoc(), weights.front()->get().getLoc()});
+  }
 }
 
 /// A constant's contents give it its type, whatever range it had as an op's result.
@@ -240,12 +259,24 @@ void releaseUnusableConstantPairs(func::FuncOp function, int bits) {
 
 void prepareFloatOps(func::FuncOp function, int bits) {
   expandStoredConstants(function);
+  dequantizeHybridWeights(function, bits);
   multiplyByReciprocals(function);
   keepOpsWithUnboundedConstantsFloat(function, [&](Operation *op) {
     return constraintsIfQuantizable(op, bits) && !padsForMaxPool(op);
   });
   fuseActivations(function, bits);
-  warnAboutFloatOps(function, [&](Operation *op) { return whyNotQuantizable(op, bits); });
+  warnAboutFloatOps(function, [&](Operation *op) {
+    return marks::activationBitsOf(op, bits) == 8 && isPlainLstm(op) ? ""
+                                                                     : whyNotQuantizable(op, bits);
+  });
+  // Later passes know no width, and would take these for ops that merely lack a range.
+  for (Operation &op : function.getOps()) {
+    if (marks::activationBitsOf(&op, bits) > 8 && !constraintsIfQuantizable(&op, bits) &&
+        (constraintsIfQuantizable(&op, 8) || isPlainLstm(&op))) {
+      markToStayFloat(&op);
+      ir::recordStep(function.getContext(), "keep float", op.getLoc());
+    }
+  }
 }
 
 } // namespace quantlens::passes

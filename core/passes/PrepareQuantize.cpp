@@ -73,7 +73,7 @@ struct PrepareQuantize : impl::PrepareQuantizePassBase<PrepareQuantize> {
     auto adjustForOp = [&](Operation *op, propagation::RuleOptions &forOp) {
       forOp.activationBits = isMixed ? marks::activationBitsOf(op, bits) : bits;
       forOp.perAxisWeights = marks::hasPerAxisWeights(op, forOp.perAxisWeights);
-      forOp.weightBits = weightBits;
+      forOp.weightBits = takesInt4Weights(*ir::factsOf(op), forOp.activationBits) ? weightBits : 8;
       forOp.insistsOnWidth = isMixed || bits == 16;
     };
     auto constraintsOf = [&](Operation *op) { return constraintsIfQuantizable(op, bits); };

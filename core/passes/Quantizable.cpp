@@ -152,6 +152,23 @@ const OpFacts *constraintsIfQuantizable(Operation *op, int activationBits) {
   return whyNotQuantizable(op, activationBits).empty() ? ir::factsOf(op) : nullptr;
 }
 
+SmallVector<OpOperand *> weightsOf(Operation *op) {
+  SmallVector<OpOperand *> weights;
+  if (const OpFacts *facts = ir::factsOf(op))
+    for (OpOperand &operand : op->getOpOperands())
+      if (ir::contains(facts->weights, operand.getOperandNumber()) &&
+          !isa<NoneType>(operand.get().getType()))
+        weights.push_back(&operand);
+  return weights;
+}
+
+bool takesInt4Weights(const OpFacts &facts, int activationBits) {
+  // The others accept them too, but then read each byte as one weight.
+  return facts.builtin == "CONV_2D" ||
+         (facts.builtin == "FULLY_CONNECTED" && activationBits != 16) ||
+         (facts.builtin == "DEPTHWISE_CONV_2D" && activationBits == 8);
+}
+
 void requireWeightBits(int bits) {
   if (bits != 8 && bits != 4)
     fail("weight-bits must be 8 or 4; it is {0}", bits);

@@ -26,6 +26,10 @@ std::string whyNotQuantizable(mlir::Operation *op, int activationBits);
 /// The op's row if `whyNotQuantizable` has no objection, else null.
 const ir::OpFacts *constraintsIfQuantizable(mlir::Operation *op, int activationBits);
 
+/// The weight operands that are not left out.
+llvm::SmallVector<mlir::OpOperand *> weightsOf(mlir::Operation *op);
+/// Whether its kernel reads weights of 4 bits beside activations of that many; 32 for float ones.
+bool takesInt4Weights(const ir::OpFacts &facts, int activationBits);
 /// Throws an Error unless a pass's option says 8 or 4.
 void requireWeightBits(int bits);
 

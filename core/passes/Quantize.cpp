@@ -6,6 +6,7 @@
 #include "core/passes/NumericVerify.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/Quantizable.h"
+#include "core/passes/QuantizeLstm.h"
 #include "core/passes/Reencode.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
@@ -134,28 +135,40 @@ struct UseHybridKernel : RewritePattern {
       : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context), blocklist(blocklist) {}
 
   LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
-    const ir::OpFacts *facts = constraintsIfQuantizable(op, 8);
-    if (!facts || facts->versions.hybrid == 0 || facts->sameScale || op->getNumOperands() < 2)
+    const ir::OpFacts *facts = ir::factsOf(op);
+    if (!facts || facts->versions.hybrid == 0 || facts->sameScale || !isFloatOperator(op))
       return rewriter.notifyMatchFailure(op, "it has no hybrid kernel");
-    const Value weights = ir::dequantizedFrom(op->getOperand(1));
-    const std::optional<ElementType> type = weights && ir::constantAttrOf(weights)
-                                                ? ir::elementTypeOf(weights.getType())
-                                                : std::nullopt;
-    if (type != ElementType::Int8 && !(type == ElementType::Int4 && facts->versions.int4 != 0))
-      return rewriter.notifyMatchFailure(op, "its weights are not an int8 constant");
-    if (blocklist.holds(op))
-      return rewriter.notifyMatchFailure(op, "it is on a blocklist");
-    if (const std::string reason =
-            whyKernelRefuses(*facts, {op->getOperand(0).getType(), weights.getType()}, {});
+    if (blocklist.holds(op) || isMarkedToStayFloat(op))
+      return rewriter.notifyMatchFailure(op, "it is on a blocklist, or marked to stay float");
+    if (const std::string reason = facts->hasEffects ? "" : whyOptionsNeedFloat(op);
         !reason.empty())
       return rewriter.notifyMatchFailure(op, reason);
+    const SmallVector<OpOperand *> weights = weightsOf(op);
+    if (weights.empty() ||
+        !llvm::all_of(weights, [&](OpOperand *use) { return isUsable(use->get(), *facts); }))
+      return rewriter.notifyMatchFailure(op,
+                                         "its weights are no constants of a type that it takes");
     rewriter.modifyOpInPlace(op, [&] {
-      op->setOperand(1, weights);
-      if (facts->builtin == "FULLY_CONNECTED" || facts->builtin == "BATCH_MATMUL")
+      for (OpOperand *use : weights)
+        use->set(ir::dequantizedFrom(use->get()));
+      if (facts->hasEffects || facts->builtin == "FULLY_CONNECTED" ||
+          facts->builtin == "BATCH_MATMUL")
         op->setAttr("asymmetric_quantize_inputs", rewriter.getBoolAttr(true));
       ir::updateVersion(op);
     });
     return success();
+  }
+
+  static bool isUsable(Value weights, const ir::OpFacts &facts) {
+    const Value stored = ir::dequantizedFrom(weights);
+    if (!stored || !ir::constantAttrOf(stored))
+      return false;
+    const quant::Params params = *ir::paramsOf(stored);
+    return params.storage.isSigned &&
+           (params.storage.bits == 8 ||
+            (params.storage.bits == 4 && takesInt4Weights(facts, 32))) &&
+           params.axis.value_or(facts.weightAxis) == facts.weightAxis &&
+           llvm::count(params.zeroPoints, 0) == std::ssize(params.zeroPoints);
   }
 
   Blocklist blocklist;
@@ -257,17 +270,22 @@ struct Quantize : impl::QuantizePassBase<Quantize> {
 
   void absorbCasts(func::FuncOp function, const Blocklist &blocklist,
                    DenseSet<Operation *> &wideOps) {
+    const bool quantizesActivations =
+        llvm::any_of(function.getOps<ir::QuantizeLike>(), [](ir::QuantizeLike quantize) {
+          return !ir::constantAttrOf(quantize.input());
+        });
+    for (Operation *op :
+         llvm::filter_to_vector(llvm::make_pointer_range(function.getOps()), isPlainLstm))
+      if (quantizesActivations && !blocklist.holds(op))
+        quantizeLstm(op);
     NumericVerifier verifier(errorTolerance, wholeModelVerify);
     RewritePatternSet ops(&getContext());
     ops.add<AbsorbCasts>(&getContext(), blocklist, numericVerify ? &verifier : nullptr, wideOps);
     ops.add<SkipDequantize>(&getContext());
     applyPatterns(function, std::move(ops));
-    if (llvm::any_of(function.getOps<ir::QuantizeLike>(), [](ir::QuantizeLike quantize) {
-          return !ir::constantAttrOf(quantize.input());
-        }))
+    if (quantizesActivations)
       warnAboutFloatOps(function, [&](Operation *op) -> std::string {
-        const ir::OpFacts *facts = constraintsIfQuantizable(op, 8);
-        return facts && !blocklist.holds(op) && !surroundingsOf(op, *facts) ? lacksType.str() : "";
+        return constraintsIfQuantizable(op, 8) && !blocklist.holds(op) ? lacksType.str() : "";
       });
   }
 };

@@ -17,57 +17,91 @@ using namespace mlir;
 
 namespace {
 
-/// Below this, the DEQUANTIZE takes more room than it saves. That also spares a lone epsilon,
-/// which float16 would turn into zero.
+/// Below this, a DEQUANTIZE takes more room than it saves. That also spares a lone epsilon, which
+/// float16 would turn into zero.
 constexpr size_t fewestElements = 64;
 constexpr float largestHalf = 65504;
 
-bool mayReadWidened(OpOperand &use) {
-  Operation *op = use.getOwner();
-  const ir::OpFacts *facts = ir::factsOf(op);
-  return facts && facts->builtin != "CUSTOM" && !isa<ir::QuantizeLike>(op) &&
-         !isMarkedToStayFloat(op);
+bool overflows(const ir::FloatConstant &constant) {
+  return llvm::any_of(constant.tensor().values, [](float value) {
+    return std::abs(value) > largestHalf && !std::isinf(value);
+  });
 }
+
+/// All of an op's constants or none: XNNPACK refuses weights and a bias that differ in this.
+SmallVector<OpOperand *> operandsToStore(Operation *op) {
+  const ir::OpFacts *facts = ir::factsOf(op);
+  if (!facts || facts->builtin == "CUSTOM" || isa<ir::QuantizeLike>(op) || isMarkedToStayFloat(op))
+    return {};
+  SmallVector<OpOperand *> operands;
+  size_t count = 0;
+  for (OpOperand &operand : op->getOpOperands()) {
+    const std::optional<ir::FloatConstant> constant = ir::floatConstantOf(operand.get());
+    // Weights that are computed or quantized leave the bias as it is.
+    if (!constant && facts->bias && facts->bias.weights == operand.getOperandNumber())
+      return {};
+    if (!constant || ir::extraOf(operand.get(), ir::extra::isVariable))
+      continue;
+    if (overflows(*constant)) {
+      emitWarning(op->getLoc()) << ir::describe(op) << " keeps float32 constants: '"
+                                << printable(ir::sourceNameOf(operand.get()))
+                                << "' has values beyond float16's " << formatNumber(largestHalf);
+      return {};
+    }
+    operands.push_back(&operand);
+    count += constant->tensor().values.size();
+  }
+  return count < fewestElements ? SmallVector<OpOperand *>() : operands;
+}
+
+class Narrower {
+public:
+  void storeConstantsOf(Operation *op) {
+    SmallVector<Location> touched = {op->getLoc()};
+    for (OpOperand *operand : operandsToStore(op)) {
+      const Value constant = operand->get();
+      Value widened = widened_.lookup(constant);
+      if (!widened)
+        widened = widened_[constant] = narrowAndWiden(constant);
+      operand->set(widened);
+      touched.push_back(widened.getLoc());
+      if (constant.use_empty())
+        widened_.erase(constant);
+      eraseIfUnread(constant);
+    }
+    if (touched.size() > 1)
+      ir::recordStep(op->getContext(), "store as float16", touched);
+  }
+
+private:
+  Value narrowAndWiden(Value constant) {
+    OpBuilder builder(constant.getContext());
+    const ShapedType type = cast<ShapedType>(constant.getType()).clone(builder.getF16Type());
+    ElementsAttr &data = stored_[ir::constantAttrOf(constant)];
+    if (!data)
+      data = ir::makeConstantAttr(type, convertElements(ElementType::Float32,
+                                                        ir::floatConstantOf(constant)->data,
+                                                        ElementType::Float16));
+    const Value halves = deriveConstant(builder, constant, type, data);
+    builder.setInsertionPointAfterValue(halves);
+    return ir::tfl::DequantizeOp::create(builder, ir::derivedFrom(constant.getLoc()),
+                                         constant.getType(), halves);
+  }
+
+  DenseMap<Value, Value> widened_;
+  /// Tensors that shared a buffer go on sharing one.
+  DenseMap<Attribute, ElementsAttr> stored_;
+};
 
 struct StoreFloat16 : impl::StoreFloat16PassBase<StoreFloat16> {
   void runOnOperation() override {
-    // Tensors that shared a buffer go on sharing one.
-    DenseMap<Attribute, ElementsAttr> stored;
     if (failed(runGuarded(getOperation(), [&] {
           expandStoredConstants(getOperation());
-          for (auto constant : llvm::to_vector(getOperation().getOps<ir::tfl::ConstOp>()))
-            store(constant, stored[constant.getValue()]);
+          Narrower narrower;
+          for (Operation &op : getOperation().getOps())
+            narrower.storeConstantsOf(&op);
         })))
       signalPassFailure();
-  }
-
-  static void store(Value constant, ElementsAttr &data) {
-    const std::optional<ir::FloatConstant> real = ir::floatConstantOf(constant);
-    if (!real || real->tensor().values.size() < fewestElements ||
-        ir::extraOf(constant, ir::extra::isVariable) ||
-        llvm::none_of(constant.getUses(), mayReadWidened))
-      return;
-    if (llvm::any_of(real->tensor().values, [](float value) {
-          return std::abs(value) > largestHalf && !std::isinf(value);
-        })) {
-      emitWarning(constant.user_begin()->getLoc())
-          << "constant '" << printable(ir::sourceNameOf(constant))
-          << "' stays float32: it has values beyond float16's " << formatNumber(largestHalf);
-      return;
-    }
-    OpBuilder builder(constant.getContext());
-    const ShapedType type = cast<ShapedType>(constant.getType()).clone(builder.getF16Type());
-    if (!data)
-      data = ir::makeConstantAttr(
-          type, convertElements(ElementType::Float32, real->data, ElementType::Float16));
-    const Value halves = deriveConstant(builder, constant, type, data);
-    builder.setInsertionPointAfterValue(halves);
-    const Value widened = ir::tfl::DequantizeOp::create(builder, ir::derivedFrom(constant.getLoc()),
-                                                        constant.getType(), halves);
-    constant.replaceUsesWithIf(widened, mayReadWidened);
-    eraseIfUnread(constant);
-    ir::recordStep(builder.getContext(), "store as float16",
-                   {widened.user_begin()->getLoc(), widened.getLoc()});
   }
 };
 

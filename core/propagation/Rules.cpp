@@ -33,9 +33,7 @@ void Rules::typeConstant(Port port, const OpFacts &facts) {
   if (isWeights && options_.isSigned && options_.perAxisWeights && facts.weightAxis >= 0)
     axis = facts.weightAxis;
   // Other constants meet activations in the kernel, so they take the activations' width.
-  int bits = options_.activationBits;
-  if (isWeights && facts.bias)
-    bits = facts.versions.int4 != 0 ? options_.weightBits : 8;
+  const int bits = isWeights && facts.bias ? options_.weightBits : options_.activationBits;
   const quant::Storage storage = quant::storageFor(bits, options_.isSigned, isWeights || bits > 8);
   store_.require(port, typeFor(quant::paramsForConstant(constant->tensor(), storage, axis)),
                  isWeights ? Rule::Weights : Rule::Constant);

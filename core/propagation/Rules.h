@@ -13,7 +13,6 @@ struct RuleOptions {
   bool floatScales = false;
   /// Throw an Error, rather than leave the bias empty, if its factors do not fit together.
   bool failsWithoutBiasType = false;
-  /// 8, or 4 for the ops that take such weights.
   int weightBits = 8;
   /// Activations of 8 or 16 bits are converted to `activationBits`, rather than taken as they are.
   bool insistsOnWidth = false;

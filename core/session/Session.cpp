@@ -10,6 +10,8 @@
 #include "core/passes/Passes.h"
 #include "core/passes/Quantizable.h"
 #include "core/passes/lowering/Pipeline.h"
+#include "core/recipe/Names.h"
+#include "core/recipe/Rules.h"
 #include "core/session/ListIr.h"
 #include "core/session/PassRunner.h"
 #include "core/support/Error.h"
@@ -95,6 +97,9 @@ HistoryEntry &Session::Impl::append(const std::string &title, const std::string 
 }
 
 HistoryEntry &Session::Impl::appendStage(const Stage &stage, const Job &job) {
+  if (cameQuantized && recipe.rules.empty() && !recipe::needsSamples(recipe.mode))
+    fail("{0}: it is quantized already; the mode {1} needs the float model", model.string(),
+         nameOf(recipe.mode));
   // The user may have lifted ops into calls, which the later stages cannot see through.
   HistoryEntry &entry =
       append(stage.title, afterLowering(*history.currentEntry().end.module, stage.pipeline), job);
@@ -201,7 +206,7 @@ void Session::setRecipe(const recipe::Recipe &recipe) {
   });
   if (hasNewSignature && !self.samples.empty()) {
     try {
-      exec::checkSamples(entry, self.samples);
+      self.sampleContents = exec::checkSamples(entry, self.samples);
     } catch (const Error &) {
       // They were for the old signature; the next step asks for others.
       self.samples = {};

@@ -150,19 +150,19 @@ def tensorflows_result(content, samples, want):
     return float_ops(quantized), worst_sqnr(want, outputs(quantized, OPTIMIZED, samples))
 
 
-class QuantizedGraphsTest(OracleTest):
-    def write_samples(self, content):
-        random = np.random.default_rng(2)
-        arrays = {
-            port["name"]: (
-                random.uniform(-2, 2, (SAMPLE_COUNT, *port["shape"]))
-                * (np.dtype(port["dtype"]).kind == "f")
-            ).astype(port["dtype"])
-            for port in interpreter(content, OPTIMIZED).get_input_details()
-        }
-        np.savez(self.folder / "samples.npz", **arrays)
-        return [list(sample) for sample in zip(*arrays.values(), strict=True)]
+def write_samples(folder, content, count=SAMPLE_COUNT):
+    random = np.random.default_rng(2)
+    arrays = {
+        port["name"]: (
+            random.uniform(-2, 2, (count, *port["shape"])) * (np.dtype(port["dtype"]).kind == "f")
+        ).astype(port["dtype"])
+        for port in interpreter(content, OPTIMIZED).get_input_details()
+    }
+    np.savez(folder / "samples.npz", **arrays)
+    return [list(sample) for sample in zip(*arrays.values(), strict=True)]
 
+
+class QuantizedGraphsTest(OracleTest):
     def check(self, content, samples, floor_db=30):
         """It runs, and is as exact as TensorFlow's or above `floor_db`. Returns its SQNR."""
         quantized = (self.folder / "int8.tflite").read_bytes()
@@ -187,7 +187,7 @@ class QuantizedGraphsTest(OracleTest):
 
     def quantize_and_check(self, graph):
         content = convert(graph)
-        samples = self.write_samples(content)
+        samples = write_samples(self.folder, content)
         (self.folder / "float.tflite").write_bytes(content)
         done = self.quantize(self.folder / "float.tflite")
         self.assertEqual(done.returncode, 0, done.stderr)
@@ -207,7 +207,7 @@ class QuantizedGraphsTest(OracleTest):
         quantized = 0
         for path in MODELS:
             content = path.read_bytes()
-            samples = in_child(self.write_samples, content)
+            samples = in_child(write_samples, self.folder, content)
             if not samples:
                 continue
             with self.subTest(path.name):
