@@ -104,6 +104,7 @@ std::span<const Kernel> conversionKernels() {
       {"FAKE_QUANT", "f -> f", fakeQuant},
       {"QUANTIZE", "q -> i", quantizeOp},
       {"QUANTIZE", "q -> t", cast},
+      {"quantfork.scast", "i -> i", bitcast},
       {rangeOpName, "q -> q", passOn},
   };
   return kernels;
