@@ -98,9 +98,9 @@ Transfer fromLogisticTable(const Ends &ends, int16_t (*function)(int32_t), int c
       power >= -12 && power <= coarsest)
     factor = std::ldexp(12288.0, *power);
   int shift = 0;
-  for (; factor <= INT16_MAX / 2.0 && shift < 31; factor *= 2)
+  while (shift < 31 && std::ldexp(factor, shift) <= INT16_MAX / 2.0)
     ++shift;
-  return [=, whole = int64_t{Bounds().clampReal(factor)}](int32_t x) {
+  return [=, whole = int64_t{Bounds().clampReal(std::ldexp(factor, shift))}](int32_t x) {
     return function(Bounds().clamp((x * whole + (int64_t{1} << shift) / 2) >> shift));
   };
 }

@@ -78,6 +78,10 @@ void combineAs(Combination how, const T *left, const T *right, T *output, int64_
                 output + i, count);
     });
   };
+  const auto multiply = [=](auto rescaler) HWY_ATTR {
+    zip([=](IntVector a, IntVector b)
+            HWY_ATTR { return rescaler(hn::Mul(centred(a, how.left), centred(b, how.right))); });
+  };
 
   using enum Combination::Function;
   switch (how.function) {
@@ -97,9 +101,9 @@ void combineAs(Combination how, const T *left, const T *right, T *output, int64_
       });
     });
   case Multiply:
-    return zip([=](IntVector a, IntVector b) HWY_ATTR {
-      return outputRescaler(hn::Mul(centred(a, how.left), centred(b, how.right)));
-    });
+    if (const Multiplier m = how.output.multiplier; m.mantissa >= 0 && m.exponent < 0)
+      return multiply(FractionRescaler<true>(splatInt(m.mantissa), splatInt(rightShiftOf(m))));
+    return multiply(outputRescaler);
   case Prelu:
     return zip([=](IntVector a, IntVector b) HWY_ATTR {
       const IntVector x = centred(a, how.left);
