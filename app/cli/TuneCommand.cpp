@@ -43,9 +43,9 @@ void print(const Tuning &tuning, llvm::raw_ostream &out) {
   out << formatted("Output SQNR on {0}, with {1} fitted:\n",
                    formatCount(tuning.heldOutSampleCount, "held-out sample"),
                    tuning.fittedSampleCount);
-  out << formatted("  {0,-22}{1,6:F1} dB\n", "as calibrated", tuning.startSqnrDb);
+  out << formatted("  {0,-24}{1,6:F1} dB\n", "as calibrated", tuning.startSqnrDb);
   for (const Tuning::Stage &stage : tuning.stages)
-    out << formatted("  {0,-22}{1,6:F1} dB{2}\n", stage.title, stage.sqnrDb,
+    out << formatted("  {0,-24}{1,6:F1} dB{2}\n", stage.title, stage.sqnrDb,
                      stage.wasKept ? "" : "  not kept");
   if (tuning.curve.size() > 1) {
     out << "Cost against the worst output's error:\n";

@@ -37,8 +37,7 @@ struct Sensitivity {
 struct Tuning {
   /// Output SQNR on samples that were not fitted.
   struct Stage {
-    /// "saturation", "weight rounding", "channel equalisation", "ranges", "weight refit", "bias
-    /// correction", "widening".
+    /// Such as "channel equalisation", "ranges", "weight rounding" or "widening".
     std::string title;
     double sqnrDb = 0;
     bool wasKept = false;

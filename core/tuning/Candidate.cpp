@@ -30,6 +30,9 @@ void Grid::apply(const Tensor &values, Tensor &rounded) const {
 Candidate::Candidate(const Network &network) : network(&network) {
   for (const Layer &layer : network.layers)
     precisions.push_back(layer.facts ? layer.precision : Precision::Float);
+  for (const Group &group : network.groups)
+    ranges.push_back(group.calibrated);
+  wideRanges = ranges;
 }
 
 Precision Candidate::precisionOf(TensorId tensor) const {
@@ -39,15 +42,16 @@ Precision Candidate::precisionOf(TensorId tensor) const {
   return narrowest;
 }
 
+quant::Range Candidate::rangeOf(TensorId tensor) const {
+  return (precisionOf(tensor) == Precision::Int16 ? wideRanges
+                                                  : ranges)[*network->places[tensor].group];
+}
+
 std::optional<Grid> Candidate::gridOf(TensorId tensor) const {
-  const std::optional<size_t> group = network->places[tensor].group;
   const Precision precision = precisionOf(tensor);
-  if (!group || precision == Precision::Float)
+  if (!network->places[tensor].group || precision == Precision::Float)
     return std::nullopt;
-  const bool isWide = precision == Precision::Int16;
-  const std::vector<quant::Range> &chosen = isWide ? wideRanges : ranges;
-  return Grid::of(chosen.empty() ? network->groups[*group].calibrated : chosen[*group],
-                  isWide ? 16 : 8);
+  return Grid::of(rangeOf(tensor), precision == Precision::Int16 ? 16 : 8);
 }
 
 const Tensor &Candidate::exactValueOf(TensorId constant) const {

@@ -23,6 +23,8 @@ struct Candidate {
 
   /// The narrowest among the ops around the tensor.
   Precision precisionOf(TensorId tensor) const;
+  /// Only for a tensor that is in a group.
+  quant::Range rangeOf(TensorId tensor) const;
   /// Absent for a tensor that is not rounded.
   std::optional<Grid> gridOf(TensorId tensor) const;
 
@@ -42,7 +44,7 @@ struct Candidate {
   std::map<TensorId, Tensor> equalised;
   /// The weights and biases that were fitted for their op as an integer one.
   std::map<TensorId, Tensor> fitted;
-  /// By group; empty for the calibrated ones.
+  /// By group.
   std::vector<quant::Range> ranges;
   /// For tensors of 16 bits, which have steps to spare.
   std::vector<quant::Range> wideRanges;

@@ -144,6 +144,11 @@ bool ChannelClasses::linkAcross(size_t index) {
     return linkPieces(op.inputs, output);
   if (op.name == "SPLIT" || op.name == "SPLIT_V")
     return linkPieces(op.outputs, op.inputs[op.name == "SPLIT" ? 1 : 0]);
+  if (op.name == "BATCH_MATMUL" && !op.options.flag("adj_y")) {
+    pin(input);
+    link(op.inputs[1], output);
+    return true;
+  }
   if (op.name == "PAD") {
     const std::optional<exec::Shape> paddings = integersOf(op, 1);
     if (!paddings || paddings->size() < 2)

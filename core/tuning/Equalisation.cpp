@@ -3,6 +3,7 @@
 #include "core/tuning/Filter.h"
 #include "core/tuning/Machine.h"
 #include "core/tuning/Parallel.h"
+#include "core/tuning/RangeSearch.h"
 
 namespace quantlens::tuning {
 namespace {
@@ -25,6 +26,10 @@ Peaks peaksOf(const Tensor &tensor, int64_t channels) {
     }
   }
   return peaks;
+}
+
+bool isUnit(llvm::ArrayRef<float> gains) {
+  return llvm::all_of(gains, [](float gain) { return gain == 1; });
 }
 
 /// One side of one channel, over the samples.
@@ -88,9 +93,10 @@ std::vector<Reaches> observeChannels(const Network &network, const ChannelClasse
 
 } // namespace
 
-Equalisation::Equalisation(const Network &network, llvm::ArrayRef<Sample> samples, const Job &job)
-    : network_(network), classes_(network), limits_(classes_.size(), INFINITY) {
-  const std::vector<Reaches> reaches = observeChannels(network, classes_, samples, job);
+Equalisation::Equalisation(const Network &network, const SampleSplit &samples, const Job &job)
+    : network_(network), samples_(samples), job_(job), classes_(network),
+      limits_(classes_.size(), INFINITY) {
+  const std::vector<Reaches> reaches = observeChannels(network, classes_, samples.fitted, job);
   std::vector<std::vector<TensorId>> sharingScales;
   for (const Group &group : network.groups)
     sharingScales.push_back(group.tensors);
@@ -139,18 +145,27 @@ bool Equalisation::isPossible() const {
   });
 }
 
+std::vector<float> Equalisation::gainsOf(TensorId tensor, double strength) const {
+  std::vector<float> gains(network_.channelsOf(tensor));
+  for (auto [channel, gain] : llvm::enumerate(gains)) {
+    const size_t index = classes_.classOf(tensor, channel);
+    gain = std::max(1.0, std::min(std::pow(fullGains_[index], strength), limits_[index]));
+  }
+  return gains;
+}
+
+Candidate Equalisation::appliedTo(Candidate candidate, double strength) const {
+  candidate.fitted.clear();
+  candidate.equalised = constantsAt(strength);
+  const Candidate observed = withObservedRanges(candidate, samples_, job_);
+  candidate.wideRanges = observed.wideRanges;
+  for (const auto [index, group] : llvm::enumerate(network_.groups))
+    if (!llvm::all_of(group.tensors, [&](TensorId id) { return isUnit(gainsOf(id, strength)); }))
+      candidate.ranges[index] = observed.ranges[index];
+  return candidate;
+}
+
 std::map<TensorId, Tensor> Equalisation::constantsAt(double strength) const {
-  const auto gainsOf = [&](TensorId tensor) {
-    std::vector<float> gains(network_.channelsOf(tensor));
-    for (auto [channel, gain] : llvm::enumerate(gains)) {
-      const size_t index = classes_.classOf(tensor, channel);
-      gain = std::max(1.0, std::min(std::pow(fullGains_[index], strength), limits_[index]));
-    }
-    return gains;
-  };
-  const auto isUnit = [](llvm::ArrayRef<float> gains) {
-    return llvm::all_of(gains, [](float gain) { return gain == 1; });
-  };
   std::map<TensorId, Tensor> constants;
   const auto writable = [&](TensorId constant) {
     return (constants[constant] = copyOf(network_.program.tensors[constant].value)).writable();
@@ -166,12 +181,12 @@ std::map<TensorId, Tensor> Equalisation::constantsAt(double strength) const {
   for (const auto [index, op] : llvm::enumerate(network_.graph().ops)) {
     for (const TensorId input : op.inputs)
       if (classes_.isTracked(input) && network_.isFloatConstant(input))
-        amplify(input, gainsOf(input));
+        amplify(input, gainsOf(input, strength));
     const std::optional<Filter> filter = Filter::of(network_, index);
     if (!filter)
       continue;
-    const std::vector<float> before = gainsOf(filter->input);
-    const std::vector<float> after = gainsOf(filter->output);
+    const std::vector<float> before = gainsOf(filter->input, strength);
+    const std::vector<float> after = gainsOf(filter->output, strength);
     if (isUnit(before) && isUnit(after))
       continue;
     amplify(filter->bias, after);

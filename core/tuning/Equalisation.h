@@ -10,16 +10,21 @@ namespace quantlens::tuning {
 /// narrow ones in the weights before them, and undoes that in the weights after.
 class Equalisation {
 public:
-  Equalisation(const Network &network, llvm::ArrayRef<Sample> samples, const Job &job);
+  Equalisation(const Network &network, const SampleSplit &samples, const Job &job);
 
   /// False if no channel can gain.
   bool isPossible() const;
-  /// The constants for Candidate::equalised. At a strength of 1 the channels fill their range; less
-  /// is kinder to the weights that read them.
-  std::map<TensorId, Tensor> constantsAt(double strength) const;
+  /// With equalised constants, none of them fitted, and ranges for the tensors that change. At a
+  /// strength of 1 the channels fill their range; less is kinder to the weights that read them.
+  Candidate appliedTo(Candidate candidate, double strength) const;
 
 private:
+  std::vector<float> gainsOf(TensorId tensor, double strength) const;
+  std::map<TensorId, Tensor> constantsAt(double strength) const;
+
   const Network &network_;
+  const SampleSplit &samples_;
+  Job job_;
   ChannelClasses classes_;
   /// By class: the gain with which its widest channel fills its tensor's range, and the largest
   /// that is safe.

@@ -14,15 +14,21 @@ double int8MacShareOf(const exec::Plan &plan, const Sample &sample) {
   exec::Interpreter(plan).run(
       exec::storedInputs(program, sample.inputs),
       [&](TensorId id, const Tensor &tensor) { shapes[id].assign(tensor.shape()); });
+  // A model without products is judged by the number of its ops.
+  constexpr double perOp = 1e-9;
   double all = 0;
   double narrow = 0;
   for (const exec::Op &op : program.functions.front().ops) {
+    if (op.outputs.empty() || op.name.ends_with("QUANTIZE"))
+      continue;
+    const exec::TensorInfo &result = program.tensors[op.outputs.front()];
+    if (!result.params && !isFloat(result.type))
+      continue;
     const double macs = macsOf(op, [&](TensorId id) { return exec::ShapeRef(shapes[id]); });
-    all += macs;
-    if (macs > 0 && bitWidthOf(program.tensors[op.outputs.front()].type) == 8)
-      narrow += macs;
+    all += std::max(macs, perOp);
+    narrow += bitWidthOf(result.type) == 8 ? std::max(macs, perOp) : 0;
   }
-  return all == 0 ? 1 : narrow / all;
+  return all == 0 ? 1 : std::round(1e6 * narrow / all) / 1e6;
 }
 
 } // namespace
@@ -73,11 +79,11 @@ Judge::Judge(const Network &network, const SampleSplit &samples, Quantizer quant
              const Job &job)
     : network_(network), quantizer_(std::move(quantizer)), job_(job), outputs_(network.whole),
       heldOut_{samples.heldOut}, fitted_{samples.fitted} {
-  for (Sample &sample : fitted_.samples)
+  for (Sample &sample : llvm::concat<Sample>(heldOut_.samples, fitted_.samples))
     sample.inputs.resize(network.whole.functions.front().inputs.size());
   outputs_.soften(network.whole, fitted_.samples, job);
   const size_t count = samples.heldOut.size();
-  nudged_.samples = withNudgedCopies(network, samples.heldOut,
+  nudged_.samples = withNudgedCopies(network, heldOut_.samples,
                                      affordableSamples(network, 0.15, 1, 16 * count + 1));
   nudged_.samples.erase(nudged_.samples.begin(), nudged_.samples.begin() + count);
 }

@@ -4,6 +4,8 @@
 #include "core/tuning/Parallel.h"
 #include "core/tuning/Trials.h"
 
+#include <set>
+
 namespace quantlens::tuning {
 namespace {
 
@@ -56,7 +58,7 @@ Sides usefulReachOf(const Network &network, size_t group) {
   return useful;
 }
 
-/// How far one side of a group goes on each sample.
+/// How far one side of a group goes on each fitted sample.
 struct Tail {
   std::vector<size_t> samplesBeyond(double bound) const {
     std::vector<size_t> samples;
@@ -72,24 +74,28 @@ struct Tail {
     std::vector<double> highest = peaks;
     llvm::sort(highest, std::greater());
     highest.resize(std::min<size_t>(highest.size(), 6));
-    if (highest.size() < 2)
-      return bound;
+
     const double excess = (llvm::sum_of(highest) - highest.size() * highest.back()) /
-                          static_cast<double>(highest.size() - 1);
+                          std::max<double>(highest.size() - 1, 1);
     const double clipped = samplesBeyond(bound).size();
-    return std::min(useful, bound + std::min(excess, bound / 2) / (1 + clipped));
+    const double roomy = bound + std::min(excess, bound / 2) / (1 + clipped);
+    return std::min(useful, clipped == 0 ? std::max(roomy, largestOfAll) : roomy);
   }
 
   std::vector<double> peaks;
   double useful = INFINITY;
   /// Of the peaks, and no more than `useful`.
   double largest = 0;
+  /// Of the held-out samples too.
+  double largestOfAll = 0;
 };
 
 using Tails = std::array<Tail, 2>;
 
-std::vector<Tails> observeTails(const Candidate &candidate, llvm::ArrayRef<Sample> samples,
+std::vector<Tails> observeTails(const Candidate &candidate, const SampleSplit &split,
                                 const Job &job) {
+  std::vector<Sample> samples = split.fitted;
+  llvm::append_range(samples, split.heldOut);
   const Network &network = *candidate.network;
   Machine machine(candidate.exactProgram(), job);
   const auto observe = [&](size_t worker, size_t sample) {
@@ -113,32 +119,64 @@ std::vector<Tails> observeTails(const Candidate &candidate, llvm::ArrayRef<Sampl
   });
   for (auto [group, sides] : llvm::enumerate(tails)) {
     for (const size_t side : {0, 1}) {
-      sides[side].useful = usefulReachOf(network, group)[side];
-      sides[side].largest = std::min(sides[side].useful, *llvm::max_element(sides[side].peaks));
+      Tail &tail = sides[side];
+      tail.largestOfAll = *llvm::max_element(tail.peaks);
+      tail.peaks.resize(split.fitted.size());
+      tail.useful = usefulReachOf(network, group)[side];
+      tail.largest = std::min(tail.useful, *llvm::max_element(tail.peaks));
     }
   }
   return tails;
+}
+
+bool isInput(const Network &network, size_t group) {
+  return !network.places[network.groups[group].tensors.front()].producer;
 }
 
 /// Gives each group whose range is free `choose(group)`, and some room.
 void setRanges(Candidate &candidate, llvm::ArrayRef<Tails> tails,
                llvm::function_ref<Sides(size_t)> choose) {
   const Network &network = *candidate.network;
-  candidate.ranges.clear();
-  candidate.wideRanges.clear();
   for (const auto [index, group, sides] : llvm::enumerate(network.groups, tails)) {
     const Sides chosen = choose(index);
-    const double wide =
-        2 * std::max(*llvm::max_element(sides[0].peaks), *llvm::max_element(sides[1].peaks));
-    const bool isKept = group.isFixed || wide == 0;
-    // A range that was set from an input's bounds may hold its values exactly; room would end that.
-    const bool isWholeInput = !network.places[group.tensors.front()].producer &&
-                              chosen == Sides{sides[0].largest, sides[1].largest};
-    candidate.ranges.push_back(isKept || isWholeInput ? group.calibrated
-                                                      : rangeOf({sides[0].withRoom(chosen[0]),
-                                                                 sides[1].withRoom(chosen[1])}));
-    candidate.wideRanges.push_back(isKept ? group.calibrated : quant::Range{-wide, wide});
+    const double wide = 2 * std::max(sides[0].largestOfAll, sides[1].largestOfAll);
+    if (group.isFixed || wide == 0)
+      continue;
+    candidate.wideRanges[index] = {-wide, wide};
+    // An input's range may hold its values exactly, and room would end that.
+    if (!isInput(network, index) || chosen != Sides{sides[0].largest, sides[1].largest})
+      candidate.ranges[index] =
+          rangeOf({sides[0].withRoom(chosen[0]), sides[1].withRoom(chosen[1])});
   }
+}
+
+quant::Range alignedRange(quant::Range range, std::vector<float> values) {
+  llvm::sort(values);
+  const Tensor exact(ElementType::Float32, {std::ssize(values)},
+                     Bytes::copyOf({reinterpret_cast<const uint8_t *>(values.data()),
+                                    values.size() * sizeof(float)}));
+  values.erase(llvm::unique(values), values.end());
+  if (values.size() < 2 || values.size() > 256)
+    return range;
+  double gap = INFINITY;
+  for (size_t index = 1; index < values.size(); ++index)
+    gap = std::min<double>(gap, values[index] - values[index - 1]);
+  const double span = values.back() - values.front();
+  gap = span / std::round(span / gap);
+
+  const auto errorIn = [&](quant::Range other) {
+    Tensor rounded = copyOf(exact);
+    Grid::of(other, 8).apply(exact, rounded);
+    return energiesOf({exact}, {rounded}).front();
+  };
+  const double width = range.max - range.min;
+  const double exactWidth = 255 * gap / std::max(1.0, std::floor(255 * gap / width + 1e-3));
+  quant::Range best = range;
+  for (const double wider : {exactWidth, 1.02 * width})
+    if (const quant::Range other{range.min, range.min + wider};
+        wider >= width && errorIn(other) < errorIn(best) / 1.5)
+      best = other;
+  return best;
 }
 
 /// The search for one group. Rounding error falls with the square of the range's width, so it is
@@ -186,9 +224,9 @@ struct Search {
 
 class RangeSearcher {
 public:
-  RangeSearcher(Candidate candidate, llvm::ArrayRef<Sample> samples, const Job &job)
+  RangeSearcher(Candidate candidate, const SampleSplit &samples, const Job &job)
       : candidate_(std::move(candidate)), tails_(observeTails(candidate_, samples, job)),
-        trials_(candidate_, samples, Trials::Balance::Noise, job) {
+        trials_(candidate_, samples.fitted, Trials::Balance::Noise, job) {
     for (const auto [index, group] : llvm::enumerate(candidate_.network->groups))
       searches_.push_back({index, {tails_[index][0].largest, tails_[index][1].largest}});
   }
@@ -220,7 +258,9 @@ private:
       if (candidate_.network->groups[search.group].isFixed || search.width() == 0 ||
           search.width() > search.measuredWidth / 8)
         continue;
-      Grid grid = Grid::of(rangeOf(search.bounds), 8);
+      const bool isAligned =
+          isInput(*candidate_.network, search.group) && std::isinf(search.measuredWidth);
+      Grid grid = Grid::of(isAligned ? candidate_.ranges[search.group] : rangeOf(search.bounds), 8);
       grid.low = -INFINITY;
       grid.high = INFINITY;
       stale.push_back(&search);
@@ -276,6 +316,11 @@ private:
     const std::vector<double> errors = trials_.measure(changes, activity);
     for (const auto [cut, error] : llvm::zip_equal(chosen, errors))
       cut->search->judge(cut->side, cut->bound, cut->gain, error);
+    // Each sample that is tried runs once as it is.
+    std::set<size_t> tried;
+    for (const Change &change : changes)
+      tried.insert(change.samples.begin(), change.samples.end());
+    workLeft_ -= tried.size() * candidate_.network->work();
     return !chosen.empty();
   }
 
@@ -290,24 +335,38 @@ private:
 } // namespace
 
 Candidate withoutSaturation(Candidate candidate) {
-  const Network &network = *candidate.network;
-  candidate.ranges.clear();
-  for (const auto [index, group] : llvm::enumerate(network.groups)) {
-    const Sides useful = group.isFixed ? Sides{INFINITY, INFINITY} : usefulReachOf(network, index);
-    candidate.ranges.push_back(
-        {std::max(group.calibrated.min, -useful[0]), std::min(group.calibrated.max, useful[1])});
+  for (auto [index, group, range] : llvm::enumerate(candidate.network->groups, candidate.ranges)) {
+    const Sides useful = usefulReachOf(*candidate.network, index);
+    if (!group.isFixed)
+      range = {std::max(range.min, -useful[0]), std::min(range.max, useful[1])};
   }
   return candidate;
 }
 
-Candidate withObservedRanges(Candidate candidate, llvm::ArrayRef<Sample> samples, const Job &job) {
+Candidate withAlignedInputs(Candidate candidate, llvm::ArrayRef<Sample> samples) {
+  constexpr size_t enoughValues = 200'000;
+  const Network &network = *candidate.network;
+  for (const auto [position, input] : llvm::enumerate(network.graph().inputs)) {
+    const std::optional<size_t> group = network.places[input].group;
+    if (!group || network.groups[*group].isFixed)
+      continue;
+    std::vector<float> values;
+    for (const Sample &sample : samples)
+      if (values.size() < enoughValues)
+        llvm::append_range(values, sample.inputs[position].values());
+    candidate.ranges[*group] = alignedRange(candidate.ranges[*group], std::move(values));
+  }
+  return candidate;
+}
+
+Candidate withObservedRanges(Candidate candidate, const SampleSplit &samples, const Job &job) {
   const std::vector<Tails> tails = observeTails(candidate, samples, job);
   setRanges(candidate, tails,
             [&](size_t group) { return Sides{tails[group][0].largest, tails[group][1].largest}; });
   return candidate;
 }
 
-Candidate withSearchedRanges(Candidate candidate, llvm::ArrayRef<Sample> samples, const Job &job) {
+Candidate withSearchedRanges(Candidate candidate, const SampleSplit &samples, const Job &job) {
   return RangeSearcher(std::move(candidate), samples, job).run();
 }
 

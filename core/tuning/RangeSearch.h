@@ -9,12 +9,16 @@ namespace quantlens::tuning {
 /// input beyond 6.3, say.
 Candidate withoutSaturation(Candidate candidate);
 
-/// Ranges that hold the samples' values, with some room for others, and no more than ops tell
-/// apart.
-Candidate withObservedRanges(Candidate candidate, llvm::ArrayRef<Sample> samples, const Job &job);
+/// Pixels and the like take few values, evenly spaced. A slightly wider range may hold them
+/// exactly, or at least not halfway between its steps.
+Candidate withAlignedInputs(Candidate candidate, llvm::ArrayRef<Sample> samples);
+
+/// Ranges that hold the values of all samples, as calibration's do, with some room for others, and
+/// no more than ops tell apart.
+Candidate withObservedRanges(Candidate candidate, const SampleSplit &samples, const Job &job);
 
 /// Narrows each group's range for as long as finer steps win more at the outputs than clipping
-/// loses there.
-Candidate withSearchedRanges(Candidate candidate, llvm::ArrayRef<Sample> samples, const Job &job);
+/// loses there, on the fitted samples.
+Candidate withSearchedRanges(Candidate candidate, const SampleSplit &samples, const Job &job);
 
 } // namespace quantlens::tuning

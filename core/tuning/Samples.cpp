@@ -56,8 +56,8 @@ size_t affordableSamples(const Network &network, double seconds, size_t least, s
   return static_cast<size_t>(std::clamp<double>(count, least, most));
 }
 
-SampleSplit::SampleSplit(const Network &network, const SampleSupply &supply, double heldOutShare,
-                         const Job &job) {
+SampleSplit SampleSplit::draw(const Network &network, const SampleSupply &supply,
+                              double heldOutShare, const Job &job) {
   const auto share = static_cast<size_t>(heldOutShare * supply.count);
   const size_t fitCount = std::min(supply.count - share, affordableSamples(network, 1, 12, 384));
   const size_t checkCount =
@@ -71,15 +71,16 @@ SampleSplit::SampleSplit(const Network &network, const SampleSupply &supply, dou
   for (size_t position = 0; position < fitCount + checkCount; ++position)
     positions[indices[position]] = position;
 
-  fitted.resize(fitCount);
-  heldOut.resize(checkCount);
+  std::vector<Sample> samples(positions.size());
   for (const auto [done, entry] : llvm::enumerate(positions)) {
     job.report("Reading samples", done, positions.size());
     const auto [index, position] = entry;
-    (position < fitCount ? fitted[position] : heldOut[position - fitCount]) = supply.load(index);
+    samples[position] = supply.load(index);
   }
   if (network.isStateful)
-    addStateInputs(network, fitted, job);
+    addStateInputs(network, samples, job);
+  const llvm::ArrayRef all(samples);
+  return {all.take_front(fitCount), all.drop_front(fitCount)};
 }
 
 std::vector<Sample> withNudgedCopies(const Network &network, std::vector<Sample> samples,

@@ -20,13 +20,12 @@ struct SampleSupply {
 
 /// As many samples as time and memory allow, drawn from all of them.
 struct SampleSplit {
-  SampleSplit(const Network &network, const SampleSupply &supply, double heldOutShare,
-              const Job &job);
+  static SampleSplit draw(const Network &network, const SampleSupply &supply, double heldOutShare,
+                          const Job &job);
 
   /// Inputs of Network::program, which begin with the model's own. In random order, unless the
   /// model keeps state.
   std::vector<Sample> fitted;
-  /// Inputs of the model.
   std::vector<Sample> heldOut;
 };
 

@@ -8,7 +8,7 @@ snapshot::Sensitivity measureSensitivity(const Network &network, const SampleSup
                                          const Quantizer &quantizer, Describer describe,
                                          const Job &job) {
   constexpr size_t mostRegions = 30;
-  const SampleSplit split(network, samples, /*heldOutShare=*/0, job);
+  const SampleSplit split = SampleSplit::draw(network, samples, /*heldOutShare=*/0, job);
   const Candidate candidate(network);
   snapshot::Sensitivity result;
   result.outputSqnrDb = Judge(network, split, quantizer, job)

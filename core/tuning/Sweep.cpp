@@ -9,7 +9,7 @@ namespace {
 
 /// How many samples' live activations fit into memory, twice each.
 size_t samplesThatFit(const Network &network, const Machine &machine) {
-  constexpr double memory = 512e6;
+  constexpr double memory = 256e6;
   const auto bytesOf = [&](llvm::ArrayRef<TensorId> tensors) {
     double bytes = 0;
     for (const TensorId tensor : tensors)

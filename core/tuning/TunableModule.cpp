@@ -141,13 +141,10 @@ OwningOpRef<ModuleOp> TunableModule::moduleFor(const Candidate &candidate) const
   OwningOpRef<ModuleOp> module = cast<ModuleOp>(function_->getParentOp()->clone(copies));
   const auto setRange = [&](Value value, TensorId tensor) {
     const std::optional<size_t> group = network_->places[tensor].group;
-    const std::vector<quant::Range> &ranges =
-        candidate.precisionOf(tensor) == Precision::Int16 && !candidate.wideRanges.empty()
-            ? candidate.wideRanges
-            : candidate.ranges;
-    if (StatsOp stats = rangeOpAfter(copies.lookup(value));
-        stats && group && !ranges.empty() && !network_->groups[*group].isFixed)
-      stats.setRange(ranges[*group]);
+    StatsOp stats = rangeOpAfter(copies.lookup(value));
+    // An untouched group keeps each tensor's own range, which the pipeline then reconciles.
+    if (stats && group && candidate.rangeOf(tensor) != network_->groups[*group].calibrated)
+      stats.setRange(candidate.rangeOf(tensor));
   };
   for (const Group &group : network_->groups)
     for (const TensorId tensor : group.tensors)

@@ -31,7 +31,8 @@ class Tuner {
 public:
   Tuner(const Network &network, const SampleSupply &supply, const Quantizer &quantizer,
         const snapshot::TuningGoal &goal, const Job &job)
-      : network_(network), goal_(goal), job_(job), samples_(network, supply, heldOutShare, job),
+      : network_(network), goal_(goal), job_(job),
+        samples_(SampleSplit::draw(network, supply, heldOutShare, job)),
         judge_(network, samples_, quantizer, job), start_(scored(Candidate(network))),
         best_(start_) {}
 
@@ -66,8 +67,8 @@ private:
     return relativeError(noises, before) < relativeError(before, before);
   }
 
-  /// Keeps the best of the proposals, if one beats the model so far.
-  void consider(const char *title, std::vector<Candidate> proposals) {
+  /// Keeps the best of the proposals, if one beats the model so far, and says whether one did.
+  bool consider(const char *title, std::vector<Candidate> proposals) {
     snapshot::Tuning::Stage stage{title, -INFINITY};
     for (Candidate &proposal : proposals) {
       Scored next = scored(std::move(proposal));
@@ -79,7 +80,7 @@ private:
         stage.sqnrDb = std::max(stage.sqnrDb, sqnrDb);
       }
     }
-    report_.stages.push_back(std::move(stage));
+    return report_.stages.emplace_back(std::move(stage)).wasKept;
   }
 
   void improve() {
@@ -87,21 +88,24 @@ private:
     const auto swept = [&](const Candidate &candidate, SweepOptions options, const char *activity) {
       return sweep(candidate, samples, options, activity, job_);
     };
-    consider("saturation", {withoutSaturation(best_.candidate)});
+    if (Candidate next = withoutSaturation(best_.candidate); next.ranges != best_.candidate.ranges)
+      consider("saturation", {std::move(next)});
+    if (Candidate next = withAlignedInputs(best_.candidate, samples);
+        next.ranges != best_.candidate.ranges)
+      consider("input steps", {std::move(next)});
     consider("weight rounding",
              {swept(best_.candidate, {.roundsWeights = true}, "Rounding weights")});
-    if (const Equalisation equalisation(network_, samples, job_); equalisation.isPossible()) {
-      std::vector<Candidate> proposals;
-      for (const double strength : {0.5, 0.9}) {
-        Candidate proposal(network_);
-        proposal.equalised = equalisation.constantsAt(strength);
-        // Gains make the next weights harder to round, so the two are judged together.
-        proposals.push_back(swept(withObservedRanges(std::move(proposal), samples, job_),
+    std::vector<Candidate> equalised;
+    // Gains make the next weights harder to round, so the two are judged together.
+    if (const Equalisation equalisation(network_, samples_, job_); equalisation.isPossible())
+      for (const double strength : {0.5, 0.9})
+        equalised.push_back(swept(equalisation.appliedTo(best_.candidate, strength),
                                   {.roundsWeights = true}, "Equalising channels"));
-      }
-      consider("channel equalisation", std::move(proposals));
-    }
-    consider("ranges", {withSearchedRanges(best_.candidate, samples, job_)});
+    const bool isRefused = !equalised.empty() && !consider("channel equalisation", equalised);
+    consider("ranges", {withSearchedRanges(best_.candidate, samples_, job_)});
+    // A range that is far too wide can hide what equalisation wins.
+    if (isRefused)
+      consider("equalisation and ranges", {withSearchedRanges(equalised.back(), samples_, job_)});
     consider("weight refit", {swept(best_.candidate, {.roundsWeights = true, .refitsWeights = true},
                                     "Refitting weights")});
     consider("bias correction",
@@ -140,8 +144,7 @@ private:
       return;
     report_.stages.push_back({"widening", best_.score.heldOut.sqnrDb()});
     Scored widest = best_;
-    widest.candidate.wideRanges =
-        withObservedRanges(best_.candidate, samples_.fitted, job_).wideRanges;
+    widest.candidate.wideRanges = withObservedRanges(best_.candidate, samples_, job_).wideRanges;
     for (int round = 0; round < mostErrorMaps && !isDone(best_.score); ++round) {
       ErrorMap errors(widest.candidate, samples_.fitted, round == 0 ? 12 : 4, job_);
       const std::vector<Region> order = errors.wideningOrder(job_);

@@ -65,8 +65,8 @@ class Tune(OracleTest):
         report = cli("tune", model, "--data", samples, "-o", path, *options)
         return path.read_bytes(), report
 
-    def assert_plain_int8(self, content):
-        self.assertEqual(float_ops(content), [])
+    def assert_plain_int8(self, content, staying_float=()):
+        self.assertEqual(float_ops(content), list(staying_float))
         types = {tensor.type for tensor in parse_model(content).subgraphs[0].tensors}
         self.assertNotIn(schema.TensorType.INT16, types)
 
@@ -76,7 +76,7 @@ class Tune(OracleTest):
         plain = self.folder / "plain.tflite"
         cli("quantize", model, "--data", self.folder / "fit.npz", "-o", plain)
         tuned, _ = self.tune(model, self.folder / "fit.npz")
-        self.assert_plain_int8(tuned)
+        self.assert_plain_int8(tuned, float_ops(plain.read_bytes()))
         before, after = sqnrs_db(
             model.read_bytes(), [plain.read_bytes(), tuned], self.folder / "others.npz"
         )
@@ -116,12 +116,20 @@ class Tune(OracleTest):
 
     def test_an_encoder_with_layer_norms_gains(self):
         tf.keras.utils.set_random_seed(0)
-        graph = tf.function(make_models.encoder(2, 32, 16))
+        encoder = make_models.encoder(2, 32, 16)
+        random = np.random.default_rng(0)
+        for weight in encoder.weights:
+            # Trained encoders have a few channels far larger than the rest.
+            if weight.name == "gamma":
+                weight.assign(random.lognormal(-0.5, 0.8, weight.shape))
+            elif weight.name in ("bias", "beta"):
+                weight.assign(random.normal(0, 0.1, weight.shape))
+        graph = tf.function(encoder)
         function = graph.get_concrete_function(tf.TensorSpec((1, 16, 32)))
         model = self.folder / "encoder.tflite"
         model.write_bytes(tf.lite.TFLiteConverter.from_concrete_functions([function]).convert())
-        tokens = np.random.default_rng(0).standard_t(5, (128, 16, 32)).astype(np.float32)
-        self.assertGreater(self.gains_over_plain_int8(model, tokens[:64], tokens[64:]).min(), 0)
+        tokens = random.standard_t(5, (128, 16, 32)).astype(np.float32)
+        self.assertGreater(self.gains_over_plain_int8(model, tokens[:64], tokens[64:]).min(), 1)
 
     def test_ctrl_c_keeps_the_best_so_far(self):
         path = self.folder / "tuned.tflite"

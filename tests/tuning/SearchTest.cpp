@@ -51,7 +51,7 @@ struct ImageModel : exec::ProgramBuilder {
 
   /// Keeps the shape.
   TensorId anyBlock(TensorId from) {
-    switch (random() % 11) {
+    switch (random() % 12) {
     case 0: return op("ADD", {from, convolve(from, "NONE")}, window("RELU"));
     case 1:
       return op("DEPTHWISE_CONV_2D", {from, uneven({1, 3, 3, width}, 3), uneven({width}, 0)},
@@ -74,6 +74,9 @@ struct ImageModel : exec::ProgramBuilder {
     case 8:
       return op("SUB", {from, op("MEAN", {from, constant(integerList({-1}))},
                                  {{"keep_dims", int64_t{1}}})});
+    case 10:
+      return op("BATCH_MATMUL", {op("BATCH_MATMUL", {from, from}, {{"adj_y", int64_t{1}}}),
+                                 convolve(from, "NONE")});
     case 9: return convolve(from, "RELU", width / 2);
     default:
       return op("TRANSPOSE_CONV",
@@ -135,6 +138,10 @@ double activationErrorOf(const Candidate &candidate, llvm::ArrayRef<Sample> samp
       .measureWithin(workPerSecond, all, "")[0];
 }
 
+Candidate equalised(const Network &network, const ImageModel &model) {
+  return Equalisation(network, {model.samples}, {}).appliedTo(Candidate(network), 1);
+}
+
 Matrix correlatedRows(std::mt19937 &random, int64_t rows, int64_t columns) {
   Matrix inputs(rows, columns);
   std::normal_distribution<float> normal;
@@ -164,8 +171,7 @@ TEST(Equalising, NeverChangesWhatTheFloatModelComputes) {
       last = model.anyBlock(last);
     model.classify(model.convolve(last, "RELU"));
     const Network network = model.calibrated();
-    Candidate candidate(network);
-    candidate.equalised = Equalisation(network, model.samples, {}).constantsAt(1);
+    const Candidate candidate = equalised(network, model);
     EXPECT_THAT(candidate.equalised, Not(IsEmpty())) << seed;
     EXPECT_GT(sqnrDbBetween(model.program, candidate.exactProgram(), model.samples[0]), 90) << seed;
   }
@@ -176,11 +182,8 @@ TEST(Equalising, ReachesThroughAResidualPath) {
   const TensorId first = model.convolve(model.image, "RELU");
   model.classify(model.op("ADD", {first, model.convolve(first, "NONE")}));
   const Network network = model.calibrated();
-  Candidate candidate(network);
-  const double before = activationErrorOf(candidate, model.samples);
-  candidate.equalised = Equalisation(network, model.samples, {}).constantsAt(1);
-  EXPECT_LT(activationErrorOf(withObservedRanges(candidate, model.samples, {}), model.samples),
-            before / 2);
+  EXPECT_LT(activationErrorOf(equalised(network, model), model.samples),
+            activationErrorOf(Candidate(network), model.samples) / 2);
 }
 
 TEST(Filters, TheirTapsGiveTheOpsResult) {
@@ -282,10 +285,32 @@ TEST(Ranges, OutliersAreClippedOnlyWhereTheOutputIgnoresThem) {
       weights.writable()[row * weights.dim(1)] = matters ? 1 : 0;
     model.op("FULLY_CONNECTED", {model.image, model.constant(weights)});
     const Network network = model.calibrated();
-    const Candidate searched = withSearchedRanges(Candidate(network), model.samples, {});
+    const Candidate searched = withSearchedRanges(Candidate(network), {model.samples}, {});
     EXPECT_THAT(searched.gridOf(model.image)->high,
                 matters ? Matcher<float>(Gt(99)) : Matcher<float>(AllOf(Gt(0.7), Lt(3))));
   }
+}
+
+TEST(Ranges, PixelsGetStepsThatSuitThem) {
+  const auto gainFor = [](int brightest, float scale, float offset) {
+    ImageModel model(6);
+    for (Sample &sample : model.samples)
+      for (int64_t index = 0; index < sample.inputs[0].count(); ++index)
+        sample.inputs[0].writable()[index] = model.random() % (brightest + 1) * scale + offset;
+    model.classify(model.convolve(model.image, "NONE"));
+    const Network network = model.calibrated();
+    const auto errorOf = [&](const Candidate &candidate) {
+      const Tensor &pixels = model.samples.back().inputs[0];
+      Tensor rounded = copyOf(pixels);
+      candidate.gridOf(model.image)->apply(pixels, rounded);
+      return energiesOf({pixels}, {rounded})[0];
+    };
+    return errorOf(Candidate(network)) /
+           errorOf(withAlignedInputs(Candidate(network), model.samples));
+  };
+  EXPECT_GT(gainFor(240, 1 / 255.0F, 0), 1000);
+  EXPECT_GT(gainFor(16, 1 / 16.0F, 0), 1000);
+  EXPECT_GT(gainFor(255, 2 / 255.0F, -1), 2);
 }
 
 TEST(Regions, TheOpsAroundARangeThatIsTooWideComeFirst) {

@@ -114,7 +114,7 @@ TEST_F(Tune, ACancelKeepsTheBestSoFar) {
   const Tuning tuning = session.tune({}, stoppingAt("Refitting weights"));
   EXPECT_TRUE(tuning.wasCancelled);
   EXPECT_THAT(tuning.stages, Contains(Field(&Tuning::Stage::wasKept, true)));
-  EXPECT_EQ(tuning.stages.back().title, "ranges");
+  EXPECT_EQ(tuning.stages.back().title.ends_with("ranges"), true);
   EXPECT_EQ(session.state().steps.back().hasRun, true);
   EXPECT_GT(compared()->outputSqnrDb, 30);
 }
