@@ -5,6 +5,7 @@ quantlens_library(passes
     ApplyPatterns.cpp
     ApplyRules.cpp
     Calibrate.cpp
+    Clamps.cpp
     CleanUpPatterns.cpp
     EditQuantized.cpp
     FoldConstantPairs.cpp

@@ -6,6 +6,7 @@
 #include "core/ir/Signatures.h"
 #include "core/ir/Steps.h"
 #include "core/ir/TensorInfo.h"
+#include "core/passes/Clamps.h"
 #include "core/passes/Marks.h"
 #include "core/passes/Quantizable.h"
 #include "core/passes/Reencode.h"
@@ -63,6 +64,18 @@ SmallVector<Value> relativesOf(Value value, size_t depth = 8) {
     if (isCast(user))
       relatives.push_back(user->getResult(0));
   return relatives;
+}
+
+/// Converters drop a ReLU whose work the result's type does by saturating. With another type, the
+/// op needs it back.
+void spellOutClamp(OpResult result) {
+  const Encoding params = ir::paramsOf(result);
+  if (!ir::quantizedTypeOf(result.getType()) || params->range().min < 0)
+    return;
+  const bool endsAtSix = std::abs(params->range().max - 6) < 0.01;
+  Operation *op = result.getOwner();
+  if (const StringRef name = activationWithin(op, {0, endsAtSix ? 6 : INFINITY}); !name.empty())
+    op->setAttr("fused_activation_function", StringAttr::get(op->getContext(), name));
 }
 
 /// Replaces a cast that has become needless. An output keeps its name.
@@ -293,10 +306,11 @@ private:
       convertOperand(use, old);
   }
 
-  void changeEncoding(Value value, const Encoding &encoding) {
+  void changeEncoding(OpResult value, const Encoding &encoding) {
     const Encoding old = ir::paramsOf(value);
     if (old == encoding)
       return;
+    spellOutClamp(value);
     setEncoding(value, encoding);
     for (OpOperand *use : llvm::to_vector(llvm::make_pointer_range(value.getUses()))) {
       if (isCast(use->getOwner()))
@@ -354,7 +368,7 @@ private:
     const ir::OpFacts &facts = *ir::factsOf(op);
     if (std::string reason = width && !widthOf(op) ? whyOptionsNeedFloat(op) : ""; !reason.empty())
       return reason;
-    SmallVector<std::pair<Value, Encoding>> results;
+    SmallVector<std::pair<OpResult, Encoding>> results;
     for (const OpResult result : op->getResults())
       if (holdsRealValues(result))
         results.emplace_back(result,

@@ -14,6 +14,10 @@ inline constexpr llvm::StringLiteral perAxis = "quantlens.per_axis";
 inline constexpr llvm::StringLiteral rule = "quantlens.rule";
 /// On an op or an argument: the rule that chose the range of its results.
 inline constexpr llvm::StringLiteral rangeRule = "quantlens.range_rule";
+/// On an op that was rewritten, so that rules for the file's op still match: the TensorInfoAttr
+/// that its result had, and the type of the op whose work it took on.
+inline constexpr llvm::StringLiteral formerTensor = "quantlens.former_tensor";
+inline constexpr llvm::StringLiteral formerOp = "quantlens.former_op";
 
 std::optional<recipe::Precision> precisionOf(mlir::Operation *op);
 void setPrecision(mlir::Operation *op, recipe::Precision chosen);

@@ -4,6 +4,7 @@
 #include "core/ir/LastingNames.h"
 #include "core/ir/Signatures.h"
 #include "core/ir/TensorInfo.h"
+#include "core/passes/Marks.h"
 #include "core/passes/PrepareFloatOps.h"
 #include "core/passes/SameScale.h"
 #include "core/recipe/Rules.h"
@@ -46,18 +47,15 @@ class Matcher {
 public:
   explicit Matcher(ModuleOp module) {
     for (func::FuncOp function : ir::subgraphsOf(module)) {
-      ir::forEachValue(function, [&](Value value) {
-        if (const ir::tfl::TensorInfoAttr info = ir::infoOf(value)) {
-          const std::string name = printable(info.getName());
-          byName_[name].push_back(value);
-          byIndexedName_[formatted("{0}#{1}", name, info.getIndex())].push_back(value);
-          if (name.empty())
-            byIndexedName_[formatted("tensor#{0}", info.getIndex())].push_back(value);
-        }
-      });
-      for (Operation &op : function.getOps())
-        if (ir::isOperator(&op))
-          llvm::append_range(byOpType_[StringRef(ir::displayName(&op)).upper()], op.getResults());
+      ir::forEachValue(function, [&](Value value) { addName(ir::infoOf(value), value); });
+      for (Operation &op : function.getOps()) {
+        if (!ir::isOperator(&op) || op.getNumResults() == 0)
+          continue;
+        llvm::append_range(byOpType_[StringRef(ir::displayName(&op)).upper()], op.getResults());
+        if (const auto former = op.getAttrOfType<StringAttr>(marks::formerOp))
+          byOpType_[former.str()].push_back(op.getResult(0));
+        addName(op.getAttrOfType<ir::tfl::TensorInfoAttr>(marks::formerTensor), op.getResult(0));
+      }
     }
   }
 
@@ -81,6 +79,16 @@ public:
 private:
   using Index = std::map<std::string, std::vector<Value>>;
 
+  void addName(ir::tfl::TensorInfoAttr info, Value value) {
+    if (!info)
+      return;
+    const std::string name = printable(info.getName());
+    byName_[name].push_back(value);
+    byIndexedName_[formatted("{0}#{1}", name, info.getIndex())].push_back(value);
+    if (name.empty())
+      byIndexedName_[formatted("tensor#{0}", info.getIndex())].push_back(value);
+  }
+
   [[noreturn]] static void failToMatch(StringRef what, StringRef wanted, const Index &index) {
     std::vector<StringRef> names;
     for (const auto &[name, values] : index)
@@ -93,7 +101,7 @@ private:
     const std::string text = printable(rule.text);
     if (rule.match == Rule::Match::OpType) {
       const auto found = byOpType_.find(StringRef(text).upper());
-      if (found == byOpType_.end() || found->second.empty())
+      if (found == byOpType_.end())
         failToMatch("op", text, byOpType_);
       return found->second;
     }

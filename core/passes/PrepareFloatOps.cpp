@@ -7,6 +7,7 @@
 #include "core/ir/OpVersion.h"
 #include "core/ir/Steps.h"
 #include "core/ir/TensorInfo.h"
+#include "core/passes/Clamps.h"
 #include "core/passes/Marks.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/Quantizable.h"
@@ -45,25 +46,13 @@ void multiplyByReciprocals(func::FuncOp function) {
                             op->getResultTypes(), op->getAttrDictionary().getValue());
     multiply.attributes.erase(ir::attr::version);
     multiply.attributes.erase(ir::attr::optionsTable);
+    multiply.attributes.set(marks::formerOp, builder.getStringAttr("DIV"));
     op->replaceAllUsesWith(builder.create(multiply));
     op->erase();
     if (isOpTriviallyDead(divisor.getDefiningOp()))
       divisor.getDefiningOp()->erase();
     ir::recordStep(function.getContext(), "multiply by reciprocal", multiply.location);
   }
-}
-
-/// The op that gives `value` to one user only, if its integer kernel can clamp and does not yet.
-Operation *producerThatCanClamp(Value value) {
-  if (auto stats = value.getDefiningOp<ir::quantfork::StatsOp>(); stats && value.hasOneUse())
-    value = stats.getInput();
-  Operation *op = value.hasOneUse() ? value.getDefiningOp() : nullptr;
-  const ir::OpFacts *facts = op ? constraintsIfQuantizable(op, 8) : nullptr;
-  if (!facts || op->getNumResults() != 1 ||
-      !(facts->bias || llvm::is_contained<std::string_view>({"ADD", "SUB", "MUL"}, facts->builtin)))
-    return nullptr;
-  const auto activation = op->getAttrOfType<StringAttr>("fused_activation_function");
-  return !activation || activation == "NONE" ? op : nullptr;
 }
 
 /// On its own, a ReLU makes the op before it spend its steps on values that are then thrown away,
@@ -76,8 +65,13 @@ void fuseActivations(func::FuncOp function, int bits) {
       continue;
     Operation *between = relu.getOperand(0).getDefiningOp();
     const std::array touched = {producer->getLoc(), relu.getLoc(), between->getLoc()};
+    const StringRef builtin = ir::factsOf(&relu)->builtin;
+    Builder builder(producer);
     producer->setAttr("fused_activation_function",
-                      StringAttr::get(function.getContext(), ir::factsOf(&relu)->builtin));
+                      builder.getStringAttr(activationWithin(producer, *limitsNamed(builtin))));
+    producer->setAttr(marks::formerOp, builder.getStringAttr(builtin));
+    if (const Attribute info = ir::infoOf(producer->getResult(0)))
+      producer->setAttr(marks::formerTensor, info);
     for (const StringRef key : {ir::attr::tensors, marks::rangeRule})
       if (const Attribute ofResult = relu.getAttr(key))
         producer->setAttr(key, ofResult);
@@ -162,12 +156,15 @@ void densifyConstants(func::FuncOp function) {
 
 Operation *opThatFuses(Operation *relu) {
   const ir::OpFacts *facts = ir::factsOf(relu);
-  if (!facts ||
-      !llvm::is_contained<std::string_view>({"RELU", "RELU6", "RELU_N1_TO_1"}, facts->builtin) ||
-      relu->getNumOperands() != 1 || relu->getNumResults() != 1 ||
+  const std::optional<Limits> limits = facts ? limitsNamed(facts->builtin) : std::nullopt;
+  if (!limits || relu->getNumOperands() != 1 || relu->getNumResults() != 1 ||
       relu->getOperand(0).getType() != relu->getResult(0).getType())
     return nullptr;
-  return producerThatCanClamp(relu->getOperand(0));
+  Value input = relu->getOperand(0);
+  if (auto stats = input.getDefiningOp<ir::quantfork::StatsOp>(); stats && input.hasOneUse())
+    input = stats.getInput();
+  Operation *op = input.hasOneUse() ? input.getDefiningOp() : nullptr;
+  return !activationWithin(op, *limits).empty() && constraintsIfQuantizable(op, 8) ? op : nullptr;
 }
 
 Operation *reluFusedInto(Operation *op) {

@@ -15,6 +15,7 @@ from harness import (
     float_ops,
     interpreter,
     op_name,
+    pack_model,
     parse_model,
     schema,
     sqnr_db,
@@ -142,6 +143,24 @@ class ModesTest(OracleTest):
         content = self.quantize(model, "--random", 2)
         self.assertEqual(float_ops(content), [])
         interpreter(content).invoke()
+
+    def test_a_relu_that_a_range_stood_for_survives_an_edit(self):
+        trained = CORPUS / "tflite/gen_qat_digits_per_channel_residual.tflite"
+        parsed = parse_model(trained.read_bytes())
+        for op in parsed.subgraphs[0].operators:
+            if hasattr(op.builtinOptions, "fusedActivationFunction"):
+                op.builtinOptions.fusedActivationFunction = schema.ActivationFunctionType.NONE
+        model = self.folder / "bare.tflite"
+        model.write_bytes(pack_model(parsed))
+        data = tf_peer.Data(SAMPLES / "digits.npz", model.read_bytes(), 20)
+        recipe = self.folder / "recipe.json"
+        for precision in ("int16", "float"):
+            rules = [{"pattern": "*", "precision": precision}]
+            recipe.write_text(json.dumps({"version": 1, "rules": rules}))
+            edited = self.quantize(model, "--recipe", recipe)
+            self.assertGreater(
+                sqnr_db(outputs(model.read_bytes(), data), outputs(edited, data)), 25
+            )
 
     def test_an_edit_of_tensorflows_model_changes_only_what_it_names(self):
         task = next(task for task in TASKS if task.name == "cifar10_resnet8")

@@ -1,5 +1,6 @@
 #include "core/ir/Constants.h"
 #include "core/ir/Types.h"
+#include "core/passes/Clamps.h"
 #include "core/passes/lowering/Fusion.h"
 
 #include <numbers>
@@ -12,31 +13,6 @@ using namespace lowering;
 #include "core/passes/lowering/LoweringPasses.h.inc"
 
 namespace {
-
-struct Limits {
-  float low = -INFINITY;
-  float high = INFINITY;
-
-  Limits within(Limits other) const {
-    return {std::max(low, other.low), std::min(high, other.high)};
-  }
-  bool operator==(const Limits &) const = default;
-};
-
-/// Each is the name of a builtin; all but the last can also be fused.
-constexpr std::pair<StringRef, Limits> namedClamps[] = {
-    {"RELU", {0, INFINITY}}, {"RELU6", {0, 6}}, {"RELU_N1_TO_1", {-1, 1}}, {"RELU_0_TO_1", {0, 1}}};
-
-std::optional<Limits> limitsNamed(StringRef name) {
-  const auto *found = llvm::find_if(namedClamps, [&](auto &clamp) { return clamp.first == name; });
-  return found == std::end(namedClamps) ? std::nullopt : std::optional(found->second);
-}
-
-StringRef nameOf(Limits limits) {
-  const auto *found =
-      llvm::find_if(namedClamps, [&](auto &clamp) { return clamp.second == limits; });
-  return found == std::end(namedClamps) ? StringRef() : found->first;
-}
 
 /// The operands of an op between a tensor and a scalar constant, in either order.
 std::optional<std::pair<Value, float>> splitOffScalar(Operation *op) {
@@ -74,15 +50,10 @@ struct FuseActivation : BuiltinPattern {
     if (!clamp || !ir::isFloat32(clamp->input.getType()))
       return rewriter.notifyMatchFailure(op, "it does not clamp floats to a constant");
     Operation *producer = soleProducerOf(clamp->input);
-    if (!llvm::is_contained<StringRef>({"ADD", "CONV_2D", "CONV_3D", "CONV_3D_TRANSPOSE",
-                                        "DEPTHWISE_CONV_2D", "DIV", "FULLY_CONNECTED", "MUL", "SUB",
-                                        "TRANSPOSE_CONV"},
-                                       builtinOf(producer)))
+    if (!canClamp(producer))
       return rewriter.notifyMatchFailure(op, "it is not the only user of an op that can clamp");
-    const StringRef before = fusedActivationOf(producer);
-    const std::optional<Limits> limits = before == "NONE" ? Limits() : limitsNamed(before);
-    const StringRef name = limits ? nameOf(limits->within(clamp->limits)) : "";
-    if (name.empty() || name == "RELU_0_TO_1")
+    const StringRef name = activationWithin(producer, clamp->limits);
+    if (name.empty())
       return rewriter.notifyMatchFailure(op, "no fused activation has these limits");
     rewriter.modifyOpInPlace(
         producer, [&] { producer->setAttr(fusedActivation, rewriter.getStringAttr(name)); });
