@@ -22,6 +22,7 @@ constexpr int badInput = 2;
 struct Options {
   std::string model;
   samples::Source samples;
+  std::string other;
   formats::ImportOptions import;
   size_t steps = 0;
   std::optional<size_t> smallSteps;
@@ -37,7 +38,8 @@ void waitFor(ui::Workbench &workbench) {
   QObject::connect(&workbench, &ui::Workbench::failed, &listener,
                    [&](const QString &message) { failure = message; });
   QApplication::processEvents();
-  while (failure.isEmpty() && (workbench.isBusy() || workbench.isExplaining())) {
+  while (failure.isEmpty() &&
+         (workbench.isBusy() || workbench.isExplaining() || workbench.hasChores())) {
     QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     // What an answer has queued may ask for more.
     QApplication::processEvents();
@@ -62,6 +64,8 @@ int run(const Options &options) {
   ui::Workbench &workbench = window.workbench();
   if (!options.model.empty()) {
     workbench.open(options.model, options.samples, options.import);
+    if (!options.other.empty())
+      workbench.compareWith(options.other);
     if (options.steps > 0)
       workbench.goTo(options.steps);
     if (options.smallSteps)
@@ -95,6 +99,10 @@ int launch(int argc, char **argv) {
       "model", options.model, "A .tflite, .mlir, .pb or .pbtxt file, or a SavedModel folder");
   app::SampleArguments samples;
   samples.addTo(parser);
+  parser
+      .add_option("--compare", options.other,
+                  "The float model of a quantized one, or the other way round")
+      ->needs(model);
   std::string inputs;
   std::string outputs;
   std::string shapes;
@@ -115,7 +123,7 @@ int launch(int argc, char **argv) {
       ->delimiter('x')
       ->check(CLI::Range(400, 8000));
   parser.add_option("--screenshot", options.screenshot,
-                    "Save the window as PNG once the graph is drawn, and exit");
+                    "Save the window as PNG once the model is drawn and analysed, and exit");
   try {
     parser.parse(argc, argv);
   } catch (const CLI::Success &help) {

@@ -36,10 +36,8 @@ ActivityBar::ActivityBar(Workbench &workbench, QAction *cancel) {
   });
   connect(&workbench, &Workbench::progressed, this,
           [activity, progress](const QString &text, size_t done, size_t total) {
-            constexpr int steps = 1000;
             activity->setText(text + "…");
-            progress->setMaximum(total == 0 ? 0 : steps);
-            progress->setValue(total == 0 ? 0 : static_cast<int>(done * steps / total));
+            showProgress(*progress, done, total);
           });
 }
 

@@ -13,7 +13,28 @@ void Backend::open(const std::filesystem::path &model, const formats::ImportOpti
       model.has_filename() ? model : model.parent_path(), job, options);
   if (!options.signature.empty())
     opened->setRecipe({.signature = options.signature});
+  adopt(std::move(opened), job);
+}
+
+void Backend::compareWith(const std::filesystem::path &other, const Job &job) {
+  const session::State state = session().state();
+  if (narrowing_ < Narrowing::IntegerOps) {
+    auto opened = std::make_unique<session::Session>(other, job);
+    if (narrowingOf(*opened->state().snapshot) > narrowing_) {
+      opened->setRecipe({.signature = state.recipe.signature});
+      opened->setReference(state.model, job);
+      if (!state.samples.empty())
+        opened->setSamples(state.samples, job);
+      adopt(std::move(opened), job);
+      return;
+    }
+  }
+  session_->setReference(other, job);
+}
+
+void Backend::adopt(std::unique_ptr<session::Session> opened, const Job &job) {
   pictures_ = {pictureOf(opened->state(), job)};
+  narrowing_ = pictures_.front()->narrowing();
   session_ = std::move(opened);
   ++opening_;
   shownStep_ = 0;
@@ -33,7 +54,8 @@ std::shared_ptr<const Document> Backend::document(const Job &job) {
   std::shared_ptr<const Picture> picture = pictureOf(state, job);
   shownStep_ = state.current;
   shownPosition_ = state.inside ? std::optional(state.inside->position) : std::nullopt;
-  return std::make_shared<const Document>(std::move(state), std::move(picture), opening_);
+  return std::make_shared<const Document>(std::move(state), std::move(picture), opening_,
+                                          narrowing_);
 }
 
 void Backend::returnToShownStep() {

@@ -14,6 +14,9 @@ public:
   /// If this throws, the model that was open stays.
   void open(const std::filesystem::path &model, const formats::ImportOptions &options,
             const Job &job);
+  /// Of the open model and `other`, shows the quantized one, with the float one as its reference.
+  /// If this throws, the model that was open stays.
+  void compareWith(const std::filesystem::path &other, const Job &job);
   /// Throws an Error if no model is open.
   session::Session &session();
 
@@ -23,10 +26,13 @@ public:
   void returnToShownStep();
 
 private:
+  void adopt(std::unique_ptr<session::Session> opened, const Job &job);
   std::shared_ptr<const Picture> pictureOf(const session::State &state, const Job &job);
 
   std::unique_ptr<session::Session> session_;
   int opening_ = 0;
+  /// Of the model as its file has it.
+  Narrowing narrowing_ = Narrowing::None;
   size_t shownStep_ = 0;
   std::optional<size_t> shownPosition_;
   layout::Placer placer_;

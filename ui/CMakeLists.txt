@@ -5,6 +5,7 @@ quantlens_library(ui
   SOURCES
     ActivityBar.cpp
     Backend.cpp
+    Chores.cpp
     Commands.cpp
     DebugCommands.cpp
     Document.cpp
@@ -12,37 +13,59 @@ quantlens_library(ui
     ImportDialog.cpp
     JobQueue.cpp
     MainWindow.cpp
+    MeasureCommands.cpp
     MessageBar.cpp
     PassDialog.cpp
     Picture.cpp
     SamplePreview.cpp
     SamplesDialog.cpp
+    RepairCommands.cpp
     SearchBox.cpp
     StartPage.cpp
     StepBar.cpp
     Style.cpp
+    SummaryBar.cpp
+    TuneDialog.cpp
     Workbench.cpp
+    WorkbenchDiagnosis.cpp
     graph/Camera.cpp
     graph/GraphPane.cpp
     graph/GraphView.cpp
     graph/GraphViewInput.cpp
     graph/Minimap.cpp
     graph/PainterCanvas.cpp
+    models/ErrorTables.cpp
+    models/FindingTable.cpp
     models/IrModel.cpp
     models/NodeTable.cpp
     models/PropagationTables.cpp
+    models/SensitivityTable.cpp
+    models/SortedTable.cpp
     models/StepModel.cpp
     models/StepTables.cpp
+    panels/ErrorInspector.cpp
+    panels/ErrorPanel.cpp
+    panels/ErrorText.cpp
+    panels/FindingDetails.cpp
+    panels/FindingsPanel.cpp
     panels/Inspector.cpp
     panels/InspectorPage.cpp
+    panels/InspectorTabs.cpp
     panels/PageWriter.cpp
     panels/PipelinePanel.cpp
     panels/PropagationPanel.cpp
+    panels/RecipeBox.cpp
+    panels/SensitivityPanel.cpp
     panels/StepDelegate.cpp
     panels/TablePanel.cpp
     panels/TableTabs.cpp
     panels/WhyText.cpp
-  PUBLIC quantlens_drawing quantlens_images quantlens_session Qt6::Widgets)
+    plots/ChannelPlot.cpp
+    plots/CostPlot.cpp
+    plots/DepthPlot.cpp
+    plots/HistogramPlot.cpp
+    plots/Plot.cpp
+  PUBLIC quantlens_drawing quantlens_images quantlens_report quantlens_session Qt6::Widgets)
 target_compile_definitions(quantlens_ui PUBLIC QT_NO_KEYWORDS)
 set_target_properties(quantlens_ui PROPERTIES AUTOMOC ON)
 

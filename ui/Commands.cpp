@@ -11,6 +11,7 @@
 #include <QFileDialog>
 #include <QMessageBox>
 #include <QPushButton>
+#include <QRegularExpression>
 
 namespace quantlens::ui {
 namespace {
@@ -33,9 +34,11 @@ bool holdsSamples(const QFileInfo &file) {
 Commands::Commands(Workbench &workbench, QWidget *window)
     : workbench_(workbench), window_(window), folder_(QDir::currentPath()) {
   actions_ = {
-      .open =
-          makeAction(window, "open", "&Open…", "Open a TensorFlow Lite, TensorFlow or MLIR model",
-                     "Ctrl+O", [this] { askForModel(); }),
+      .open = makeAction(
+          window, "open", "&Open…", "Open a TensorFlow Lite, TensorFlow or MLIR model", "Ctrl+O",
+          [this] {
+            askForModel("Open a model", [this](const auto &model) { workbench_.open(model); });
+          }),
       .openFolder =
           makeAction(window, "open-folder", "Open a Saved&Model…", "Open a SavedModel folder",
                      "Ctrl+Alt+O", [this] { askForSavedModel(); }),
@@ -103,12 +106,17 @@ void Commands::openBuiltIn(const BuiltInSample &sample) {
 }
 
 void Commands::openFiles(const QStringList &paths) {
-  QString model;
+  QStringList models;
   QString samples;
   for (const QString &path : paths)
-    (holdsSamples(QFileInfo(path)) ? samples : model) = path;
-  if (!model.isEmpty())
-    workbench_.open(modelAt(model));
+    if (holdsSamples(QFileInfo(path)))
+      samples = path;
+    else
+      models.append(path);
+  if (!models.isEmpty())
+    workbench_.open(modelAt(models.front()));
+  if (models.size() > 1)
+    workbench_.compareWith(modelAt(models.back()));
   // A folder leaves things to choose and to look over.
   if (QFileInfo(samples).isDir())
     openSamplesDialog({toPath(samples)}, [] {});
@@ -137,10 +145,28 @@ QFileDialog *Commands::fileDialog(const QString &title, const QStringList &filte
   return dialog;
 }
 
-void Commands::askForModel() {
-  fileDialog("Open a model", {"Models (*.tflite *.mlir *.pb *.pbtxt)", "All files (*)"},
-             [this](const QString &path) { workbench_.open(modelAt(path)); })
-      ->open();
+void Commands::askForFile(const QString &title, const QStringList &filters,
+                          std::function<void(const QString &)> onChosen) {
+  fileDialog(title, filters, std::move(onChosen))->open();
+}
+
+void Commands::askForModel(const QString &title,
+                           const std::function<void(const std::filesystem::path &)> &onChosen) {
+  askForFile(title, {"Models (*.tflite *.mlir *.pb *.pbtxt)", "All files (*)"},
+             [onChosen](const QString &path) { onChosen(modelAt(path)); });
+}
+
+void Commands::askWhereToSave(const QString &title, const QString &stem, const QStringList &filters,
+                              std::function<void(const QString &)> onChosen) {
+  const auto suffixOf = [](const QString &filter) { return filter.section('.', -1).chopped(1); };
+  QFileDialog *dialog = fileDialog(title, filters, std::move(onChosen));
+  dialog->setFileMode(QFileDialog::AnyFile);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix(suffixOf(filters.front()));
+  dialog->selectFile(stem + "." + dialog->defaultSuffix());
+  connect(dialog, &QFileDialog::filterSelected, dialog,
+          [=](const QString &filter) { dialog->setDefaultSuffix(suffixOf(filter)); });
+  dialog->open();
 }
 
 void Commands::askForSavedModel() {
@@ -198,17 +224,11 @@ void Commands::askForPass() {
 void Commands::askForExportPath() {
   const session::State &state = workbench_.document()->state;
   const QString title = toQt(state.steps[state.current].title);
-  QFileDialog *dialog =
-      fileDialog("Export the step “" + title + "”", {"TensorFlow Lite (*.tflite)", "MLIR (*.mlir)"},
+  askWhereToSave("Export the step “" + title + "”",
+                 toQt(state.model.stem()) + "_" +
+                     QString(title).replace(QRegularExpression("[^\\w-]+"), "_"),
+                 {"TensorFlow Lite (*.tflite)", "MLIR (*.mlir)"},
                  [this](const QString &path) { exportWithConsent(path); });
-  dialog->setFileMode(QFileDialog::AnyFile);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setDefaultSuffix("tflite");
-  dialog->selectFile(toQt(state.model.stem()) + "_" + title + ".tflite");
-  connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString &filter) {
-    dialog->setDefaultSuffix(filter.contains(".mlir") ? "mlir" : "tflite");
-  });
-  dialog->open();
 }
 
 void Commands::exportWithConsent(const QString &path) {

@@ -5,6 +5,7 @@
 #include <QObject>
 #include <QTemporaryDir>
 
+#include <filesystem>
 #include <functional>
 #include <optional>
 
@@ -55,6 +56,7 @@ public:
   /// With its samples.
   void openBuiltIn(const BuiltInSample &sample);
   /// Takes each file for a model or for samples by its extension, and a folder by what it holds.
+  /// Two models are compared.
   void openFiles(const QStringList &paths);
   /// Asks for samples first if the way there needs them.
   void goTo(size_t step);
@@ -62,16 +64,24 @@ public:
   /// chosen.
   void withSamples(const std::function<void()> &then);
 
+  /// Each of these calls back only if the user chooses something.
+  void askForSamples(const std::function<void()> &then);
+  void askForFile(const QString &title, const QStringList &filters,
+                  std::function<void(const QString &)> onChosen);
+  void askForModel(const QString &title,
+                   const std::function<void(const std::filesystem::path &)> &onChosen);
+  /// Each filter names one extension, which is added to a name that has none.
+  void askWhereToSave(const QString &title, const QString &stem, const QStringList &filters,
+                      std::function<void(const QString &)> onChosen);
+
 private:
   void updateActions();
   /// File dialogs start in the folder of a newly opened model.
   void followModel(const Document *previous);
   QFileDialog *fileDialog(const QString &title, const QStringList &filters,
                           std::function<void(const QString &)> onChosen);
-  void askForModel();
   void askForSavedModel();
   void askForImportOptions();
-  void askForSamples(const std::function<void()> &then);
   void openSamplesDialog(const samples::Source &initial, const std::function<void()> &then);
   void askForPass();
   void askForExportPath();

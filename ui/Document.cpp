@@ -9,8 +9,10 @@ namespace quantlens::ui {
 
 using session::SmallStep;
 
-Document::Document(session::State shown, std::shared_ptr<const Picture> drawn, int openingCount)
-    : state(std::move(shown)), picture(std::move(drawn)), opening(openingCount) {
+Document::Document(session::State shown, std::shared_ptr<const Picture> drawn, int openingCount,
+                   Narrowing ofFile)
+    : state(std::move(shown)), picture(std::move(drawn)), opening(openingCount),
+      cameQuantized(ofFile == Narrowing::IntegerOps) {
   if (state.propagation)
     states.emplace(*state.propagation);
   const SmallStep *step = smallStep();
@@ -28,6 +30,26 @@ Document::Document(session::State shown, std::shared_ptr<const Picture> drawn, i
 const SmallStep *Document::smallStep() const {
   const std::optional<session::Inside> &inside = state.inside;
   return inside && inside->position > 0 ? &(*inside->steps)[inside->position - 1] : nullptr;
+}
+
+bool Document::canBeMeasured() const {
+  // A file with float16 weights is a float model that waits to be quantized.
+  const Narrowing least = state.current == 0 ? Narrowing::IntegerTensors : Narrowing::Float16;
+  return !state.inside && (picture->narrowing() >= least || !state.reference.empty());
+}
+
+bool Document::isFullyQuantized() const {
+  return picture->narrowing() == Narrowing::IntegerOps || !state.reference.empty() ||
+         (canBeMeasured() && state.current + 1 == state.steps.size());
+}
+
+bool Document::isSamePlaceAs(const Document &other) const {
+  const auto facts = [](const Document &document) {
+    const session::State &of = document.state;
+    return std::tuple(document.picture, of.inside.has_value(), of.steps.size(), of.current,
+                      of.samples, of.reference, of.recipe.signature);
+  };
+  return facts(*this) == facts(other);
 }
 
 std::string describePlace(const session::Inside &inside) {

@@ -8,16 +8,25 @@ namespace quantlens::ui {
 
 /// All that the window shows of the open model. Immutable.
 struct Document {
-  Document(session::State shown, std::shared_ptr<const Picture> drawn, int openingCount);
+  Document(session::State shown, std::shared_ptr<const Picture> drawn, int openingCount,
+           Narrowing ofFile);
 
   /// The small step that was just done; null outside a step and at its start.
   const session::SmallStep *smallStep() const;
   bool isAtWorklistItem() const { return smallStep() && smallStep()->isWorklistItem; }
+  /// Whether there is an error to measure, given samples.
+  bool canBeMeasured() const;
+  /// As opposed to a float model, or one half way through the pipeline.
+  bool isFullyQuantized() const;
+  /// Whether what was found out about `other` holds for this too.
+  bool isSamePlaceAs(const Document &other) const;
 
   session::State state;
   std::shared_ptr<const Picture> picture;
   /// Changes whenever a model is opened; node ids mean nothing across that.
   int opening = 0;
+  /// Its file has integer ops, so there is no float model to quantize anew.
+  bool cameQuantized = false;
   /// Set if the state has a propagation.
   std::optional<drawing::StateMap> states;
   /// The nodes that the small step touched, its main op first. Where it only erased, the nodes

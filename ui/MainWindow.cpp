@@ -8,9 +8,10 @@
 #include "ui/StepBar.h"
 #include "ui/Strings.h"
 #include "ui/Style.h"
+#include "ui/SummaryBar.h"
 #include "ui/graph/GraphPane.h"
 #include "ui/graph/GraphView.h"
-#include "ui/panels/Inspector.h"
+#include "ui/panels/InspectorTabs.h"
 #include "ui/panels/PipelinePanel.h"
 #include "ui/panels/TableTabs.h"
 
@@ -21,6 +22,7 @@
 #include <QLabel>
 #include <QMenuBar>
 #include <QMimeData>
+#include <QStandardItemModel>
 #include <QStatusBar>
 #include <QToolBar>
 
@@ -39,6 +41,10 @@ QStringList localFilesOf(const QDropEvent &event) {
 
 MainWindow::MainWindow()
     : commands_(workbench_, this), debug_(workbench_, commands_, this),
+      measure_(workbench_, commands_, this), repair_(workbench_, commands_, this),
+      inspector_(new InspectorTabs(workbench_, repair_)),
+      summaryBar_(
+          new SummaryBar(workbench_, commands_, measure_, [this] { inspector_->showError(); })),
       startPage_(new StartPage(commands_)), graph_(new GraphPane(workbench_)),
       search_(new SearchBox(workbench_)), summary_(plainLabel({}, "faint")) {
   setWindowTitle("QuantLens");
@@ -48,11 +54,13 @@ MainWindow::MainWindow()
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(startPage_, 1);
+  layout->addWidget(summaryBar_);
   layout->addWidget(graph_, 1);
   // Below the graph, so that nothing moves when they come or go.
   layout->addWidget(new StepBar(workbench_, debug_, commands_.actions().step));
   layout->addWidget(new MessageBar(workbench_));
   setCentralWidget(centre);
+  summaryBar_->hide();
   graph_->hide();
 
   addDocks();
@@ -91,17 +99,18 @@ void MainWindow::addDocks() {
     dock->setWidget(panel);
     // The tabs are their own title.
     dock->setTitleBarWidget(
-        area == Qt::BottomDockWidgetArea ? new QWidget : plainLabel(title.toUpper(), "dockTitle"));
+        area != Qt::LeftDockWidgetArea ? new QWidget : plainLabel(title.toUpper(), "dockTitle"));
     dock->setFeatures(QDockWidget::DockWidgetClosable);
     addDockWidget(area, dock);
     dock->hide();
     dock->toggleViewAction()->setEnabled(false);
     docks_.append(dock);
   };
-  add("Pipeline", new PipelinePanel(workbench_, commands_, debug_.actions().replay),
+  add("Pipeline", new PipelinePanel(workbench_, commands_, repair_, debug_.actions().replay),
       Qt::LeftDockWidgetArea);
-  add("Inspector", new Inspector(workbench_), Qt::RightDockWidgetArea);
-  add("Tables", new TableTabs(workbench_), Qt::BottomDockWidgetArea);
+  add("Inspector", inspector_, Qt::RightDockWidgetArea);
+  add("Tables", new TableTabs(workbench_, repair_, measure_.actions().exportReport),
+      Qt::BottomDockWidgetArea);
 }
 
 void MainWindow::addToolBar() {
@@ -115,9 +124,16 @@ void MainWindow::addToolBar() {
   bar->addSeparator();
   bar->addActions({actions.back, actions.step, debug_.actions().stepInto, actions.run});
   bar->addSeparator();
-  bar->addWidget(makeColourChoice());
+  bar->addAction(repair_.actions().tune);
+  for (QAction *move : {repair_.actions().undo, repair_.actions().redo}) {
+    // Their text names what they would do, and is too long for here.
+    move->setPriority(QAction::LowPriority);
+    bar->addAction(move);
+  }
   bar->addSeparator();
   bar->addAction(actions.exportModel);
+  bar->addSeparator();
+  bar->addWidget(makeColourChoice());
   bar->addWidget(search_);
 }
 
@@ -126,10 +142,9 @@ QWidget *MainWindow::makeColourChoice() {
   choice->setObjectName("colourBy");
   choice->setAccessibleName("Colour by");
   // In the order of ColourBy.
-  choice->addItems({"precision", "state"});
+  choice->addItems({"precision", "state", "error"});
   auto *group = new QWidget;
-  group->setToolTip(
-      "In a step that propagates, the colours can show the state of each op and tensor");
+  group->setToolTip("State needs a step that propagates, and error a model that has been measured");
   group->setEnabled(false);
   auto *layout = new QHBoxLayout(group);
   layout->setContentsMargins(6, 0, 6, 0);
@@ -137,24 +152,43 @@ QWidget *MainWindow::makeColourChoice() {
   layout->addWidget(choice);
   connect(choice, &QComboBox::activated, this,
           [this](int index) { workbench_.setColourBy(static_cast<ColourBy>(index)); });
-  connect(&workbench_, &Workbench::documentChanged, this, [this, choice, group] {
-    group->setEnabled(workbench_.document()->states.has_value());
+  const auto follow = [this, choice, group] {
+    const auto *items = static_cast<QStandardItemModel *>(choice->model());
+    for (int row = 0; row < choice->count(); ++row)
+      items->item(row)->setEnabled(workbench_.canColourBy(static_cast<ColourBy>(row)));
+    group->setEnabled(workbench_.canColourBy(ColourBy::State) ||
+                      workbench_.canColourBy(ColourBy::Error));
     choice->setCurrentIndex(static_cast<int>(workbench_.colourBy()));
-  });
+  };
+  connect(&workbench_, &Workbench::documentChanged, this, follow);
+  connect(&workbench_, &Workbench::colouringChanged, this, follow);
   return group;
 }
 
 void MainWindow::addMenus() {
   const DebugCommands::Actions &debug = debug_.actions();
   const Commands::Actions &actions = commands_.actions();
+  const MeasureCommands::Actions &measure = measure_.actions();
+  const RepairCommands::Actions &repair = repair_.actions();
   QMenu *file = menuBar()->addMenu("&File");
   file->addActions({actions.open, actions.openFolder});
   QMenu *builtIn = file->addMenu("Open a &built-in sample");
   for (const BuiltInSample &sample : builtInSamples)
     builtIn->addAction(sample.title, this, [this, &sample] { commands_.openBuiltIn(sample); });
-  file->addActions({actions.importOptions, actions.samples, actions.exportModel});
+  file->addAction(actions.importOptions);
+  file->addSeparator();
+  file->addActions({actions.samples, measure.randomInputs, measure.compare, measure.dropReference});
+  file->addSeparator();
+  file->addActions({repair.loadRecipe, repair.saveRecipe});
+  file->addSeparator();
+  file->addActions({actions.exportModel, measure.exportReport});
   file->addSeparator();
   file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+
+  QMenu *edit = menuBar()->addMenu("&Edit");
+  edit->addActions({repair.undo, repair.redo});
+  edit->addSeparator();
+  edit->addActions({repair.fixAll, repair.tune});
 
   QMenu *pipeline = menuBar()->addMenu("&Pipeline");
   pipeline->addActions({actions.back, actions.step, actions.run, actions.runPass});
@@ -165,6 +199,9 @@ void MainWindow::addMenus() {
 
   QMenu *selection = menuBar()->addMenu("&Selection");
   selection->setObjectName("selectionMenu");
+  selection->addActions(repair.precisions);
+  selection->addAction(repair.perAxis);
+  selection->addSeparator();
   selection->addAction(debug.runUntilChanged);
   selection->addSeparator();
   selection->addActions({debug.lift, debug.inlineCalls});
@@ -186,13 +223,14 @@ void MainWindow::addMenus() {
 void MainWindow::showDocument(const Document *previous) {
   if (!previous) {
     startPage_->hide();
+    summaryBar_->show();
     graph_->show();
     for (QDockWidget *dock : docks_) {
       dock->show();
       dock->toggleViewAction()->setEnabled(true);
     }
     resizeDocks(docks_.first(2), {250, std::clamp(width() * 22 / 100, 300, 380)}, Qt::Horizontal);
-    resizeDocks(docks_.last(1), {height() * 22 / 100}, Qt::Vertical);
+    resizeDocks(docks_.last(1), {std::clamp(height() * 31 / 100, 200, 320)}, Qt::Vertical);
     graph_->view().setFocus();
   }
   const session::State &state = workbench_.document()->state;

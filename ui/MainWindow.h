@@ -2,6 +2,8 @@
 
 #include "ui/Commands.h"
 #include "ui/DebugCommands.h"
+#include "ui/MeasureCommands.h"
+#include "ui/RepairCommands.h"
 #include "ui/Workbench.h"
 
 #include <QMainWindow>
@@ -11,6 +13,7 @@ class QLabel;
 namespace quantlens::ui {
 
 class GraphPane;
+class InspectorTabs;
 class SearchBox;
 class StartPage;
 
@@ -39,6 +42,10 @@ private:
   Workbench workbench_;
   Commands commands_;
   DebugCommands debug_;
+  MeasureCommands measure_;
+  RepairCommands repair_;
+  InspectorTabs *inspector_;
+  QWidget *summaryBar_;
   StartPage *startPage_;
   GraphPane *graph_;
   SearchBox *search_;

@@ -6,9 +6,26 @@ namespace quantlens::ui {
 
 using namespace snapshot;
 
+Narrowing narrowingOf(const Snapshot &snapshot) {
+  Narrowing narrowing = Narrowing::None;
+  for (const Graph &graph : snapshot.graphs) {
+    for (const Tensor &tensor : graph.tensors) {
+      if (tensor.precision == Precision::Float16)
+        narrowing = std::max(narrowing, Narrowing::Float16);
+      if (!tensor.params || isFloat(tensor.type))
+        continue;
+      narrowing = Narrowing::IntegerTensors;
+      for (const Index reader : tensor.consumers)
+        if (graph.nodes[reader].kind == NodeKind::Op)
+          return Narrowing::IntegerOps;
+    }
+  }
+  return narrowing;
+}
+
 Picture::Picture(std::shared_ptr<const Snapshot> snapshot, layout::Placer &placer, const Job &job)
     : snapshot_(std::move(snapshot)), scenes_(drawing::buildScenes(*snapshot_, placer, job)),
-      legend_(*snapshot_), callers_(snapshot_->graphs.size()) {
+      legend_(*snapshot_), narrowing_(narrowingOf(*snapshot_)), callers_(snapshot_->graphs.size()) {
   for (Index graph = 0; graph < std::ssize(snapshot_->graphs); ++graph) {
     const std::vector<Node> &nodes = snapshot_->graphs[graph].nodes;
     for (Index node = 0; node < std::ssize(nodes); ++node) {

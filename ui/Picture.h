@@ -14,6 +14,11 @@ struct Location {
   snapshot::Index node = snapshot::none;
 };
 
+/// How far a model is from float32.
+enum class Narrowing : uint8_t { None, Float16, IntegerTensors, IntegerOps };
+
+Narrowing narrowingOf(const snapshot::Snapshot &snapshot);
+
 /// A snapshot with all that is slow to derive from it. Built on the worker, then immutable.
 class Picture {
 public:
@@ -23,6 +28,7 @@ public:
   const snapshot::Snapshot &snapshot() const { return *snapshot_; }
   const drawing::Scene &scene(snapshot::Index graph) const { return scenes_[graph]; }
   const drawing::Legend &legend() const { return legend_; }
+  Narrowing narrowing() const { return narrowing_; }
 
   std::optional<Location> locate(snapshot::NodeId id) const;
   /// Null if there is none.
@@ -42,6 +48,7 @@ private:
   std::shared_ptr<const snapshot::Snapshot> snapshot_;
   std::vector<drawing::Scene> scenes_;
   drawing::Legend legend_;
+  Narrowing narrowing_;
   std::unordered_map<snapshot::NodeId, Location> locations_;
   std::unordered_map<snapshot::NodeId, snapshot::NodeId> derivedFrom_;
   std::unordered_map<snapshot::NodeId, snapshot::NodeId> neighbours_;

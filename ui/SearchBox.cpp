@@ -20,12 +20,13 @@ SearchBox::SearchBox(Workbench &workbench)
   edit_->setToolTip("Ctrl+F. Enter goes to the next match, Shift+Enter to the previous.");
   edit_->setClearButtonEnabled(true);
   edit_->addAction(icon("search"), QLineEdit::LeadingPosition);
-  edit_->setFixedWidth(260);
+  edit_->setMaximumWidth(260);
   count_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   auto *layout = new QHBoxLayout(this);
   layout->setContentsMargins(0, 0, 4, 0);
-  layout->addWidget(count_, 1);
-  layout->addWidget(edit_);
+  layout->addStretch();
+  layout->addWidget(count_);
+  layout->addWidget(edit_, 2);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   edit_->setEnabled(false);
 

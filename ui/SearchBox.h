@@ -20,6 +20,8 @@ public:
   void search(const QString &text);
   /// Takes the keyboard.
   void activate();
+  /// It takes what the toolbar has left, so a long count must not push it out of sight.
+  QSize sizeHint() const override { return minimumSizeHint(); }
 
 private:
   void findMatches();

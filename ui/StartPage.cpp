@@ -44,7 +44,7 @@ StartPage::StartPage(Commands &commands) {
   layout->addStretch(2);
   add(0, logo);
   add(0, plainLabel("QuantLens", "banner"));
-  add(0, plainLabel("Step a model from float to int8, and see what each pass does to it."));
+  add(0, plainLabel("See where a quantized model loses accuracy, repair it, and export it."));
   add(24, open);
   add(0,
       plainLabel(

@@ -2,6 +2,8 @@
 
 #include "core/drawing/Labels.h"
 #include "core/formats/samples/Array.h"
+#include "core/snapshot/Tuning.h"
+#include "ui/Diagnosis.h"
 #include "ui/Strings.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -35,7 +37,11 @@ std::vector<snapshot::NodeId> presentIn(const Picture &picture,
 
 } // namespace
 
+Workbench::Workbench()
+    : diagnosis_(std::make_shared<Diagnosis>()), target_(std::make_unique<snapshot::Target>()) {}
+
 Workbench::~Workbench() {
+  chores_.dropAll();
   closing_.request_stop();
   listingStop_.request_stop();
   explanationStop_.request_stop();
@@ -47,15 +53,6 @@ void Workbench::selectAll(const std::vector<snapshot::NodeId> &nodes) {
     selected_ = presentIn(*document_->picture, nodes);
   requestExplanation();
   Q_EMIT selectionChanged();
-}
-
-void Workbench::setColourBy(ColourBy colourBy) {
-  colourBy_ = document_ && document_->states ? colourBy : ColourBy::Precision;
-  Q_EMIT colouringChanged();
-}
-
-const drawing::StateMap *Workbench::shownStates() const {
-  return colourBy_ == ColourBy::State ? &*document_->states : nullptr;
 }
 
 void Workbench::open(const std::filesystem::path &model, const samples::Source &samples,
@@ -80,9 +77,31 @@ void Workbench::requestSampleInputs(
   });
 }
 
+void Workbench::compareWith(const std::filesystem::path &other) {
+  submit("Opening the other model",
+         [this, other](const Job &job) { backend_.compareWith(other, job); });
+}
+
 void Workbench::setRecipe(const recipe::Recipe &recipe) {
-  submit("Changing the recipe",
-         [this, recipe](const Job &) { backend_.session().setRecipe(recipe); });
+  const bool cameQuantized = document_ && document_->cameQuantized;
+  submit("Changing the recipe", [this, recipe, cameQuantized](const Job &job) {
+    session::Session &session = backend_.session();
+    const session::State before = session.state();
+    session.setRecipe(recipe);
+    // Of a file that came quantized, only the rules are wanted.
+    const bool runs =
+        cameQuantized ? !recipe.rules.empty() : before.current + 1 == before.steps.size();
+    if (runs && !session.state().needsSamples)
+      session.run(job);
+  });
+}
+
+void Workbench::tune(const snapshot::TuningGoal &goal) {
+  submit("Tuning", [this, goal](const Job &job) {
+    backend_.session().tune(goal, job);
+    // If `job` was cancelled, this is now the place that it leaves shown.
+    backend_.document(jobFor(closing_));
+  });
 }
 
 void Workbench::step() {
@@ -187,6 +206,7 @@ void Workbench::ask(std::stop_source &stop, Request question) {
 void Workbench::requestListing() {
   if (!document_)
     return;
+  chores_.interrupt();
   ask(listingStop_, [this, picture = document_->picture](const Job &job) {
     auto listing = std::make_shared<const session::IrListing>(backend_.session().irListing(job));
     onUiThread([this, picture, listing] {
@@ -201,6 +221,9 @@ void Workbench::requestExplanation() {
   explanationStop_.request_stop();
   if (selected_.empty())
     return;
+  // Otherwise a long measurement would never end for a user who looks around meanwhile.
+  if (std::chrono::steady_clock::now() - choreStart_ < std::chrono::seconds(1))
+    chores_.interrupt();
   ask(explanationStop_, [this, picture = document_->picture, node = selection()](const Job &job) {
     onUiThread([this, job, explanation = explain(backend_.session(), *picture, node, job)] {
       if (job.isCancelled())
@@ -215,7 +238,16 @@ void Workbench::cancel() {
   stop_.request_stop();
 }
 
+void Workbench::perform(const char *activity,
+                        std::function<Chore::Answer(session::Session &, const Job &)> work) {
+  submit(activity, [this, work = std::move(work)](const Job &job) {
+    if (const Chore::Answer answer = work(backend_.session(), job))
+      onUiThread([this, answer] { answers_.push_back(answer); });
+  });
+}
+
 void Workbench::submit(const char *activity, Request request) {
+  chores_.interrupt();
   listingStop_.request_stop();
   newestSeek_ = std::stop_source(std::nostopstate);
   if (stop_.stop_requested())
@@ -254,6 +286,10 @@ void Workbench::serve(int ticket, const Request &request, const std::stop_source
   onUiThread([this, ticket, document] { finish(ticket, document); });
 }
 
+std::string Workbench::messageOf(const std::exception &error) {
+  return dynamic_cast<const std::bad_alloc *>(&error) ? "there is not enough memory" : error.what();
+}
+
 bool Workbench::attempt(const std::function<void()> &work, const std::stop_source &stop) {
   QString message;
   try {
@@ -261,24 +297,22 @@ bool Workbench::attempt(const std::function<void()> &work, const std::stop_sourc
     return true;
   } catch (const Cancelled &) {
     return false;
-  } catch (const std::bad_alloc &) {
-    message = "there is not enough memory";
   } catch (const std::exception &error) {
-    message = error.what();
+    message = toQt(messageOf(error));
   }
   stop.request_stop();
   onUiThread([this, message] { Q_EMIT failed(message); });
   return false;
 }
 
-Job Workbench::jobFor(const std::stop_source &stop) {
-  return {stop.get_token(), [this](std::string_view activity, size_t done, size_t total) {
+Job Workbench::jobFor(const std::stop_source &stop, Progress progress) {
+  return {stop.get_token(), [this, progress](std::string_view activity, size_t done, size_t total) {
             const auto now = std::chrono::steady_clock::now();
             if (now - lastProgress_.load() < std::chrono::milliseconds(40))
               return;
             lastProgress_ = now;
-            onUiThread([this, text = toQt(activity), done, total] {
-              Q_EMIT progressed(text, done, total);
+            onUiThread([this, progress, text = toQt(activity), done, total] {
+              Q_EMIT(this->*progress)(text, done, total);
             });
           }};
 }
@@ -291,8 +325,12 @@ void Workbench::finish(int ticket, std::shared_ptr<const Document> document) {
   finished_ = ticket;
   if (document)
     show(std::move(document));
-  if (!isBusy())
-    Q_EMIT busyChanged(false);
+  if (isBusy())
+    return;
+  Q_EMIT busyChanged(false);
+  for (const Chore::Answer &answer : std::exchange(answers_, {}))
+    answer();
+  startChore();
 }
 
 void Workbench::show(std::shared_ptr<const Document> document) {
@@ -302,10 +340,12 @@ void Workbench::show(std::shared_ptr<const Document> document) {
     node = isSameModel ? carriedOver(node, *previous->picture, *document_->picture) : 0;
   selected_ = presentIn(*document_->picture, selected_);
   requestExplanation();
-  const bool isAtItem = document_->isAtWorklistItem();
-  if (!document_->states || !previous || previous->isAtWorklistItem() != isAtItem)
-    colourBy_ = isAtItem ? ColourBy::State : ColourBy::Precision;
+  if (!isSameModel || previous->isAtWorklistItem() != document_->isAtWorklistItem())
+    chosenColouring_.reset();
+  if (!isSameModel || !document_->isSamePlaceAs(*previous))
+    planDiagnosis();
   Q_EMIT documentChanged(previous.get());
+  Q_EMIT diagnosisChanged();
   // Freeing a large model takes long enough to be felt.
   queue_.post([previous = std::move(previous)] {});
 }

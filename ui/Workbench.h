@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/Backend.h"
+#include "ui/Chores.h"
 #include "ui/Explanation.h"
 #include "ui/JobQueue.h"
 
@@ -9,9 +10,15 @@
 
 #include <atomic>
 
+namespace quantlens::drawing {
+class ErrorMap;
+}
+
 namespace quantlens::ui {
 
-enum class ColourBy : uint8_t { Precision, State };
+struct Diagnosis;
+
+enum class ColourBy : uint8_t { Precision, State, Error };
 
 /// The window's one link to the model: panels read the document and the selection here, ask for
 /// changes here, and hear of them here.
@@ -21,6 +28,7 @@ enum class ColourBy : uint8_t { Precision, State };
 class Workbench : public QObject {
   Q_OBJECT
 public:
+  Workbench();
   ~Workbench() override;
 
   /// Null until a model is open.
@@ -38,15 +46,33 @@ public:
   const Explanation *explanation() const { return explanation_ ? &*explanation_ : nullptr; }
   bool isExplaining() const { return !selected_.empty() && !explanation_; }
 
-  /// Turns to State by itself on entering propagation, and back on leaving it.
-  ColourBy colourBy() const { return colourBy_; }
+  /// Of the document. Each new place is checked, and measured if there are samples.
+  const Diagnosis &diagnosis() const { return *diagnosis_; }
+  /// The runtime that the checks are for.
+  const snapshot::Target &target() const { return *target_; }
+  void setTarget(const snapshot::Target &target);
+  void stopMeasuring();
+  /// Starts it anew.
+  void diagnose();
+  /// It is dropped when the document moves to another place.
+  void whenIdle(Chore chore);
+  bool hasChores() const { return !chores_.isEmpty(); }
+
+  /// Unless the user has chosen: State within propagation, and Error for a measured model.
+  ColourBy colourBy() const;
+  bool canColourBy(ColourBy colourBy) const;
   void setColourBy(ColourBy colourBy);
-  /// The states to colour by; null while the colours show precision.
+  /// Each is null while the colours show something else.
   const drawing::StateMap *shownStates() const;
+  const drawing::ErrorMap *shownErrors() const;
 
   using Request = std::function<void(const Job &)>;
   /// Runs `request` on the worker. `activity` is shown until it reports one of its own.
   void submit(const char *activity, Request request);
+  /// As `submit`, for work on the session. What it returns is called once the document shows the
+  /// result, unless it is empty.
+  void perform(const char *activity,
+               std::function<Chore::Answer(session::Session &, const Job &)> work);
 
   /// Cancels all earlier requests. `samples` may be empty.
   void open(const std::filesystem::path &model, const samples::Source &samples = {},
@@ -54,7 +80,12 @@ public:
   void setSamples(const samples::Source &samples);
   /// Calls `use` on the window's thread with what the model's signatures take.
   void requestSampleInputs(std::function<void(std::vector<samples::SignatureInputs>)> use);
+  /// Shows the quantized one of the two models, measured against the other.
+  void compareWith(const std::filesystem::path &other);
+  /// A pipeline that had run to its end runs again.
   void setRecipe(const recipe::Recipe &recipe);
+  /// A cancel keeps the best model so far.
+  void tune(const snapshot::TuningGoal &goal);
   /// These two do nothing at the ends of the pipeline.
   void step();
   void back();
@@ -83,10 +114,13 @@ Q_SIGNALS:
   /// Also when the same node is chosen again, so that views can reveal it.
   void selectionChanged();
   void explanationReady();
+  /// Also after each `documentChanged`.
+  void diagnosisChanged();
   void colouringChanged();
   void busyChanged(bool isBusy);
   /// `total` is 0 where the amount of work is unknown.
   void progressed(const QString &activity, size_t done, size_t total);
+  void choreProgressed(const QString &activity, size_t done, size_t total);
   void failed(const QString &message);
   /// An outcome that the document does not show.
   void noticed(const QString &message);
@@ -99,16 +133,29 @@ private:
   /// the document's snapshot. It replaces the question that `stop` was last used for.
   void ask(std::stop_source &stop, Request question);
   void requestExplanation();
+  void startChore();
+  void planDiagnosis();
+  void check(const char *kind);
+  void measure();
+  void measureSteps();
   // These run on the worker.
+  static std::string messageOf(const std::exception &error);
   void serve(int ticket, const Request &request, const std::stop_source &stop);
   bool attempt(const std::function<void()> &work, const std::stop_source &stop);
-  Job jobFor(const std::stop_source &stop);
+  using Progress = void (Workbench::*)(const QString &, size_t, size_t);
+  Job jobFor(const std::stop_source &stop, Progress progress = &Workbench::progressed);
   void onUiThread(std::function<void()> call);
 
   std::shared_ptr<const Document> document_;
   std::vector<snapshot::NodeId> selected_;
   std::optional<Explanation> explanation_;
-  ColourBy colourBy_ = ColourBy::Precision;
+  std::optional<ColourBy> chosenColouring_;
+  std::shared_ptr<Diagnosis> diagnosis_;
+  std::unique_ptr<snapshot::Target> target_;
+  Chores chores_;
+  std::chrono::steady_clock::time_point choreStart_;
+  /// Of the requests whose result is still to be shown.
+  std::vector<Chore::Answer> answers_;
   /// Shared by all requests that a Cancel or a failure would stop together.
   std::stop_source stop_;
   std::stop_source listingStop_;

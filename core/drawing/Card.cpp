@@ -1,5 +1,6 @@
 #include "core/drawing/Card.h"
 
+#include "core/drawing/Heat.h"
 #include "core/drawing/Labels.h"
 #include "core/drawing/Marks.h"
 #include "core/snapshot/Describe.h"
@@ -176,6 +177,11 @@ Card::Card(const Snapshot &snapshot, const Graph &graph, const Node &node, const
   caption_ = captionOf(graph, node);
 }
 
+void Card::setHeat(Colour heat) {
+  heat_ = heat;
+  colour_ = inkOf(heat);
+}
+
 double Card::roleColumnWidth() const {
   double width = 0;
   for (const Row &row : rows_)
@@ -218,7 +224,8 @@ void Card::paint(Canvas &canvas, const Rect &rect, double zoom) const {
   }
   const double corner = isTerminal_ ? headerHeight / 2 : radius;
   const Rect header{rect.left, rect.top, rect.right, rect.top + headerHeight};
-  const Colour headerFill = isTerminal_ ? inkOf(colour_) : tint(colour_, state_ ? 0.3 : 0.18);
+  const Colour headerFill =
+      heat_.value_or(isTerminal_ ? inkOf(colour_) : tint(colour_, state_ ? 0.3 : 0.18));
   if (rows_.empty()) {
     canvas.box(rect, {headerFill, colour_, corner, 1.2});
   } else {
@@ -228,7 +235,9 @@ void Card::paint(Canvas &canvas, const Rect &rect, double zoom) const {
     canvas.box(rect, {std::nullopt, colour_, corner, 1.2});
   }
 
-  const auto ink = [&](Colour colour) { return isTerminal_ ? palette::paper : colour; };
+  const auto ink = [&](Colour colour) {
+    return isTerminal_ || heat_ ? textOn(headerFill) : colour;
+  };
   const Point start{rect.left + padding, header.centre().y};
   canvas.label(start, title_, titleFont, ink(palette::text));
   canvas.label({start.x + spaceFor(title_, titleFont), start.y}, subtitle_, detailFont,
@@ -246,23 +255,24 @@ void Card::paint(Canvas &canvas, const Rect &rect, double zoom) const {
 void Card::paintFromAfar(Canvas &canvas, const Rect &rect, double zoom) const {
   constexpr double smallestLegible = 4.5;
   const double corner = isPill_ || isTerminal_ ? pillHeight / 2 : radius;
-  const Colour fill = isTerminal_ ? inkOf(colour_) : tint(colour_, isPill_ ? 0.1 : 0.3);
+  const Colour fill =
+      heat_.value_or(isTerminal_ ? inkOf(colour_) : tint(colour_, isPill_ ? 0.1 : 0.3));
   canvas.box(rect, {fill, colour_, corner, 0.8 / zoom});
   const double fitting = (rect.width() - padding) / textWidth(title_, {1, false});
   const Font font{static_cast<int>(std::min({fitting, 0.8 * rect.height(), 22.0})), false};
   if (font.pixels * zoom >= smallestLegible)
-    canvas.label(rect.centre(), title_, font, isTerminal_ ? palette::paper : palette::text,
-                 Align::Centre);
+    canvas.label(rect.centre(), title_, font, textOn(fill), Align::Centre);
 }
 
 void Card::paintPill(Canvas &canvas, const Rect &rect) const {
-  canvas.box(rect, {palette::paper, colour_, pillHeight / 2, 1.2});
+  const Colour fill = heat_.value_or(palette::paper);
+  canvas.box(rect, {fill, colour_, pillHeight / 2, 1.2});
 
   const double titleSpace = spaceFor(title_, pillFont);
   const Point start{rect.centre().x - (titleSpace + textWidth(subtitle_, detailFont)) / 2,
                     rect.centre().y};
-  canvas.label(start, title_, pillFont, inkOf(colour_));
-  canvas.label({start.x + titleSpace, start.y}, subtitle_, detailFont, palette::text);
+  canvas.label(start, title_, pillFont, heat_ ? textOn(fill) : inkOf(colour_));
+  canvas.label({start.x + titleSpace, start.y}, subtitle_, detailFont, textOn(fill));
 }
 
 void Card::paintRow(Canvas &canvas, const Row &row, const Rect &rect) const {

@@ -31,6 +31,9 @@ public:
   Card(const snapshot::Snapshot &snapshot, const snapshot::Graph &graph, const snapshot::Node &node,
        const StateMap *states = nullptr);
 
+  /// Fills its head with a colour of the heat map.
+  void setHeat(Colour heat);
+
   const std::vector<Row> &rows() const { return rows_; }
   /// The shape of its results, written beside the edge that leaves it; may be empty.
   const std::string &caption() const { return caption_; }
@@ -51,6 +54,7 @@ private:
   bool isPill_ = false;
   bool isTerminal_ = false;
   Colour colour_ = 0;
+  std::optional<Colour> heat_;
   StateMap::State state_;
   std::string title_;
   std::string subtitle_;

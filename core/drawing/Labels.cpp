@@ -1,9 +1,21 @@
 #include "core/drawing/Labels.h"
 
+#include "core/drawing/Heat.h"
+#include "core/snapshot/Comparison.h"
+
 namespace quantlens::drawing {
 
 std::string labelOf(const snapshot::Node &node) {
   return node.type + " #" + std::to_string(node.id);
+}
+
+std::string labelOf(const snapshot::LayerError &layer) {
+  return labelOf(snapshot::Node{.id = layer.node, .type = layer.op});
+}
+
+std::string describeSqnr(const snapshot::LayerError &layer) {
+  return (layer.local ? "local " + formatSqnr(layer.worstLocalSqnrDb()) + ", " : "") +
+         "accumulated " + formatSqnr(layer.accumulated.sqnrDb);
 }
 
 std::string_view wordFor(snapshot::Change change) {

@@ -4,10 +4,17 @@
 
 #include <string>
 
+namespace quantlens::snapshot {
+struct LayerError;
+}
+
 namespace quantlens::drawing {
 
 /// "CONV_2D #12": short, and unlike a name neither empty nor shared.
 std::string labelOf(const snapshot::Node &node);
+std::string labelOf(const snapshot::LayerError &layer);
+/// "local 31.0 dB, accumulated 24.2 dB".
+std::string describeSqnr(const snapshot::LayerError &layer);
 /// "added" or "retyped".
 std::string_view wordFor(snapshot::Change change);
 /// The letter on its badge.

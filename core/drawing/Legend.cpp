@@ -1,5 +1,6 @@
 #include "core/drawing/Legend.h"
 
+#include "core/drawing/Heat.h"
 #include "core/drawing/Labels.h"
 #include "core/drawing/Marks.h"
 #include "core/snapshot/Describe.h"
@@ -51,6 +52,17 @@ Legend Legend::ofStates() {
   return legend;
 }
 
+Legend Legend::ofErrors(bool isFromRandomInputs) {
+  Legend legend;
+  legend.entries_.push_back(
+      {.name = isFromRandomInputs ? "Local SQNR on random inputs" : "Local SQNR",
+       .swatch = Swatch::None});
+  for (const HeatBand &band : heatBands)
+    legend.entries_.push_back({band.name, band.colour});
+  legend.entries_.push_back({"not measured", palette::unmeasured});
+  return legend;
+}
+
 void Legend::addPointer(std::string_view name) {
   entries_.push_back({.name = name, .swatch = Swatch::Pointer});
 }
@@ -59,8 +71,12 @@ void Legend::addHalo() {
   entries_.push_back({.name = "touched", .swatch = Swatch::Halo});
 }
 
+double Legend::Entry::indent() const {
+  return swatch == Swatch::None ? 0 : badgeWidth(sign) + swatchGap;
+}
+
 double Legend::Entry::width() const {
-  return badgeWidth(sign) + swatchGap + textWidth(name, font) + entryGap;
+  return indent() + textWidth(name, font) + entryGap;
 }
 
 double Legend::width() const {
@@ -76,13 +92,13 @@ void Legend::paint(Canvas &canvas, Point topLeft) const {
     const Point swatch{at.x + badgeWidth(entry.sign) / 2, at.y};
     const Rect square = Rect::around(swatch, {11, 11});
     switch (entry.swatch) {
+    case Swatch::None: break;
     case Swatch::Square: canvas.box(square, {entry.colour, inkOf(entry.colour), 3, 0.6}); break;
     case Swatch::Badge: paintBadge(canvas, swatch, entry.sign, entry.colour); break;
     case Swatch::Halo: paintHalo(canvas, square.grown(1), 4); break;
     case Swatch::Pointer: paintPointer(canvas, {square.right, swatch.y}, 10); break;
     }
-    canvas.label({at.x + badgeWidth(entry.sign) + swatchGap, at.y}, entry.name, font,
-                 palette::text);
+    canvas.label({at.x + entry.indent(), at.y}, entry.name, font, palette::text);
     at.x += entry.width();
   }
 }

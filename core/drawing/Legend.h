@@ -17,6 +17,8 @@ public:
   explicit Legend(const snapshot::Snapshot &snapshot);
   /// For a graph that is coloured by the states of propagation.
   static Legend ofStates();
+  /// For the heat map.
+  static Legend ofErrors(bool isFromRandomInputs);
 
   /// These add the marks of a small step.
   void addPointer(std::string_view name);
@@ -26,7 +28,7 @@ public:
   void paint(Canvas &canvas, Point topLeft) const;
 
 private:
-  enum class Swatch : uint8_t { Square, Badge, Halo, Pointer };
+  enum class Swatch : uint8_t { None, Square, Badge, Halo, Pointer };
 
   struct Entry {
     std::string_view name;
@@ -35,6 +37,8 @@ private:
     /// Of a badge.
     std::string_view sign;
 
+    /// Of its name.
+    double indent() const;
     double width() const;
   };
 

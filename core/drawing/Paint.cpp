@@ -1,6 +1,9 @@
 #include "core/drawing/Paint.h"
 
 #include "core/drawing/Card.h"
+#include "core/drawing/ErrorMap.h"
+#include "core/drawing/FindingMarks.h"
+#include "core/drawing/Heat.h"
 #include "core/drawing/Labels.h"
 #include "core/drawing/Marks.h"
 
@@ -23,7 +26,8 @@ public:
         touched_(cardsOf(view.touched)) {}
 
   void paint() {
-    if (showsCards() && !view_.states)
+    const bool showsPrecision = !view_.states && !view_.errors;
+    if (showsCards() && showsPrecision)
       shadeChains();
     for (const int index : items_)
       if (touched_.contains(index))
@@ -46,9 +50,17 @@ public:
       paintPointer(canvas_, {card.left - atLeastPixels(13, 8), card.centre().y},
                    atLeastPixels(14, 11));
     }
-    if (showsCards() && !view_.states)
-      for (const int index : items_)
-        paintChange(scene_.items[index]);
+    for (const int index : items_) {
+      const Scene::Item &item = scene_.items[index];
+      if (item.isStub())
+        continue;
+      if (showsCards() && showsPrecision)
+        paintChange(item);
+      if (showsText() && view_.errors)
+        paintError(item);
+      if (view_.marks)
+        paintFinding(item);
+    }
   }
 
 private:
@@ -88,8 +100,10 @@ private:
   void paintWire(const Scene::Wire &wire, bool isSelected) {
     const Graph &graph = *scene_.graph;
     const Node &reader = graph.nodes[scene_.items[wire.to].node];
-    const Colour colour = view_.states ? colourOf(view_.states->ofEdge(graph, wire.tensor, reader))
-                                       : colourOf(graph.tensors[wire.tensor].precision);
+    const Colour colour = view_.errors ? colourOf(Precision::Other)
+                          : view_.states
+                              ? colourOf(view_.states->ofEdge(graph, wire.tensor, reader))
+                              : colourOf(graph.tensors[wire.tensor].precision);
     canvas_.wire(wire.route, colour, isSelected ? atLeastPixels(2.8, 2) : atLeastPixels(1.4, 0.7));
     if (!showsText())
       return;
@@ -99,7 +113,8 @@ private:
   }
 
   void paintItem(const Scene::Item &item) {
-    const Colour colour = colourOf(scene_, item, view_.states);
+    const Colour colour =
+        view_.errors && item.isStub() ? colourOf(Precision::Other) : colourOf(scene_, item, view_);
     if (!showsCards()) {
       canvas_.box(item.rect, {.fill = item.isStub() ? tint(colour, 0.3) : colour});
     } else if (item.isStub()) {
@@ -107,15 +122,35 @@ private:
       if (showsText())
         canvas_.label(item.rect.centre(), item.stubLabel, stubFont, inkOf(colour), Align::Centre);
     } else {
-      Card(*scene_.snapshot, *scene_.graph, scene_.graph->nodes[item.node], view_.states)
-          .paint(canvas_, item.rect, view_.zoom);
+      Card card(*scene_.snapshot, *scene_.graph, scene_.graph->nodes[item.node], view_.states);
+      if (view_.errors)
+        card.setHeat(colour);
+      card.paint(canvas_, item.rect, view_.zoom);
     }
   }
 
-  void paintChange(const Scene::Item &item) {
-    if (item.isStub())
+  /// An op's own error; at an output, all that has gathered on the way.
+  void paintError(const Scene::Item &item) {
+    const NodeId node = scene_.graph->nodes[item.node].id;
+    const OutputError *output = view_.errors->outputOf(node);
+    const std::optional<double> sqnrDb =
+        output ? output->accumulated.sqnrDb : view_.errors->localSqnrOf(node);
+    if (!sqnrDb)
       return;
+    const std::string figure = formatSqnr(*sqnrDb) + (output ? " in all" : "");
+    paintBadge(canvas_, {item.rect.right - badgeWidth(figure) / 2 + 6, item.rect.top - 4}, figure,
+               palette::faintText);
+  }
 
+  void paintFinding(const Scene::Item &item) {
+    const auto found = view_.marks->byNode.find(scene_.graph->nodes[item.node].id);
+    if (found == view_.marks->byNode.end())
+      return;
+    const double size = atLeastPixels(17, 11);
+    paintSeverity(canvas_, {item.rect.right + size, item.rect.centre().y}, size, found->second);
+  }
+
+  void paintChange(const Scene::Item &item) {
     if (const Change change = scene_.graph->nodes[item.node].change; change != Change::None)
       paintBadge(canvas_, {item.rect.left, item.rect.top + 1}, signOf(change), colourOf(change));
     if (item.removedCount > 0)
@@ -138,9 +173,11 @@ void paint(const Scene &scene, const View &view, Canvas &canvas) {
   ScenePainter(scene, view, canvas).paint();
 }
 
-Colour colourOf(const Scene &scene, const Scene::Item &item, const StateMap *states) {
-  return states ? colourOf(states->ofNode(scene.graph->nodes[item.node].id))
-                : colourOf(item.precision);
+Colour colourOf(const Scene &scene, const Scene::Item &item, const View &view) {
+  const NodeId node = scene.graph->nodes[item.node].id;
+  if (view.errors)
+    return heatOf(view.errors->localSqnrOf(node));
+  return view.states ? colourOf(view.states->ofNode(node)) : colourOf(item.precision);
 }
 
 } // namespace quantlens::drawing

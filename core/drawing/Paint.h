@@ -6,6 +6,9 @@
 
 namespace quantlens::drawing {
 
+class ErrorMap;
+struct FindingMarks;
+
 struct View {
   /// The part of the scene to paint.
   Rect area;
@@ -14,13 +17,14 @@ struct View {
   std::vector<snapshot::Index> selected;
   /// The nodes that the last small step touched, its main op first.
   std::vector<snapshot::Index> touched;
-  /// Colours by these if set, else by precision.
+  /// Colours by whichever of these two is set, else by precision.
   const StateMap *states = nullptr;
+  const ErrorMap *errors = nullptr;
+  const FindingMarks *marks = nullptr;
 };
 
 void paint(const Scene &scene, const View &view, Canvas &canvas);
 
-/// By state if there are `states`, else by precision.
-Colour colourOf(const Scene &scene, const Scene::Item &item, const StateMap *states);
+Colour colourOf(const Scene &scene, const Scene::Item &item, const View &view);
 
 } // namespace quantlens::drawing

@@ -3,9 +3,12 @@ find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
 quantlens_test(ui OWN_MAIN
   SOURCES
     DebuggerTest.cpp
+    ErrorTest.cpp
+    ErrorViewTest.cpp
     GraphTest.cpp
     LiftTest.cpp
     PipelineTest.cpp
+    RepairTest.cpp
     SamplesDialogTest.cpp
     TensorFlowTest.cpp
     WindowFixture.cpp

@@ -39,14 +39,6 @@ protected:
                               &snapshot::PropagationPort::state);
   }
 
-  /// The header's fill, in the padding left of the title.
-  QRgb fillOf(NodeId id) {
-    const layout::Rect &card =
-        view.scene()->cardOf(workbench.document()->picture->locate(id)->node).rect;
-    const layout::Point place = view.camera().toScreen({card.left + 5, card.top + 13});
-    return view.grab().toImage().pixel(QPointF(place.x, place.y).toPoint()) & RGB_MASK;
-  }
-
   QSlider &slider = widget<QSlider>("smallSteps");
 };
 

@@ -47,7 +47,7 @@ int WindowFixture::runProgram(std::string_view name, const std::vector<std::stri
 
 void WindowFixture::settle() {
   QApplication::processEvents();
-  while (workbench.isBusy() || workbench.isExplaining())
+  while (workbench.isBusy() || workbench.isExplaining() || workbench.hasChores())
     QApplication::processEvents(QEventLoop::WaitForMoreEvents);
   QApplication::processEvents();
   QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
@@ -101,11 +101,15 @@ void WindowFixture::clickLink(const QString &text, const QString &after) {
   settle();
 }
 
-QAbstractItemView &WindowFixture::showTable(const QString &name) {
+void WindowFixture::showTab(const QString &name) {
   auto &tabs = *widget<QWidget>("tables").findChild<QTabBar *>();
   for (int tab = 0; tab < tabs.count(); ++tab)
     if (tabs.tabText(tab).startsWith(name))
       QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(tab).center());
+}
+
+QAbstractItemView &WindowFixture::showTable(const QString &name) {
+  showTab(name);
   auto &table = widget<QAbstractItemView>(name);
   while (table.model()->rowCount() == 0)
     QApplication::processEvents(QEventLoop::WaitForMoreEvents);
@@ -176,6 +180,26 @@ QPoint WindowFixture::placeOf(snapshot::NodeId id) {
       view.scene()->cardOf(workbench.document()->picture->locate(id)->node).rect;
   const layout::Point place = view.camera().toScreen({card.centre().x, card.top + 8});
   return QPointF(place.x, place.y).toPoint();
+}
+
+QRgb WindowFixture::fillOf(snapshot::NodeId id) {
+  const layout::Rect &card =
+      view.scene()->cardOf(workbench.document()->picture->locate(id)->node).rect;
+  const layout::Point place = view.camera().toScreen({card.left + 5, card.top + 13});
+  return view.grab().toImage().pixel(QPointF(place.x, place.y).toPoint()) & RGB_MASK;
+}
+
+std::string WindowFixture::cellOf(const QAbstractItemView &table, int row, int column) {
+  return table.model()->index(row, column).data().toString().toStdString();
+}
+
+std::string WindowFixture::textOf(const char *label) {
+  const auto &found = widget<QLabel>(label);
+  if (found.textFormat() == Qt::PlainText)
+    return found.text().toStdString();
+  QTextDocument page;
+  page.setHtml(found.text());
+  return page.toPlainText().toStdString();
 }
 
 std::string WindowFixture::message() {

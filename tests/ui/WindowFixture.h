@@ -45,6 +45,7 @@ protected:
   void clickNode(snapshot::NodeId id, Qt::KeyboardModifiers modifiers = {});
   /// The inspector's first link that reads `text` and comes after the words `after`.
   void clickLink(const QString &text, const QString &after = {});
+  void showTab(const QString &name);
   /// Brings up the tab of that name, and returns its table once that has rows.
   QAbstractItemView &showTable(const QString &name);
   void chooseFile(const std::filesystem::path &path);
@@ -64,6 +65,11 @@ protected:
   snapshot::NodeId firstOf(std::string_view type);
   /// Just inside the top of its card, which stays put however the card grows.
   QPoint placeOf(snapshot::NodeId id);
+  /// The colour of its card's head, as painted.
+  QRgb fillOf(snapshot::NodeId id);
+  static std::string cellOf(const QAbstractItemView &table, int row, int column);
+  /// What a label reads, without its markup.
+  std::string textOf(const char *label);
   /// Empty if no message is shown.
   std::string message();
   std::string inspectorText();

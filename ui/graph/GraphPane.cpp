@@ -34,6 +34,8 @@ protected:
     const Document &document = *workbench_.document();
     drawing::Legend legend =
         workbench_.shownStates() ? drawing::Legend::ofStates() : document.picture->legend();
+    if (workbench_.shownErrors())
+      legend = drawing::Legend::ofErrors(document.state.samples.isRandom());
     if (document.isAtWorklistItem())
       legend.addPointer("current op");
     else if (!document.touched.empty())

@@ -2,6 +2,7 @@
 
 #include "core/drawing/Card.h"
 #include "core/drawing/Paint.h"
+#include "ui/Diagnosis.h"
 #include "ui/Style.h"
 #include "ui/Workbench.h"
 #include "ui/graph/PainterCanvas.h"
@@ -61,6 +62,7 @@ GraphView::GraphView(Workbench &workbench) : workbench_(workbench) {
   setMinimumSize(200, 120);
   connect(&workbench, &Workbench::documentChanged, this, &GraphView::showDocument);
   connect(&workbench, &Workbench::selectionChanged, this, &GraphView::revealSelection);
+  connect(&workbench, &Workbench::diagnosisChanged, this, qOverload<>(&QWidget::update));
   connect(&workbench, &Workbench::colouringChanged, this, qOverload<>(&QWidget::update));
 }
 
@@ -272,7 +274,9 @@ void GraphView::paintEvent(QPaintEvent *) {
                   .zoom = camera_.zoom(),
                   .selected = inShownGraph(workbench_.selectedNodes()),
                   .touched = inShownGraph(workbench_.document()->touched),
-                  .states = workbench_.shownStates()},
+                  .states = workbench_.shownStates(),
+                  .errors = workbench_.shownErrors(),
+                  .marks = &workbench_.diagnosis().marks},
                  canvas);
   if (!band_)
     return;

@@ -1,6 +1,9 @@
 // What the mouse and the keys do in the graph.
 
+#include "core/drawing/Heat.h"
 #include "core/drawing/Labels.h"
+#include "core/snapshot/Targets.h"
+#include "ui/Diagnosis.h"
 #include "ui/Strings.h"
 #include "ui/Workbench.h"
 #include "ui/graph/GraphView.h"
@@ -31,6 +34,17 @@ bool addsToSelection(const QMouseEvent &event) {
   return event.modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier);
 }
 
+std::string tipFor(const Node &node, const Diagnosis &diagnosis) {
+  std::string tip = drawing::labelOf(node) + "\n";
+  if (const LayerError *layer = diagnosis.errors ? diagnosis.errors->layerOf(node.id) : nullptr)
+    tip += drawing::describeSqnr(*layer) + "\n";
+  if (diagnosis.findings)
+    for (const Finding &finding : diagnosis.findings->found)
+      if (std::ranges::count(finding.nodes, node.id) > 0)
+        tip += std::string(nameOf(finding.severity)) + ": " + finding.id + "\n";
+  return tip + node.name;
+}
+
 } // namespace
 
 const Node *GraphView::nodeAt(QPointF position) const {
@@ -43,7 +57,7 @@ bool GraphView::event(QEvent *event) {
   if (event->type() == QEvent::ToolTip) {
     const auto *help = static_cast<QHelpEvent *>(event);
     const Node *node = nodeAt(help->pos());
-    const QString text = node ? toQt(drawing::labelOf(*node) + "\n" + node->name) : QString();
+    const QString text = node ? toQt(tipFor(*node, workbench_.diagnosis())) : QString();
     QToolTip::showText(help->globalPos(), plainToolTip(text.trimmed()), this);
     return true;
   }

@@ -1,5 +1,6 @@
 #include "ui/graph/Minimap.h"
 
+#include "core/drawing/Heat.h"
 #include "core/drawing/Paint.h"
 #include "ui/Style.h"
 #include "ui/Workbench.h"
@@ -8,6 +9,8 @@
 
 #include <QMouseEvent>
 #include <QPainter>
+
+#include <map>
 
 namespace quantlens::ui {
 
@@ -47,14 +50,28 @@ void Minimap::drawOverview() {
   QPainter painter(&overview_);
   painter.fillRect(0, 0, 1, height(), toQColor(tint(palette::faintText, 0.2)));
   const QTransform transform = sceneToMap();
+  const View colouring{.states = workbench_.shownStates(), .errors = workbench_.shownErrors()};
+  std::map<Colour, QList<QRect>> spots;
   for (const Scene::Item &item : view_.scene()->items) {
     if (item.isStub())
       continue;
     QRect spot = transform.mapRect(toQt(item.rect)).toRect();
     spot.setSize(spot.size().expandedTo({2, 1}));
-    painter.fillRect(spot,
-                     toQColor(tint(colourOf(*view_.scene(), item, workbench_.shownStates()), 0.7)));
+    spots[colourOf(*view_.scene(), item, colouring)].append(spot);
   }
+  const auto paintAll = [&](Colour colour, double strength) {
+    for (const QRect &spot : spots[colour])
+      painter.fillRect(spot, toQColor(tint(colour, strength)));
+  };
+  if (!colouring.errors) {
+    for (const auto &[colour, all] : spots)
+      paintAll(colour, 0.7);
+    return;
+  }
+  // Where many ops share a pixel, the worst must show.
+  paintAll(palette::unmeasured, 1);
+  for (const HeatBand &band : heatBands)
+    paintAll(band.colour, 1);
 }
 
 void Minimap::paintEvent(QPaintEvent *) {

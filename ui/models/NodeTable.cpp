@@ -5,6 +5,16 @@
 
 namespace quantlens::ui {
 
+std::vector<snapshot::NodeId> NodeTable::nodesAt(int row) const {
+  const snapshot::NodeId node = nodeAt(row);
+  return node == 0 ? std::vector<snapshot::NodeId>() : std::vector{node};
+}
+
+void NodeTable::describeColumns(int first, QStringList tips) {
+  firstFigure_ = first;
+  tips_ = std::move(tips);
+}
+
 int NodeTable::rowCount(const QModelIndex &parent) const {
   return parent.isValid() ? 0 : static_cast<int>(size());
 }
@@ -25,14 +35,22 @@ QVariant NodeTable::data(const QModelIndex &index, int role) const {
   case Qt::ToolTipRole: return plainToolTip(toQt(content().text));
   case Qt::ForegroundRole: return colour(content().ink);
   case Qt::BackgroundRole: return colour(content().fill);
+  case Qt::TextAlignmentRole: return headerData(index.column(), Qt::Horizontal, role);
   default: return {};
   }
 }
 
 QVariant NodeTable::headerData(int section, Qt::Orientation orientation, int role) const {
-  if (orientation != Qt::Horizontal || role != Qt::DisplayRole)
+  if (orientation != Qt::Horizontal)
     return {};
-  return headers_.value(section);
+  switch (role) {
+  case Qt::DisplayRole: return headers_.value(section);
+  case Qt::ToolTipRole: return tipOf(section);
+  case Qt::TextAlignmentRole:
+    return static_cast<int>(Qt::AlignVCenter |
+                            (tipOf(section).isEmpty() ? Qt::AlignLeft : Qt::AlignRight));
+  default: return {};
+  }
 }
 
 } // namespace quantlens::ui

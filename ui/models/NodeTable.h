@@ -16,6 +16,8 @@ public:
 
   /// 0 if the row leads nowhere.
   virtual snapshot::NodeId nodeAt(int row) const = 0;
+  /// What choosing the row selects.
+  virtual std::vector<snapshot::NodeId> nodesAt(int row) const;
   virtual bool isAbout(int row, snapshot::NodeId node) const { return nodeAt(row) == node; }
 
   int rowCount(const QModelIndex &parent = {}) const override;
@@ -30,11 +32,18 @@ protected:
     std::optional<drawing::Colour> fill;
   };
 
+  /// Gives the columns from `first` on a tooltip each, and aligns them as figures.
+  void describeColumns(int first, QStringList tips);
+
   virtual size_t size() const = 0;
   virtual Cell cell(int row, int column) const = 0;
 
 private:
+  QString tipOf(int column) const { return tips_.value(column - firstFigure_); }
+
   QStringList headers_;
+  int firstFigure_ = 0;
+  QStringList tips_;
 };
 
 } // namespace quantlens::ui

@@ -10,6 +10,8 @@ namespace quantlens::ui {
 class StepModel : public QAbstractListModel {
 public:
   void setState(const session::State &state);
+  /// One for each step.
+  void setOutputErrors(const std::vector<std::optional<double>> &sqnrDb);
   const session::Step &stepAt(int row) const { return steps_[row]; }
   int currentRow() const { return current_; }
   /// The lines below the current step while inside it: the place and the rule.
@@ -21,6 +23,7 @@ public:
 private:
   std::vector<session::Step> steps_;
   int current_ = 0;
+  bool isFromRandomInputs_ = false;
   QStringList details_;
 };
 

@@ -32,6 +32,10 @@ Markup Markup::coloured(drawing::Colour colour) const {
   return wrapped("span", formatted(" style='color:#{0:x-6}'", colour));
 }
 
+Markup Markup::filled(drawing::Colour colour) const {
+  return wrapped("span", formatted(" style='background-color:#{0:x-6}'", colour));
+}
+
 Markup Markup::linkedTo(const std::string &target) const {
   return wrapped("a", " style='text-decoration:none' href='" + Markup(target).html_ + "'");
 }
@@ -76,6 +80,22 @@ void PageWriter::row(const Markup &name, const Markup &value) {
   html_ += formatted("<tr><td width='40%' style='padding:1px 6px 1px 0'>{0}</td>"
                      "<td width='60%' style='padding:1px 0'>{1}</td></tr>",
                      name.faint().html(), value.html());
+}
+
+void PageWriter::table(const std::vector<std::vector<Markup>> &rows) {
+  endTable();
+  if (rows.empty())
+    return;
+  html_ += "<table width='100%' cellspacing='0' style='margin-top:4px'>";
+  for (const std::vector<Markup> &row : rows) {
+    html_ += "<tr>";
+    for (const Markup &cell : row)
+      html_ += formatted("<td align='{0}' style='padding:1px 0'>{1}</td>",
+                         &cell == row.data() ? "left" : "right",
+                         cell.html().empty() ? "&nbsp;" : cell.html());
+    html_ += "</tr>";
+  }
+  html_ += "</table>";
 }
 
 std::string PageWriter::finish() {

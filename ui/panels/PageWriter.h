@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace quantlens::ui {
 
@@ -19,6 +20,7 @@ public:
   static Markup lineBreak();
   Markup bold() const;
   Markup coloured(drawing::Colour colour) const;
+  Markup filled(drawing::Colour colour) const;
   Markup faint() const { return coloured(drawing::palette::faintText); }
   Markup linkedTo(const std::string &target) const;
 
@@ -44,6 +46,8 @@ public:
   void note(const Markup &text, drawing::Colour colour, int depth, bool isFilled);
   /// Does nothing if `value` is empty.
   void row(const Markup &name, const Markup &value);
+  /// Names on the left, and figures aligned on the right.
+  void table(const std::vector<std::vector<Markup>> &rows);
 
   std::string finish();
 

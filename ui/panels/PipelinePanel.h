@@ -1,42 +1,37 @@
 #pragma once
 
-#include <QWidget>
+#include <QScrollArea>
 
 class QAction;
 class QBoxLayout;
-class QCheckBox;
-class QComboBox;
-class QFormLayout;
 class QLabel;
 class QListView;
 
 namespace quantlens::ui {
 
 class Commands;
+class RepairCommands;
 class StepModel;
 class Workbench;
 
 /// The steps, and what they are run with: the samples and the recipe.
-class PipelinePanel : public QWidget {
+class PipelinePanel : public QScrollArea {
 public:
   /// `replay` is the action that enters the current step again.
-  PipelinePanel(Workbench &workbench, Commands &commands, QAction *replay);
+  PipelinePanel(Workbench &workbench, Commands &commands, const RepairCommands &repair,
+                QAction *replay);
 
 private:
   void addSteps(QBoxLayout &layout, Commands &commands);
-  void addRecipe(QBoxLayout &layout);
   void showDocument();
-  void submitRecipe();
 
   Workbench &workbench_;
   StepModel *model_;
   QListView *steps_;
   QWidget *importOptions_;
   QLabel *samples_;
-  QFormLayout *recipe_;
-  QComboBox *io_;
-  QComboBox *signature_;
-  QCheckBox *perTensor_;
+  QLabel *reference_;
+  QWidget *recipe_;
 };
 
 } // namespace quantlens::ui

@@ -1,5 +1,6 @@
 #include "ui/panels/StepDelegate.h"
 
+#include "core/drawing/Heat.h"
 #include "core/drawing/Labels.h"
 #include "core/support/Text.h"
 #include "ui/Strings.h"
@@ -17,9 +18,16 @@ namespace {
 constexpr int indent = 34;
 
 void paintChanges(QPainter &painter, QRect line, const session::Step &step) {
+  if (step.outputSqnrDb) {
+    const QString error = toQt(formatSqnr(*step.outputSqnrDb));
+    painter.setPen(toQColor(palette::text));
+    painter.drawText(line, Qt::AlignRight | Qt::AlignVCenter, error);
+    line.setRight(line.right() - painter.fontMetrics().horizontalAdvance(error) - 6);
+  }
   const auto write = [&](const QString &text, Colour colour) {
     painter.setPen(toQColor(colour));
-    painter.drawText(line, Qt::AlignVCenter, text);
+    painter.drawText(line, Qt::AlignVCenter,
+                     painter.fontMetrics().elidedText(text, Qt::ElideRight, line.width()));
     line.setLeft(line.left() + painter.fontMetrics().horizontalAdvance(text) + 10);
   };
   const auto count = [&](std::string_view sign, size_t number, Colour colour) {

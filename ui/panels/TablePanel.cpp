@@ -19,7 +19,7 @@ public:
   using QStyledItemDelegate::QStyledItemDelegate;
 
   QString displayText(const QVariant &value, const QLocale &) const override {
-    return "\u2002 " + value.toString();
+    return "\u2002 " + value.toString() + " ";
   }
 };
 
@@ -58,20 +58,37 @@ TablePanel::TablePanel(Workbench &workbench, const QString &name, NodeTable *tab
   });
 }
 
+void TablePanel::setEmptyText(const QString &text) {
+  emptyText_ = text;
+  viewport()->update();
+}
+
+void TablePanel::sortBy(int column, Qt::SortOrder order) {
+  horizontalHeader()->setSortIndicator(column, order);
+  setSortingEnabled(true);
+  // The style's arrow takes room in every column, and still covers a title that is aligned right.
+  horizontalHeader()->setSortIndicatorShown(false);
+  // Whoever sorts wants to see what comes first.
+  connect(horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &QTableView::scrollToTop);
+}
+
 void TablePanel::choose(const QModelIndex &index) {
   if (isSyncing_ || !index.isValid())
     return;
   const QScopedValueRollback syncing(isSyncing_, true);
-  if (const snapshot::NodeId node = table_.nodeAt(index.row()))
-    workbench_.select(node);
+  if (const std::vector<snapshot::NodeId> nodes = table_.nodesAt(index.row()); !nodes.empty())
+    workbench_.selectAll(nodes);
 }
 
 void TablePanel::followSelection() {
   if (isSyncing_ || !isVisible())
     return;
   const QScopedValueRollback syncing(isSyncing_, true);
-  clearSelection();
   const snapshot::NodeId node = workbench_.selection();
+  // Several rows may be about one node.
+  if (node != 0 && selectionModel()->hasSelection() && table_.isAbout(currentIndex().row(), node))
+    return;
+  clearSelection();
   for (int row = 0, count = table_.rowCount(); node != 0 && row < count; ++row)
     if (table_.isAbout(row, node)) {
       setCurrentIndex(table_.index(row, 0));

@@ -13,6 +13,9 @@ public:
   /// Takes ownership of `table`. `emptyText` is shown while it has no rows.
   TablePanel(Workbench &workbench, const QString &name, NodeTable *table, QString emptyText);
 
+  void setEmptyText(const QString &text);
+  /// Lets a click on a header sort the rows, and sorts them now.
+  void sortBy(int column, Qt::SortOrder order);
   void scrollTo(const QModelIndex &index, ScrollHint hint) override;
 
 protected:

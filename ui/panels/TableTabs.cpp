@@ -1,21 +1,37 @@
 #include "ui/panels/TableTabs.h"
 
+#include "ui/Diagnosis.h"
 #include "ui/Workbench.h"
+#include "ui/models/FindingTable.h"
 #include "ui/models/IrModel.h"
 #include "ui/models/StepTables.h"
+#include "ui/panels/ErrorPanel.h"
+#include "ui/panels/FindingsPanel.h"
 #include "ui/panels/PropagationPanel.h"
+#include "ui/panels/SensitivityPanel.h"
 #include "ui/panels/TablePanel.h"
 
 #include <QHeaderView>
 #include <QTabBar>
 
 namespace quantlens::ui {
+namespace {
 
-TableTabs::TableTabs(Workbench &workbench) : workbench_(workbench), ir_(new IrModel) {
+QString withCount(const QString &title, size_t count) {
+  return count == 0 ? title : QString("%1 (%L2)").arg(title).arg(count);
+}
+
+} // namespace
+
+TableTabs::TableTabs(Workbench &workbench, RepairCommands &repair, QAction *exportReport)
+    : workbench_(workbench), ir_(new IrModel) {
   setObjectName("tables");
   setDocumentMode(true);
   tabBar()->setDrawBase(false);
   tabBar()->setExpanding(false);
+  addFindings(repair);
+  addTab(new ErrorPanel(workbench, exportReport), "Layers");
+  addTab(new SensitivityPanel(workbench, repair), "Sensitivity");
   addTable("Chains", new ChainTable, "This step has no quantize or dequantize ops.");
   addTable("Changes", new ChangeTable, "No op was added, removed or retyped in this step.");
   addPropagation();
@@ -28,8 +44,20 @@ void TableTabs::addTable(const QString &title, StepTable *table, const QString &
   const int tab = addTab(panel, title);
   connect(&workbench_, &Workbench::documentChanged, this, [this, table, title, tab] {
     table->setDocument(workbench_.document());
-    const int count = table->rowCount();
-    setTabText(tab, count == 0 ? title : QString("%1 (%L2)").arg(title).arg(count));
+    setTabText(tab, withCount(title, table->rowCount()));
+  });
+}
+
+void TableTabs::addFindings(RepairCommands &repair) {
+  const int tab = addTab(new FindingsPanel(workbench_, repair), "Findings");
+  connect(&workbench_, &Workbench::diagnosisChanged, this, [this, tab] {
+    const auto &findings = workbench_.diagnosis().findings;
+    size_t count = 0;
+    if (findings)
+      for (const snapshot::Finding &finding : findings->found)
+        count += finding.places.size();
+    setTabText(tab, withCount("Findings", count));
+    setTabIcon(tab, count == 0 ? QIcon() : iconOf(findings->found.front().severity));
   });
 }
 

@@ -1,0 +1,114 @@
+#include "ui/SummaryBar.h"
+
+#include "core/drawing/Heat.h"
+#include "ui/Commands.h"
+#include "ui/Diagnosis.h"
+#include "ui/MeasureCommands.h"
+#include "ui/Strings.h"
+#include "ui/Style.h"
+#include "ui/Workbench.h"
+#include "ui/panels/ErrorText.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QPushButton>
+
+namespace quantlens::ui {
+namespace {
+
+constexpr const char *summaryLink = "summary";
+
+Markup describeErrors(const drawing::ErrorMap &errors, std::optional<double> earlierSqnrDb) {
+  const snapshot::Comparison &comparison = errors.comparison();
+  const Markup dot = Markup("  ·  ").faint();
+  Markup text;
+  if (comparison.isFromRandomInputs)
+    text += Markup(" Random inputs ").filled(drawing::tint(drawing::palette::caution, 0.35)) + "  ";
+  if (comparison.outputSqnrDb)
+    text += Markup("Output SQNR").linkedTo(summaryLink) + " " +
+            Markup(drawing::formatSqnr(*comparison.outputSqnrDb)).bold();
+  else
+    text += Markup("No output could be computed").linkedTo(summaryLink);
+  if (earlierSqnrDb)
+    text += Markup(" (was " + drawing::formatSqnr(*earlierSqnrDb) + ")").faint();
+  if (comparison.quantizedAccuracy && comparison.referenceAccuracy)
+    text += dot + "accuracy " + drawing::formatShare(*comparison.referenceAccuracy) + " → " +
+            drawing::formatShare(*comparison.quantizedAccuracy);
+  if (const snapshot::LayerError *worst = errors.worstLayer())
+    text += dot + "worst op " + linkTo(*worst) + " " + heatChip(worst->worstLocalSqnrDb());
+  return text;
+}
+
+} // namespace
+
+SummaryBar::SummaryBar(Workbench &workbench, const Commands &commands,
+                       const MeasureCommands &measure, const std::function<void()> &showSummary)
+    : workbench_(workbench), text_(richLabel("summary")),
+      quantize_(buttonFor(commands.actions().run, "Quantize", "quantize")),
+      compare_(buttonFor(measure.actions().compare, "Compare with…", "compareWith")),
+      samples_(buttonFor(commands.actions().samples, "Choose samples…")),
+      random_(buttonFor(measure.actions().randomInputs, "Use random inputs", "measureOnRandom")),
+      stop_(pushButton("stopMeasuring", "Stop")),
+      retry_(pushButton("measureAgain", "Measure again")) {
+  setObjectName("summaryBar");
+  text_->setWordWrap(false);
+  auto *layout = new QHBoxLayout(this);
+  layout->setContentsMargins(14, 0, 6, 0);
+  layout->addWidget(text_, 1);
+  for (QPushButton *button : {quantize_, samples_, random_, compare_, stop_, retry_})
+    layout->addWidget(button);
+  setFixedHeight(stop_->sizeHint().height() + 10);
+
+  connect(stop_, &QPushButton::clicked, &workbench, &Workbench::stopMeasuring);
+  connect(retry_, &QPushButton::clicked, &workbench, &Workbench::diagnose);
+  connect(text_, &QLabel::linkActivated, this, [this, showSummary](const QString &link) {
+    workbench_.select(link.toUInt());
+    showSummary();
+  });
+  connect(&workbench, &Workbench::documentChanged, this, &SummaryBar::rememberError);
+  connect(&workbench, &Workbench::diagnosisChanged, this, &SummaryBar::refresh);
+  connect(&workbench, &Workbench::choreProgressed, this,
+          [this](const QString &activity, size_t done, size_t total) {
+            if (workbench_.diagnosis().isMeasuring && total > 0)
+              text_->setText(
+                  QString("%1… %2%").arg(activity.toHtmlEscaped()).arg(100 * done / total));
+          });
+}
+
+void SummaryBar::rememberError(const Document *previous) {
+  const Document &document = *workbench_.document();
+  if (!previous || document.isSamePlaceAs(*previous))
+    return;
+  const session::State &before = previous->state;
+  const session::State &now = document.state;
+  const bool isEdited = std::tie(before.undoTitle, before.redoTitle, before.recipe) !=
+                        std::tie(now.undoTitle, now.redoTitle, now.recipe);
+  const bool isSameTest = previous->opening == document.opening && before.samples == now.samples &&
+                          before.reference == now.reference &&
+                          before.recipe.signature == now.recipe.signature;
+  earlierSqnrDb_ = isEdited && isSameTest ? sqnrDb_ : std::nullopt;
+}
+
+void SummaryBar::refresh() {
+  const Document &document = *workbench_.document();
+  const session::State &state = document.state;
+  const Diagnosis &diagnosis = workbench_.diagnosis();
+  sqnrDb_ = diagnosis.errors ? diagnosis.errors->comparison().outputSqnrDb : std::nullopt;
+  const std::string reason = whyNotMeasured(document, diagnosis);
+  const Markup text =
+      diagnosis.errors ? describeErrors(*diagnosis.errors, earlierSqnrDb_) : Markup(reason);
+  text_->setText(toQt("<span style='white-space:pre'>" + text.html() + "</span>"));
+  text_->setToolTip(plainToolTip(toQt(diagnosis.measureFault)));
+
+  const bool isFloat = !state.inside && !document.canBeMeasured();
+  const bool lacksSamples = document.canBeMeasured() && state.samples.empty();
+  const bool isAgainstTwin = diagnosis.errors && diagnosis.errors->comparison().isAgainstTwin;
+  quantize_->setVisible(isFloat && state.current + 1 < state.steps.size());
+  compare_->setVisible((isFloat && state.current == 0) || isAgainstTwin);
+  samples_->setVisible(lacksSamples);
+  random_->setVisible(lacksSamples);
+  stop_->setVisible(diagnosis.isMeasuring);
+  retry_->setVisible(!diagnosis.measureFault.empty());
+}
+
+} // namespace quantlens::ui

@@ -1,0 +1,106 @@
+#include "ui/panels/FindingsPanel.h"
+
+#include "core/snapshot/Targets.h"
+#include "core/support/Text.h"
+#include "ui/Diagnosis.h"
+#include "ui/RepairCommands.h"
+#include "ui/Strings.h"
+#include "ui/Style.h"
+#include "ui/Workbench.h"
+#include "ui/models/FindingTable.h"
+#include "ui/panels/FindingDetails.h"
+#include "ui/panels/TablePanel.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QPushButton>
+#include <QSplitter>
+
+namespace quantlens::ui {
+
+using namespace snapshot;
+
+namespace {
+
+QString describeCounts(const Findings &findings) {
+  QStringList parts;
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
+    if (const size_t count = countOf(findings, severity))
+      parts.append(toQt(formatCount(count, nameOf(severity))));
+  if (parts.isEmpty())
+    parts.append("Nothing found");
+  if (!findings.notChecked.empty())
+    parts.append(QString("%1 not checked").arg(findings.notChecked.size()));
+  return parts.join(", ") + (findings.isFromRandomInputs ? "; on random inputs" : "");
+}
+
+} // namespace
+
+FindingsPanel::FindingsPanel(Workbench &workbench, RepairCommands &repair)
+    : workbench_(workbench), table_(new FindingTable),
+      view_(new TablePanel(workbench, "Findings", table_, {})),
+      details_(new FindingDetails(workbench, repair)), counts_(plainLabel()) {
+  view_->horizontalHeader()->hide();
+  view_->horizontalHeader()->setMinimumSectionSize(20);
+  view_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  view_->setTextElideMode(Qt::ElideMiddle);
+  auto *halves = new QSplitter;
+  halves->setHandleWidth(1);
+  halves->setChildrenCollapsible(false);
+  halves->addWidget(view_);
+  halves->addWidget(details_);
+  halves->setSizes({4200, 5800});
+
+  auto *target = new QComboBox;
+  target->setObjectName("target");
+  target->setAccessibleName("Target");
+  target->setToolTip("The runtime that the model must run on");
+  for (const Target &known : commonTargets())
+    target->addItem(toQt(titleOf(known)));
+  counts_->setObjectName("findingCounts");
+  counts_->setMinimumWidth(1);
+  counts_->setIndent(4);
+  QPushButton *fixAll = buttonFor(repair.actions().fixAll, "Fix all", "fixAll");
+  QBoxLayout *bar = barAbove(*this, halves);
+  bar->addWidget(counts_, 1);
+  bar->addWidget(plainLabel("Target", "faint"));
+  bar->addWidget(target);
+  bar->addSpacing(8);
+  bar->addWidget(fixAll);
+
+  connect(target, &QComboBox::activated, this,
+          [this](int index) { workbench_.setTarget(commonTargets()[index]); });
+  connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+          [this](const QModelIndex &current) { showRow(current.row()); });
+  connect(&workbench, &Workbench::diagnosisChanged, this, &FindingsPanel::showDiagnosis);
+}
+
+void FindingsPanel::showDiagnosis() {
+  const Diagnosis &diagnosis = workbench_.diagnosis();
+  if (findings_ && findings_ == diagnosis.findings)
+    return;
+  findings_ = diagnosis.findings;
+  table_->setFindings(findings_);
+  counts_->setText(findings_ ? describeCounts(*findings_) : QString());
+  if (findings_)
+    view_->setEmptyText("Every check passed.");
+  else if (workbench_.document()->state.inside)
+    view_->setEmptyText("The model is checked at the end of a step.");
+  else
+    view_->setEmptyText(diagnosis.checkFault.empty() ? "Checking…" : toQt(diagnosis.checkFault));
+  showRow(std::max(0, view_->currentIndex().row()));
+}
+
+void FindingsPanel::showRow(int row) {
+  details_->setVisible(table_->rowCount() > 0);
+  if (const Finding *finding = table_->findingAt(row))
+    details_->showFinding(findings_, *finding);
+  else if (const Findings::Skipped *skipped = table_->skippedAt(row))
+    details_->showText(skipped->id + " was not checked", skipped->reason);
+  else
+    details_->showText({}, {});
+}
+
+} // namespace quantlens::ui

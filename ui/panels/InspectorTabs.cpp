@@ -1,0 +1,72 @@
+#include "ui/panels/InspectorTabs.h"
+
+#include "ui/Diagnosis.h"
+#include "ui/RepairCommands.h"
+#include "ui/Style.h"
+#include "ui/Workbench.h"
+#include "ui/panels/ErrorInspector.h"
+#include "ui/panels/Inspector.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QLabel>
+#include <QTabBar>
+#include <QTabWidget>
+#include <QToolButton>
+
+namespace quantlens::ui {
+namespace {
+
+enum Page : uint8_t { DetailsPage, ErrorPage };
+
+QWidget *makeEditBar(const RepairCommands::Actions &actions) {
+  auto *bar = new QFrame;
+  bar->setObjectName("editBar");
+  auto *layout = new QHBoxLayout(bar);
+  layout->setContentsMargins(12, 6, 8, 6);
+  layout->setSpacing(3);
+  layout->addWidget(plainLabel("Set to ", "faint"));
+  const auto add = [&](QAction *action) {
+    QToolButton *button = toolButton(action, Qt::ToolButtonTextOnly);
+    button->setObjectName(action->objectName());
+    layout->addWidget(button);
+  };
+  for (QAction *action : actions.precisions)
+    add(action);
+  layout->addStretch();
+  add(actions.perAxis);
+  bar->hide();
+  QObject::connect(actions.precisions.front(), &QAction::enabledChanged, bar, &QWidget::setVisible);
+  return bar;
+}
+
+} // namespace
+
+InspectorTabs::InspectorTabs(Workbench &workbench, RepairCommands &repair)
+    : workbench_(workbench), tabs_(new QTabWidget) {
+  tabs_->setObjectName("inspectorTabs");
+  tabs_->setDocumentMode(true);
+  tabs_->tabBar()->setDrawBase(false);
+  tabs_->tabBar()->setExpanding(false);
+  tabs_->addTab(new Inspector(workbench), "Details");
+  tabs_->addTab(new ErrorInspector(workbench, repair), "Error");
+  auto *layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(tabs_, 1);
+  layout->addWidget(makeEditBar(repair.actions()));
+  connect(&workbench, &Workbench::diagnosisChanged, this, &InspectorTabs::followColouring);
+  connect(&workbench, &Workbench::colouringChanged, this, &InspectorTabs::followColouring);
+}
+
+void InspectorTabs::showError() {
+  tabs_->setCurrentIndex(ErrorPage);
+}
+
+void InspectorTabs::followColouring() {
+  const bool showsHeat = workbench_.colourBy() == ColourBy::Error;
+  if (!workbench_.diagnosis().isMeasuring && std::exchange(showsHeat_, showsHeat) != showsHeat)
+    tabs_->setCurrentIndex(showsHeat ? ErrorPage : DetailsPage);
+}
+
+} // namespace quantlens::ui
