@@ -44,6 +44,9 @@ TensorView::TensorView(Value tensor) {
   if (!params)
     return;
   params = quant::withFloatScales(std::move(*params));
+  // A file cannot tell one channel's scale from the whole tensor's.
+  if (params->scales.size() == 1)
+    params->axis.reset();
   isSound = quant::faultIn(*params, ir::shapeOf(tensor.getType())).empty();
 }
 

@@ -117,18 +117,23 @@ void explain(Draft &draft, const FloatGroup &group, Report &report) {
   for (Operation *op : group.ops)
     if (op != draft.op)
       draft.finding.nodes.push_back(ir::idOf(op->getLoc()).self);
+  const bool isWide = llvm::any_of(group.entries, [](Operation *dequantize) {
+    return ir::elementTypeOf(dequantize->getOperand(0).getType()) == ElementType::Int16;
+  });
+  const int bits = isWide ? 16 : 8;
   for (Operation *op : group.ops) {
     if (isExcluded(op)) {
       draft.advise(formatted("A rule keeps {0} float.", ir::describe(op)));
       return;
     }
-    if (const std::string reason = passes::whyNotQuantizable(op, 8); !reason.empty()) {
+    if (const std::string reason = passes::whyNotQuantizable(op, bits); !reason.empty()) {
       draft.advise(formatted("{0} stays float: {1}.", ir::describe(op), reason));
       return;
     }
   }
-  draft.offer("Run it in int8", report.rulesFor(group.ops, recipe::Precision::Int8));
-  draft.advise("Its ops have int8 kernels, but were given no ranges. That needs samples.");
+  draft.offer(formatted("Run it in int{0}", bits),
+              report.rulesFor(group.ops, passes::marks::precisionForBits(bits)));
+  draft.advise("Its ops have integer kernels, but were given no ranges. That needs samples.");
 }
 
 void reportIsland(const FloatGroup &group, Report &report) {

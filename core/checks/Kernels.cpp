@@ -84,7 +84,7 @@ void checkRescale(const OpView &op, Report &report) {
   // Only an abort is worth a coarser result without asking.
   if (snapshot::Fix *fix = draft->offer(fixes::raiseOutputScale))
     fix->needsChoice = draft->finding.severity != Error;
-  draft->offer("Run it in float", report.rulesFor(op.op, recipe::Precision::Float));
+  report.offerFloat(*draft, op);
 }
 
 /// Kernels read one scale from these ports, and find 0 in place of a list.
@@ -92,7 +92,7 @@ void checkSingleScales(const OpView &op, Report &report) {
   if (op.isCast() || !op.readsScales())
     return;
   for (const TensorView *port : op.dataPorts()) {
-    if (!port->isPerAxis() || port->params->scales.size() == 1)
+    if (!port->isPerAxis())
       continue;
     Draft &draft = report.add(
         "invalid-quant-axis", "not-weights", Error, op.op, port->value,

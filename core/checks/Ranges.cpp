@@ -2,6 +2,7 @@
 #include "core/analysis/NeedlessCasts.h"
 #include "core/checks/Families.h"
 #include "core/ir/Constants.h"
+#include "core/passes/Reencode.h"
 #include "core/snapshot/Describe.h"
 
 namespace quantlens::checks {
@@ -97,27 +98,16 @@ void checkConcatenation(const OpView &op, Report &report) {
   offerForConcatenation(draft, op, slices, report);
 }
 
-/// The real values of a constant that an op reads as quantized.
-std::optional<Bytes> realValuesOf(const TensorView &operand) {
-  const TensorView source(originOf(operand.value));
-  std::optional<Bytes> data = ir::denseBytesOf(source.value);
-  if (!data || source.is(ElementType::Float32))
-    return data;
-  if (!source.isSound)
-    return std::nullopt;
-  return quant::dequantizeValues(*data, source.shape(), *source.params);
-}
-
 bool checkMask(const OpView &op, Report &report) {
   constexpr double huge = 1e4;
   for (const TensorView *port : op.dataPorts()) {
-    const std::optional<Bytes> data =
-        port->isPerTensor() && port->width() >= huge && !op.isResult(*port) ? realValuesOf(*port)
-                                                                            : std::nullopt;
-    if (!data || data->empty())
+    if (!port->isPerTensor() || port->width() < huge)
+      continue;
+    const std::optional<ir::FloatConstant> real = passes::realValuesOf(originOf(port->value));
+    if (!real || real->data.empty())
       continue;
     const auto magnitude = [](float value) { return std::abs(value); };
-    const auto [least, most] = std::ranges::minmax(data->as<float>(), {}, magnitude);
+    const auto [least, most] = std::ranges::minmax(real->tensor().values, {}, magnitude);
     // Storing it may have rounded it down.
     if (magnitude(most) + port->scale() < huge || magnitude(least) * 256 > magnitude(most))
       continue;
@@ -127,6 +117,7 @@ bool checkMask(const OpView &op, Report &report) {
             "The constant {0} holds {1} beside values near {2}, so {3} works in steps of {4}.",
             report.quoted(port->value), number(most), number(least), op.facts->builtin,
             number(port->scale())));
+    draft.offer(fixes::clampMask);
     report.offerWider(draft, op);
     draft.advise(
         "If it is a mask, a value such as -20 masks as well. Clamp it and calibrate again.");
@@ -149,6 +140,7 @@ void checkSum(const OpView &op, Report &report) {
                   "all but lost.",
                   report.quoted(operand.value), snapshot::describe(operand.params->range()),
                   number(operand.width() / op.result().scale()), op.facts->builtin));
+    draft.offer(fixes::clampMask);
     report.offerWider(draft, op);
     draft.advise("If the other operand holds a mask, clamp its value and calibrate again.");
     return;

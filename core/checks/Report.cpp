@@ -24,6 +24,11 @@ std::pair<snapshot::NodeId, unsigned> keyOf(Value tensor) {
   return {ir::idOf(tensor.getLoc()).self, result ? result.getResultNumber() : 0};
 }
 
+/// A recipe can change its precision and its range.
+bool takesRules(const OpView &op) {
+  return op.facts->int8 == ir::Support::Runs;
+}
+
 Fix combinedFix(ArrayRef<Draft *> drafts, size_t index) {
   const Draft::Offer &first = drafts.front()->offers[index];
   Fix fix = first.fix;
@@ -188,14 +193,21 @@ std::vector<recipe::Rule> Report::rulesFor(ArrayRef<Operation *> ops, recipe::Pr
 }
 
 void Report::offerWider(Draft &draft, const OpView &op) {
-  if (op.isCast() || op.facts->hasEffects || !op.result().isNarrowInteger())
-    return;
-  if (op.facts->int16 == ir::Support::Runs && op.result().is(ElementType::Int8))
+  if (takesRules(op) && op.facts->int16 == ir::Support::Runs && op.result().is(ElementType::Int8))
     draft.offer("Run it in int16", rulesFor(op.op, recipe::Precision::Int16));
-  draft.offer("Run it in float", rulesFor(op.op, recipe::Precision::Float));
+  offerFloat(draft, op);
+}
+
+void Report::offerFloat(Draft &draft, const OpView &op) {
+  if (takesRules(op) && op.result().isNarrowInteger() &&
+      !isFor(snapshot::Target::Kind::IntegerAccelerator))
+    draft.offer("Run it in float", rulesFor(op.op, recipe::Precision::Float));
 }
 
 void Report::offerRange(Draft &draft, std::string title, Value tensor, quant::Range range) {
+  if (Operation *producer = analysis::originOf(tensor).getDefiningOp();
+      producer && ir::paramsOf(analysis::originOf(tensor)) && !takesRules(OpView(producer)))
+    return;
   recipe::Rule rule = ruleFor(tensor);
   rule.range = range;
   if (range.min < range.max && std::isfinite(range.max - range.min))

@@ -71,6 +71,7 @@ public:
                                      recipe::Precision precision);
   /// Offers to run the draft's op in int16, if it has such a kernel, and in float.
   void offerWider(Draft &draft, const OpView &op);
+  void offerFloat(Draft &draft, const OpView &op);
   void offerRange(Draft &draft, std::string title, mlir::Value tensor, quant::Range range);
 
   /// The figures for a tensor; null if it has none.

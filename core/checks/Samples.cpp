@@ -12,6 +12,8 @@ using enum Severity;
 
 namespace {
 
+constexpr double mostClipped = 0.01;
+
 /// Its range is not its own: a kernel fixes it, or its op copies an input's.
 bool inheritsRange(const OpView &op) {
   return op.facts->fixedInt8 || std::has_single_bit(op.facts->sameScale.operands);
@@ -28,7 +30,7 @@ bool isClampedNext(Value tensor) {
 
 void checkClipping(const OpView &op, const TensorView &tensor, const LayerError &layer,
                    Report &report) {
-  if (layer.clippedShare <= 0.01 || isClampedNext(tensor.value))
+  if (layer.clippedShare <= mostClipped || isClampedNext(tensor.value))
     return;
   Draft &draft = report.add(
       "activation-clipped", "clipped", Warning, op.op, tensor.value,
@@ -110,7 +112,9 @@ void checkError(const OpView &op, const TensorView &tensor, const LayerError &la
     return;
   if (layer.clippedShare > 0 && !inheritsRange(op))
     report.offerRange(draft, "Use the samples' range", tensor.value, layer.range);
-  report.offerWider(draft, op);
+  // More bits do not widen a range.
+  if (layer.clippedShare <= mostClipped || inheritsRange(op))
+    report.offerWider(draft, op);
   draft.advise("`tune` ranks the ops by the output error that widening them recovers.");
 }
 

@@ -120,7 +120,7 @@ void checkKernelTypes(const OpView &op, Report &report) {
     Draft &draft = report.add("target-unsupported", "no-kernel " + kernel, Error, op.op, result,
                               formatted("TensorFlow Lite Micro has no kernel for {0}.", kernel));
     if (lacksType && !op.isCast())
-      draft.offer("Run it in float", report.rulesFor(op.op, recipe::Precision::Float));
+      report.offerFloat(draft, op);
     draft.together().advise("Build the model from other ops, or register a kernel of your own.");
   }
 }

@@ -66,8 +66,8 @@ void checkBiasEncoding(const OpView &op, Report &report) {
                        op.facts->builtin, number(drift->steps));
   const int digits = std::abs(drift->scale / drift->product - 1) < 1e-3 ? 8 : 4;
   report
-      .add("bias-scale-mismatch", drift->isRefused ? "refused" : "ignored",
-           isError ? Error : Warning, op.op, bias.value,
+      .add(!bias.params || firstInvalidScale(bias) ? "invalid-scale" : "bias-scale-mismatch",
+           drift->isRefused ? "refused" : "ignored", isError ? Error : Warning, op.op, bias.value,
            formatted("The bias {0} has the scale {1} in channel {2}, but the input's scale times "
                      "the weights' is {3}. {4}",
                      report.quoted(bias.value), formatNumber(drift->scale, digits), drift->channel,

@@ -141,6 +141,37 @@ TEST_F(FixesTest, ASliceThatWasRoundedEarlyGetsItsRangeBack) {
   }
 }
 
+TEST_F(FixesTest, AClampedMaskLetsTheScoresThrough) {
+  const std::string fixedMask = R"(
+      %mask = "tfl.pseudo_const"() <{value = dense<[[0.0, 0.0, 0.0, -1.0e9]]> : !x}> : () -> !x)";
+  const std::string computedMask = R"(
+      %limit = "tfl.pseudo_const"() <{value = dense<[[9.0, 9.0, 0.0, 0.0]]> : !x}> : () -> !x
+      %deep = "tfl.pseudo_const"() <{value = dense<-1.0e4> : tensor<f32>}> : () -> tensor<f32>
+      %isHidden = "tfl.greater"(%x, %limit) : (!x, !x) -> tensor<1x4xi1>
+      %flags = "tfl.cast"(%isHidden) : (tensor<1x4xi1>) -> !x
+      %mask = "tfl.mul"(%flags, %deep) : (!x, tensor<f32>) -> !x)";
+  for (const std::string &mask : {fixedMask, computedMask}) {
+    Session attention(folder.write("attention.mlir", R"(
+      !x = tensor<1x4xf32>
+      func.func @main(%x: !x) -> !x {)" + mask + R"(
+        %a = "tfl.add"(%x, %mask) : (!x, !x) -> !x
+        %p = "tfl.softmax"(%a) <{beta = 1.0 : f32}> : (!x) -> !x
+        %scores = "tfl.mul"(%p, %x) : (!x, !x) -> !x
+        %b = "tfl.add"(%mask, %scores) : (!x, !x) -> !x
+        %y = "tfl.softmax"(%b) <{beta = 1.0 : f32}> : (!x) -> !x
+        return %y : !x
+      })"));
+    attention.setSamples({.randomCount = 32});
+    attention.run();
+    const double before = attention.compare(Detail::Outputs)->outputSqnrDb.value();
+    for (const Finding &finding : attention.check({}).found)
+      if (finding.id == "swamped-operand")
+        attention.applyFix(finding.fixes.at(0));
+    EXPECT_GT(attention.compare(Detail::Outputs)->outputSqnrDb, before + 10);
+    EXPECT_THAT(complaintsOf(attention), IsEmpty());
+  }
+}
+
 TEST_F(FixesTest, AFixByRulesQuantizesAgain) {
   session.run();
   const Target target{Target::Kind::IntegerAccelerator};

@@ -251,6 +251,8 @@ FAULTS = [
         garbles=True,
         is_fixable=False,
     ),
+    *warnings("invalid-scale", (layer(), 2, first_scale(np.nan)), garbles=True),
+    *errors("invalid-scale", (DENSE, 2, first_scale(np.nan)), garbles=True),
     *errors(
         "invalid-zero-point",
         *[(layer(op), 1, shifted(20)) for op in ("CONV_2D", DEPTHWISE, TRANSPOSED, FC)],

@@ -47,6 +47,7 @@ extern const Repair mergeCasts;
 
 extern const Repair concatenateInFloat;
 extern const Repair splitOutput;
+extern const Repair clampMask;
 
 extern const Repair rebindSignatures;
 extern const Repair dropBrokenSignatures;

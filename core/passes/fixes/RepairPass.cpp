@@ -92,11 +92,12 @@ private:
 std::vector<PassAllocatorFunction> repairPassFactories() {
   std::vector<PassAllocatorFunction> factories;
   for (const Repair *repair :
-       {&correctAxis,          &recoverScale,       &correctZeroPoint, &reencodeBias,
-        &widenWeightScales,    &reencodeWeights,    &matchScales,      &shareUnionRange,
-        &setFixedRange,        &raiseOutputScale,   &matchTypes,       &shiftToInt8,
-        &mergeCasts,           &concatenateInFloat, &splitOutput,      &rebindSignatures,
-        &dropBrokenSignatures, &inlineBuffers,      &pinShapes,        &updateVersions})
+       {&correctAxis,       &recoverScale,         &correctZeroPoint, &reencodeBias,
+        &widenWeightScales, &reencodeWeights,      &matchScales,      &shareUnionRange,
+        &setFixedRange,     &raiseOutputScale,     &matchTypes,       &shiftToInt8,
+        &mergeCasts,        &concatenateInFloat,   &splitOutput,      &clampMask,
+        &rebindSignatures,  &dropBrokenSignatures, &inlineBuffers,    &pinShapes,
+        &updateVersions})
     factories.emplace_back([repair] { return std::make_unique<RepairPass>(*repair); });
   return factories;
 }
