@@ -199,6 +199,9 @@ std::string typeFaultOf(const OpView &op, bool isForMicro) {
     if (port->type != first && !(op.is("SOFTMAX") && port->is(Int16) && first != Float32))
       return formatted("{0} input with {1} {2}", nameOf(first), nameOf(port->type),
                        op.isResult(*port) ? "output" : "input");
+  if (!isForMicro && op.is("SUM") && first == Int16 && ports.front()->isSound &&
+      ports.back()->isSound && !haveEqualParams(*ports.front(), *ports.back()))
+    return "int16 input and output of different scales";
   // A later version may stand for a kernel that is newer than ours.
   if (!isForMicro && (op.runtime->lacks & ir::typeSetOf(first)) && ports.front()->params &&
       ir::versionOf(op.op) <= std::max(op.facts->versions.newest, 1))

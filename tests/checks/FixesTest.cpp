@@ -145,7 +145,7 @@ TEST_F(FixesTest, AClampedMaskLetsTheScoresThrough) {
   const std::string fixedMask = R"(
       %mask = "tfl.pseudo_const"() <{value = dense<[[0.0, 0.0, 0.0, -1.0e9]]> : !x}> : () -> !x)";
   const std::string computedMask = R"(
-      %limit = "tfl.pseudo_const"() <{value = dense<[[9.0, 9.0, 0.0, 0.0]]> : !x}> : () -> !x
+      %limit = "tfl.pseudo_const"() <{value = dense<[[2.0, 2.0, 2.0, -2.0]]> : !x}> : () -> !x
       %deep = "tfl.pseudo_const"() <{value = dense<-1.0e4> : tensor<f32>}> : () -> tensor<f32>
       %isHidden = "tfl.greater"(%x, %limit) : (!x, !x) -> tensor<1x4xi1>
       %flags = "tfl.cast"(%isHidden) : (tensor<1x4xi1>) -> !x

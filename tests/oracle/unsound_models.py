@@ -134,6 +134,12 @@ def matmul(dtype=np.int16) -> Model:
     return "BATCH_MATMUL", Case([activation(dtype, 4, (3, 4)), second], "BatchMatMul", {}, [result])
 
 
+def total() -> Model:
+    source = activation(np.int16)
+    source.value //= 4
+    return "SUM", Case([source, integers(3)], "Reducer", {}, [activation(np.int16, 4, SHAPE[:3])])
+
+
 def unary(op, source, result) -> Model:
     return op, Case([activation(source)], results=[activation(result, 5)])
 
@@ -347,6 +353,7 @@ FAULTS = [
         (binary(), 1, retyped(np.uint8)),
         (binary("MUL"), 1, retyped(np.float32)),
         (unary("QUANTIZE", np.int8, np.int8), "result", retyped(np.int16)),
+        (total(), "result", scaled(2)),
         (unary("SIN", np.float32, np.float32), 0, retyped(np.int8)),
     ),
 ]

@@ -144,7 +144,7 @@ bool matchOperands(const OpView &op) {
   }
   for (const auto &[operand, params] : conversions)
     readAs(*operand, params);
-  return true;
+  return !conversions.empty();
 }
 
 Edit planCastTypes(const OpView &cast) {
