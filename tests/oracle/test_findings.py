@@ -83,6 +83,33 @@ def minimum_runtime(content):
     ]
 
 
+def converted_head():
+    """Each scale joins boxes and scores, and the scales are joined again."""
+    random = np.random.default_rng(0)
+    images = random.uniform(-1, 1, (20, 1, 8, 8, 3)).astype(np.float32)
+    filters = random.normal(0, 0.5, (2, 2, 1, 1, 3, 4)).astype(np.float32)
+
+    class Head(tf.Module):
+        @tf.function(input_signature=[tf.TensorSpec((1, 8, 8, 3), name="image")])
+        def detect(self, image):
+            parts = []
+            for stride, (for_scores, for_boxes) in enumerate(filters, 1):
+                scores = tf.sigmoid(tf.nn.conv2d(image, for_scores, stride, "SAME"))
+                boxes = tf.nn.conv2d(image, for_boxes * 100, stride, "SAME")
+                parts.append(tf.reshape(tf.concat([scores, boxes], 3), (1, -1, 8)))
+            return {
+                "all": tf.concat(parts, 1),
+                "last": tf.concat([tf.tanh(boxes / 100), boxes * 2], 3),
+            }
+
+    head = Head()
+    function = head.detect.get_concrete_function()
+    converter = tf.lite.TFLiteConverter.from_concrete_functions([function], head)
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    converter.representative_dataset = lambda: ([image] for image in images)
+    return converter.convert(), images[0], {k: v.numpy() for k, v in function(images[0]).items()}
+
+
 class FindingsTest(OracleTest):
     def check(self, content, *options):
         """The errors and warnings. The exit status must say whether there is an error."""
@@ -343,6 +370,20 @@ class FindingsTest(OracleTest):
                     self.assertGreater(10 ** (gain / 20), 20)
                     self.assertNotIn(choice[:-2], [f["id"] for f in self.check(repaired)])
 
+    def test_a_converted_head_with_two_scales(self):
+        damaged, image, floats = in_child(converted_head)
+
+        def score_sqnr(content, output):
+            results = tf.lite.Interpreter(model_content=content).get_signature_runner()(image=image)
+            wanted = floats[output.removesuffix("_0")]
+            return sqnr_db(wanted[..., :4], results[output][..., :4])
+
+        in_float = self.fixed(damaged, "--choose", "concat-range-mismatch")
+        split = self.fixed(damaged, "--choose", "concat-range-mismatch:2")
+        self.assertGreater(score_sqnr(in_float, "all"), score_sqnr(damaged, "all") + 26)
+        self.assertGreater(score_sqnr(split, "last_0"), score_sqnr(damaged, "last") + 26)
+        self.assertEqual(score_sqnr(split, "all"), score_sqnr(damaged, "all"))
+
     def test_uint8_shifts_to_int8_for_micro(self):
         content = (CORPUS / "tflite/coral_mobilenet_v1_0.25_128_quant.tflite").read_bytes()
         shifted_model = self.fixed(content, "--target", "micro", "--choose", "target-unsupported")
@@ -388,3 +429,13 @@ class FindingsTest(OracleTest):
         for release, fits in ((needed, True), (f"{major}.{minor - 1}", False)):
             found = [f["id"] for f in self.check(content, "--target", f"tflite:{release}")]
             self.assertEqual("op-version-too-new" not in found, fits)
+
+    def test_one_weight_scale_lowers_a_hybrid_version(self):
+        content, inputs = built(layer("FULLY_CONNECTED", np.float32))
+        model = parse_model(content)
+        model.operatorCodes[0].version = 12
+        options = ("--target", "tflite:2.13", "--choose", "op-version-too-new")
+        repaired = self.fixed(pack_model(model), *options)
+        self.assertEqual([code.version for code in parse_model(repaired).operatorCodes], [3])
+        [wanted] = run(float_twin(content), inputs, OPTIMIZED)
+        self.assertEqual(verdict(repaired, inputs, wanted, OPTIMIZED), RIGHT)
