@@ -76,7 +76,7 @@ std::shared_ptr<const Picture> Backend::pictureOf(const session::State &state, c
   const auto known = std::ranges::find(pictures_, state.snapshot.get(),
                                        [](const auto &picture) { return &picture->snapshot(); });
   if (known == pictures_.end())
-    pictures_.push_front(std::make_shared<Picture>(state.snapshot, placer_, job));
+    pictures_.push_front(std::make_shared<Picture>(state.snapshot, job));
   else
     std::rotate(pictures_.begin(), known, known + 1);
   if (pictures_.size() > mostPictures)

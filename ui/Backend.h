@@ -35,7 +35,6 @@ private:
   Narrowing narrowing_ = Narrowing::None;
   size_t shownStep_ = 0;
   std::optional<size_t> shownPosition_;
-  layout::Placer placer_;
   /// The most recently used first.
   std::deque<std::shared_ptr<const Picture>> pictures_;
 };

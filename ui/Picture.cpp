@@ -23,8 +23,8 @@ Narrowing narrowingOf(const Snapshot &snapshot) {
   return narrowing;
 }
 
-Picture::Picture(std::shared_ptr<const Snapshot> snapshot, layout::Placer &placer, const Job &job)
-    : snapshot_(std::move(snapshot)), scenes_(drawing::buildScenes(*snapshot_, placer, job)),
+Picture::Picture(std::shared_ptr<const Snapshot> snapshot, const Job &job)
+    : snapshot_(std::move(snapshot)), scenes_(drawing::buildScenes(*snapshot_, job)),
       legend_(*snapshot_), narrowing_(narrowingOf(*snapshot_)), callers_(snapshot_->graphs.size()) {
   for (Index graph = 0; graph < std::ssize(snapshot_->graphs); ++graph) {
     const std::vector<Node> &nodes = snapshot_->graphs[graph].nodes;

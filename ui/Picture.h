@@ -22,8 +22,7 @@ Narrowing narrowingOf(const snapshot::Snapshot &snapshot);
 /// A snapshot with all that is slow to derive from it. Built on the worker, then immutable.
 class Picture {
 public:
-  Picture(std::shared_ptr<const snapshot::Snapshot> snapshot, layout::Placer &placer,
-          const Job &job);
+  Picture(std::shared_ptr<const snapshot::Snapshot> snapshot, const Job &job);
 
   const snapshot::Snapshot &snapshot() const { return *snapshot_; }
   const drawing::Scene &scene(snapshot::Index graph) const { return scenes_[graph]; }

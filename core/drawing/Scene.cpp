@@ -22,10 +22,10 @@ public:
   SceneBuilder(const Snapshot &snapshot, const Graph &graph)
       : graph_(graph), scene_{.snapshot = &snapshot, .graph = &graph} {}
 
-  Scene build(layout::Placer &placer, const Job &job) {
+  Scene build(const Job &job) {
     addCards(job);
     addEdges();
-    layout::Layout layout = layOut(diagram_, placer, job);
+    layout::Layout layout = layOut(diagram_, job);
     placeCards(layout);
     for (size_t index = 0; index < layout.routes.size(); ++index)
       if (const layout::Edge &edge = diagram_.edges[index]; !layout.routes[index].empty())
@@ -151,11 +151,11 @@ std::optional<Rect> Scene::cardsBetween(double top, double bottom) const {
   return all;
 }
 
-std::vector<Scene> buildScenes(const Snapshot &snapshot, layout::Placer &placer, const Job &job) {
+std::vector<Scene> buildScenes(const Snapshot &snapshot, const Job &job) {
   std::vector<Scene> scenes;
   scenes.reserve(snapshot.graphs.size());
   for (const Graph &graph : snapshot.graphs)
-    scenes.push_back(SceneBuilder(snapshot, graph).build(placer, job));
+    scenes.push_back(SceneBuilder(snapshot, graph).build(job));
   return scenes;
 }
 

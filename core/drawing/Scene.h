@@ -58,7 +58,6 @@ struct Scene {
 inline constexpr Font stubFont{10, false};
 
 /// One scene for each graph.
-std::vector<Scene> buildScenes(const snapshot::Snapshot &snapshot, layout::Placer &placer,
-                               const Job &job = {});
+std::vector<Scene> buildScenes(const snapshot::Snapshot &snapshot, const Job &job = {});
 
 } // namespace quantlens::drawing

@@ -119,8 +119,7 @@ private:
 } // namespace
 
 void writeSvg(const snapshot::Snapshot &snapshot, llvm::raw_ostream &out, const Job &job) {
-  layout::Placer placer;
-  const std::vector<Scene> scenes = buildScenes(snapshot, placer, job);
+  const std::vector<Scene> scenes = buildScenes(snapshot, job);
   const Legend legend(snapshot);
   const double headingSpace = scenes.size() > 1 ? headingHeight : 0;
 

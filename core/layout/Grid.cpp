@@ -1,12 +1,12 @@
 #include "core/layout/Grid.h"
 
-#include <unordered_map>
+#include <llvm/ADT/DenseMap.h>
 
 namespace quantlens::layout {
 
 Grid makeGrid(const Plan &plan) {
   Grid grid;
-  grid.rows.resize(plan.pieceStarts.back());
+  grid.rows.resize(plan.rowCount);
   const auto add = [&](Grid::Slot slot) {
     grid.rows[slot.row].push_back(static_cast<int>(grid.slots.size()));
     grid.slots.push_back(std::move(slot));
@@ -15,12 +15,12 @@ Grid makeGrid(const Plan &plan) {
   for (size_t box = 0; box < plan.boxes.size(); ++box)
     add({.row = plan.rows[box], .width = plan.boxes[box].width});
 
-  std::unordered_map<uint64_t, std::vector<int>> lanes;
+  llvm::DenseMap<uint64_t, Grid::Links> lanes;
   for (const Edge &edge : plan.edges) {
     const int skipped = plan.rows[edge.to] - plan.rows[edge.from] - 1;
     int last = edge.from;
     if (skipped > 0) {
-      std::vector<int> &lane = lanes[portKey(edge)];
+      Grid::Links &lane = lanes[portKey(edge)];
       while (std::ssize(lane) < skipped) {
         const int above = lane.empty() ? edge.from : lane.back();
         lane.push_back(add({.row = grid.slots[above].row + 1, .isLane = true, .above = {above}}));
@@ -30,6 +30,9 @@ Grid makeGrid(const Plan &plan) {
     grid.slots[edge.to].above.push_back(last);
     grid.lastSlots.push_back(last);
   }
+  for (int slot = 0; slot < std::ssize(grid.slots); ++slot)
+    for (const int above : grid.slots[slot].above)
+      grid.slots[above].below.push_back(slot);
   return grid;
 }
 

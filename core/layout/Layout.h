@@ -1,18 +1,19 @@
 #pragma once
 
 #include "core/layout/Geometry.h"
-#include "core/layout/Placer.h"
 #include "core/support/Job.h"
 
 #include <vector>
 
 /// Boxes and edges in, coordinates out, in time linear in their number.
 ///
-/// `dot` needs minutes for thousands of boxes, so the graph is cut into pieces where few edges
-/// cross (Pieces.h). The pieces are stacked as rows of boxes (Plan.h), and an edge that skips rows
-/// gets a lane of its own in each (Grid.h). `dot` orders and positions the rows of one piece at a
-/// time (Placer.h). Edges run straight down through a row and bend only in the gaps between rows
-/// (Routes.h), so none touches a box, and a join between pieces looks like any other gap.
+/// Boxes stand in rows (Plan.h), and an edge that skips rows gets a lane of its own in each
+/// (Grid.h). The rows are sorted so that few edges cross (Order.h). One path from top to bottom is
+/// straight (Spine.h), and the rest is packed against it (Columns.h). Edges run straight down
+/// through a row and bend only in the gaps between rows (Routes.h), so none touches a box.
+///
+/// Each choice depends only on the rows nearby, so a change in one place leaves the rest as it was.
+/// Graphviz's `dot` would need minutes for thousands of boxes, and leaves seams if run on pieces.
 namespace quantlens::layout {
 
 struct Edge {
@@ -51,7 +52,6 @@ struct Layout {
   Rect bounds;
 };
 
-/// Keep `placer` from one call to the next: pieces that it has seen cost nothing.
-Layout layOut(const Diagram &diagram, Placer &placer, const Job &job = {});
+Layout layOut(const Diagram &diagram, const Job &job = {});
 
 } // namespace quantlens::layout

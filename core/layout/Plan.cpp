@@ -1,59 +1,108 @@
 #include "core/layout/Plan.h"
 
+#include "core/layout/Tiers.h"
+
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <numeric>
 #include <span>
-#include <unordered_map>
 
 namespace quantlens::layout {
 namespace {
 
 /// In rows. Nobody follows a longer line by eye.
-constexpr int longestEdge = 72;
-/// Lines that pass one row side by side. This also bounds the work that `dot` is given.
+constexpr int longestEdge = 160;
+/// Lines that pass one row side by side.
 constexpr int mostLanes = 16;
+/// A box with this many targets, such as a mask, is a bus.
+constexpr int fewestBusTargets = 4;
+/// Rows that a branch off a bus could sink, times the targets of that bus.
+constexpr int smallestBusSaving = 96;
 
-/// Gives each box the earliest row of its piece that its sources allow, which settles the height of
-/// the pieces. Then all sink towards their targets, and all that have sources rise to them again:
-/// an input ends up just above its first use, and the rest as early as can be. `order` is
-/// topological.
-void assignRows(Plan &plan, const std::vector<int> &pieces, const std::vector<int> &order) {
+using Neighbours = std::vector<llvm::SmallVector<int, 4>>;
+
+/// The branches off a bus would each need a lane to where they are used. Sunk to there, they share
+/// the lane of the bus.
+void sinkBusBranches(std::vector<int> &rows, const std::vector<int> &latestInTier,
+                     const Neighbours &sources, const Neighbours &targets,
+                     const std::vector<int> &order) {
+  // The targets of the smallest bus that feeds a box; 0 if anything else does.
+  std::vector<int64_t> busSizes(rows.size(), std::numeric_limits<int>::max());
+  for (const int box : order)
+    for (const int source : sources[box]) {
+      const int64_t count = std::ssize(targets[source]);
+      const int64_t inherited = count == 1 ? busSizes[source] : 0;
+      busSizes[box] = std::min(busSizes[box], count >= fewestBusTargets ? count : inherited);
+    }
+  for (const int box : llvm::reverse(order)) {
+    int latest = latestInTier[box];
+    for (const int target : targets[box])
+      latest = std::min(latest, rows[target] - 1);
+    if (!targets[box].empty() && (latest - rows[box]) * busSizes[box] >= smallestBusSaving)
+      rows[box] = latest;
+  }
+}
+
+/// The boxes that depend on the start of the longest path.
+std::vector<bool> findMainStream(const std::vector<int> &depths, const Neighbours &sources,
+                                 const std::vector<int> &order) {
+  const auto depthOf = [&](int box) { return depths[box]; };
+  int start = std::ranges::max(order, {}, depthOf);
+  while (!sources[start].empty())
+    start = std::ranges::max(sources[start], {}, depthOf);
+  std::vector<bool> isMain(depths.size());
+  for (const int box : order)
+    isMain[box] = box == start || llvm::any_of(sources[box], [&](int at) { return isMain[at]; });
+  return isMain;
+}
+
+/// Gives each box the earliest row of its tier that its sources allow, which settles the height of
+/// the tiers. Then those off the main stream sink towards their targets, and all that have sources
+/// rise to them again: a side input ends up just above its first use, and the rest as early as can
+/// be. `order` is topological.
+void assignRows(Plan &plan, const std::vector<int> &tiers, const std::vector<int> &order) {
   const size_t count = plan.boxes.size();
-  std::vector<std::vector<int>> sources(count);
-  std::vector<std::vector<int>> targets(count);
+  Neighbours sources(count);
+  Neighbours targets(count);
   for (const Edge &edge : plan.edges) {
     sources[edge.to].push_back(edge.from);
     targets[edge.from].push_back(edge.to);
   }
 
   std::vector<int> &rows = plan.rows;
-  std::vector<int> &starts = plan.pieceStarts;
   rows.assign(count, 0);
-  starts.assign(std::ranges::max(pieces) + 2, 0);
+  std::vector<int> starts(std::ranges::max(tiers) + 2);
   for (const int box : order) {
     for (const int source : sources[box])
-      if (pieces[source] == pieces[box])
+      if (tiers[source] == tiers[box])
         rows[box] = std::max(rows[box], rows[source] + 1);
-    starts[pieces[box] + 1] = std::max(starts[pieces[box] + 1], rows[box] + 1);
+    starts[tiers[box] + 1] = std::max(starts[tiers[box] + 1], rows[box] + 1);
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  plan.rowCount = starts.back();
 
+  const std::vector<bool> isMain = findMainStream(rows, sources, order);
+  std::vector<int> latestInTier(count);
   for (const int box : llvm::reverse(order)) {
+    latestInTier[box] = starts[tiers[box] + 1] - 1;
     rows[box] =
-        targets[box].empty() ? starts[pieces[box]] + rows[box] : starts[pieces[box] + 1] - 1;
+        isMain[box] || targets[box].empty() ? starts[tiers[box]] + rows[box] : latestInTier[box];
     for (const int target : targets[box])
       rows[box] = std::min(rows[box], rows[target] - 1);
   }
   for (const int box : order) {
     if (sources[box].empty())
       continue;
-    rows[box] = starts[pieces[box]];
+    rows[box] = starts[tiers[box]];
     for (const int source : sources[box])
       rows[box] = std::max(rows[box], rows[source] + 1);
   }
+  sinkBusBranches(rows, latestInTier, sources, targets, order);
 }
 
 /// Hands out lanes to the shortest edges first; the edges that get none are far.
@@ -66,8 +115,8 @@ std::vector<bool> findFarEdges(const Plan &plan) {
   std::ranges::sort(byLength, {}, [&](int edge) { return std::pair(span(edge), edge); });
 
   std::vector<bool> isFar(plan.edges.size());
-  std::vector<int> lanesInRow(plan.pieceStarts.back());
-  std::unordered_map<uint64_t, int> laneEnds;
+  std::vector<int> lanesInRow(plan.rowCount);
+  llvm::DenseMap<uint64_t, int> laneEnds;
   for (const int index : byLength) {
     if (span(index) == 1)
       continue;
@@ -106,11 +155,14 @@ std::vector<Stub> stubsFor(const Diagram &diagram, const std::vector<bool> &isFa
 
 } // namespace
 
-Plan planRows(const Diagram &diagram, const std::vector<int> &pieces) {
+Plan planRows(const Diagram &diagram) {
   Plan plan{.boxes = diagram.boxes, .edges = diagram.edges};
   std::vector<int> order(diagram.boxes.size());
   std::iota(order.begin(), order.end(), 0);
-  assignRows(plan, pieces, order);
+  assignRows(plan, std::vector<int>(order.size()), order);
+  std::vector<int> tiers = cutIntoTiers(diagram, plan.rows);
+  if (std::ranges::max(tiers) > 0)
+    assignRows(plan, tiers, order);
   const std::vector<bool> isFar = findFarEdges(plan);
 
   plan.edges.clear();
@@ -124,17 +176,16 @@ Plan planRows(const Diagram &diagram, const std::vector<int> &pieces) {
   if (plan.stubs.empty())
     return plan;
 
-  std::vector<int> piecesWithStubs = pieces;
   std::vector<int> incomingFirst;
   for (const Stub &stub : plan.stubs) {
     const int box = static_cast<int>(plan.boxes.size());
     plan.boxes.push_back(diagram.stubSize);
     plan.edges.push_back(stub.isIncoming ? Edge{box, stub.box} : Edge{stub.box, box});
-    piecesWithStubs.push_back(pieces[stub.box]);
+    tiers.push_back(tiers[stub.box]);
     (stub.isIncoming ? incomingFirst : order).push_back(box);
   }
   order.insert(order.begin(), incomingFirst.begin(), incomingFirst.end());
-  assignRows(plan, piecesWithStubs, order);
+  assignRows(plan, tiers, order);
   return plan;
 }
 

@@ -17,11 +17,10 @@ struct Plan {
   std::vector<int> drawnEdges;
   /// Without coordinates.
   std::vector<Stub> stubs;
-  /// The first row of each piece, then the number of rows.
-  std::vector<int> pieceStarts;
+  int rowCount = 0;
 };
 
-Plan planRows(const Diagram &diagram, const std::vector<int> &pieces);
+Plan planRows(const Diagram &diagram);
 
 /// One number for all edges that leave the same port of the same box.
 inline uint64_t portKey(const Edge &edge) {

@@ -9,20 +9,21 @@ namespace {
 constexpr double smallestGap = 18;
 constexpr double largestGap = 150;
 constexpr double inletSpacing = 20;
-/// The straight end of an edge, which holds its arrowhead.
+/// The straight end of an edge, which holds its arrowhead. Lanes begin as early, so that all curves
+/// in a gap have one height and cross only where their ends are out of order.
 constexpr double inletLength = 7;
 
 /// Where each edge meets its target: side by side, in the order in which they arrive, and with an
 /// edge from straight above in the middle.
 std::vector<double> inlets(const Plan &plan, const Grid &grid) {
-  std::vector<std::vector<size_t>> entering(plan.boxes.size());
+  std::vector<llvm::SmallVector<size_t, 2>> entering(plan.boxes.size());
   for (size_t edge = 0; edge < plan.edges.size(); ++edge)
     entering[plan.edges[edge].to].push_back(edge);
 
   std::vector<double> xs(plan.edges.size());
   const auto origin = [&](size_t edge) { return grid.slots[grid.lastSlots[edge]].x; };
   for (size_t box = 0; box < entering.size(); ++box) {
-    std::vector<size_t> &edges = entering[box];
+    llvm::SmallVector<size_t, 2> &edges = entering[box];
     std::ranges::sort(edges, {}, [&](size_t edge) { return std::pair(origin(edge), edge); });
     const Grid::Slot &slot = grid.slots[box];
     const auto count = static_cast<double>(edges.size());
@@ -50,7 +51,7 @@ void extend(Route &route, Point point) {
 
 std::vector<Band> stackRows(const Plan &plan, const Grid &grid) {
   std::vector<Band> bands;
-  for (const std::vector<int> &row : grid.rows) {
+  for (const Grid::Links &row : grid.rows) {
     double height = 0;
     double travel = 0;
     for (const int index : row) {
@@ -80,7 +81,7 @@ std::vector<Route> routeEdges(const Plan &plan, const Grid &grid, const std::vec
     const Grid::Slot *slot = &grid.slots[grid.lastSlots[index]];
     for (; slot->isLane; slot = &grid.slots[slot->above.front()]) {
       extend(route, {slot->x, bands[slot->row].bottom});
-      extend(route, {slot->x, bands[slot->row].top});
+      extend(route, {slot->x, bands[slot->row].top - inletLength});
     }
     extend(route, {slot->x, bands[slot->row].bottom});
     extend(route, {slot->x, bands[slot->row].top + plan.boxes[edge.from].height});

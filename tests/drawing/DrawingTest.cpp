@@ -41,10 +41,7 @@ protected:
     return graph.nodes.back().outputs.front();
   }
 
-  Scene scene() {
-    layout::Placer placer;
-    return buildScenes(model, placer).front();
-  }
+  Scene scene() { return buildScenes(model).front(); }
 
   std::string svg() const {
     std::string text;

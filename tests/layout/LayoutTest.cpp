@@ -1,6 +1,6 @@
 #include "core/layout/Layout.h"
 
-#include "core/layout/Dot.h"
+#include "tests/layout/Flaws.h"
 
 #include <gtest/gtest.h>
 
@@ -34,48 +34,78 @@ Diagram residualBlocks(int count) {
   return diagram;
 }
 
-Layout layOutAfresh(const Diagram &diagram) {
-  Placer placer;
-  return layOut(diagram, placer);
+/// Branches that part and join again, nested at random. Returns the box at which they end.
+int addNestedBranches(Diagram &diagram, int from, int depth, std::mt19937 &random) {
+  for (unsigned steps = 1 + random() % 3; steps > 0; --steps) {
+    std::vector<int> ends{from};
+    if (depth > 0 && random() % 2 == 0) {
+      ends.resize(random() % 2);
+      for (unsigned branches = 1 + random() % 2; branches > 0; --branches)
+        ends.push_back(addNestedBranches(diagram, from, depth - 1, random));
+      std::ranges::shuffle(ends, random);
+    }
+    from = static_cast<int>(diagram.boxes.size());
+    diagram.boxes.push_back({60.0 + random() % 200, 40});
+    for (const int end : ends)
+      diagram.edges.push_back({end, from, /*port=*/from});
+  }
+  return from;
 }
 
-bool touchesAny(const Rect &rect, const std::vector<Rect> &others, size_t first = 0) {
-  for (size_t at = first; at < others.size(); ++at)
-    if (rect.intersects(others[at]))
-      return true;
-  return false;
+/// `after` starts at the last box of `before`.
+Diagram joined(Diagram before, const Diagram &after) {
+  const int offset = static_cast<int>(before.boxes.size()) - 1;
+  before.boxes.insert(before.boxes.end(), after.boxes.begin() + 1, after.boxes.end());
+  for (const Edge &edge : after.edges)
+    before.edges.push_back({edge.from + offset, edge.to + offset, edge.port});
+  return before;
 }
 
-void expectRouted(const Route &route, const Rect &from, const Rect &to,
-                  const std::vector<Rect> &obstacles) {
+/// Each box reads the one before it, and half of them an earlier one as well.
+Diagram tangledChain(unsigned seed, int count) {
+  std::mt19937 random(seed);
+  Diagram diagram = boxes(count);
+  for (int to = 1; to < count; ++to) {
+    diagram.edges.push_back({to - 1, to});
+    if (const int from = to - 2 - static_cast<int>(random() % 6); from >= 0 && random() % 2 == 0)
+      diagram.edges.push_back({from, to});
+  }
+  return diagram;
+}
+
+int crossingsIn(const Layout &layout) {
+  return flawsOf(layout.boxes, layout.routes).crossings;
+}
+
+void expectRouted(const Route &route, const Rect &from, const Rect &to) {
   ASSERT_GE(route.size(), 2U);
   EXPECT_NEAR(route.front().x, from.centre().x, 1e-6);
   EXPECT_EQ(route.front().y, from.bottom);
   EXPECT_EQ(route.back().y, to.top);
   EXPECT_TRUE(to.left < route.back().x && route.back().x < to.right);
-  for (size_t at = 1; at < route.size(); ++at) {
+  for (size_t at = 1; at < route.size(); ++at)
     EXPECT_GT(route[at].y, route[at - 1].y);
-    const Rect stretch = Rect::around(route[at - 1], {}).united(Rect::around(route[at], {}));
-    EXPECT_FALSE(touchesAny(stretch, obstacles)) << "an edge runs through a box";
-  }
 }
 
 /// Nothing overlaps, and each edge is either routed past all boxes or stands in two stubs.
 Layout expectSound(const Diagram &diagram) {
-  Layout layout = layOutAfresh(diagram);
+  Layout layout = layOut(diagram);
   std::vector<Rect> rects = layout.boxes;
-  for (const Stub &stub : layout.stubs)
+  std::vector<Route> routes = layout.routes;
+  for (const Stub &stub : layout.stubs) {
     rects.push_back(stub.rect);
-  for (size_t at = 0; at < rects.size(); ++at) {
-    EXPECT_FALSE(touchesAny(rects[at], rects, at + 1)) << "box " << at << " overlaps another";
-    EXPECT_EQ(layout.bounds.united(rects[at]), layout.bounds);
+    routes.push_back(stub.route);
   }
+  const Flaws flaws = flawsOf(rects, routes);
+  EXPECT_EQ(flaws.overlaps, 0);
+  EXPECT_EQ(flaws.piercings, 0);
+  for (const Rect &rect : rects)
+    EXPECT_EQ(layout.bounds.united(rect), layout.bounds);
 
   std::vector<int> stubCounts(diagram.edges.size());
   for (const Stub &stub : layout.stubs) {
     const Rect &box = layout.boxes[stub.box];
-    expectRouted(stub.route, stub.isIncoming ? stub.rect : box, stub.isIncoming ? box : stub.rect,
-                 rects);
+    expectRouted(stub.route, stub.isIncoming ? stub.rect : box, stub.isIncoming ? box : stub.rect);
     for (const int edge : stub.edges) {
       EXPECT_EQ(stub.box, stub.isIncoming ? diagram.edges[edge].to : diagram.edges[edge].from);
       ++stubCounts[edge];
@@ -85,7 +115,7 @@ Layout expectSound(const Diagram &diagram) {
     const Edge &edge = diagram.edges[at];
     EXPECT_EQ(stubCounts[at], layout.routes[at].empty() ? 2 : 0);
     if (stubCounts[at] == 0)
-      expectRouted(layout.routes[at], layout.boxes[edge.from], layout.boxes[edge.to], rects);
+      expectRouted(layout.routes[at], layout.boxes[edge.from], layout.boxes[edge.to]);
   }
   return layout;
 }
@@ -99,17 +129,79 @@ TEST(Layout, RandomGraphsAreSound) {
     }
 }
 
-TEST(Layout, IsTheSameWhateverWasLaidOutBefore) {
-  const Diagram diagram = randomDiagram(1, 300, 8);
-  Placer used;
-  layOut(randomDiagram(2, 300, 8), used);
-  const Layout first = layOutAfresh(diagram);
-  const Layout second = layOut(diagram, used);
-  EXPECT_EQ(first.boxes, second.boxes);
-  EXPECT_EQ(first.routes, second.routes);
+TEST(Flaws, AreFound) {
+  const Flaws flaws = flawsOf({{0, 0, 10, 10}, {5, 5, 15, 15}, {40, 0, 50, 10}},
+                              {{{45, -5}, {45, 20}}, {{0, 30}, {9, 40}}, {{9, 30}, {0, 40}}});
+  EXPECT_EQ(flaws.overlaps, 1);
+  EXPECT_EQ(flaws.piercings, 1);
+  EXPECT_EQ(flaws.crossings, 1);
 }
 
-TEST(Layout, AChainStaysStraightAcrossPieces) {
+TEST(Layout, NestedBranchesNeverCross) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    std::mt19937 random(seed);
+    Diagram diagram = boxes(1);
+    addNestedBranches(diagram, 0, 3, random);
+    EXPECT_EQ(crossingsIn(expectSound(diagram)), 0) << "seed " << seed;
+  }
+}
+
+TEST(Layout, ShuffledTreesAreUntangled) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    std::mt19937 random(seed);
+    Diagram diagram = boxes(80);
+    for (int to = 1; to < 80; ++to)
+      diagram.edges.push_back({static_cast<int>(random() % to), to});
+    EXPECT_EQ(crossingsIn(expectSound(diagram)), 0) << "seed " << seed;
+  }
+}
+
+TEST(Layout, SourcesStandInTheOrderOfTheirEdges) {
+  Diagram diagram = boxes(4);
+  diagram.edges = {{2, 3}, {0, 3}, {1, 3}};
+  const Layout layout = expectSound(diagram);
+  EXPECT_LT(layout.boxes[2].left, layout.boxes[0].left);
+  EXPECT_LT(layout.boxes[0].left, layout.boxes[1].left);
+  EXPECT_EQ(layout.boxes[0].left, layout.boxes[3].left);
+}
+
+TEST(Layout, AChangeInOnePlaceLeavesTheRestAsItWas) {
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    const Diagram above = joined(tangledChain(seed, 100), residualBlocks(1));
+    const Diagram below = joined(residualBlocks(1), tangledChain(seed + 100, 100));
+    const Layout first = layOut(joined(joined(above, tangledChain(1, 20)), below));
+    const Layout second = layOut(joined(joined(above, tangledChain(2, 45)), below));
+    for (size_t box = 0; box < above.boxes.size(); ++box)
+      ASSERT_EQ(first.boxes[box], second.boxes[box]) << "seed " << seed;
+    const double shift = second.bounds.bottom - first.bounds.bottom;
+    for (size_t back = 0; back < below.boxes.size(); ++back) {
+      ASSERT_EQ(first.boxes.rbegin()[back].left, second.boxes.rbegin()[back].left);
+      ASSERT_EQ(first.boxes.rbegin()[back].top + shift, second.boxes.rbegin()[back].top);
+    }
+  }
+}
+
+TEST(Layout, OverlappingSkipsDoNotDriftSideways) {
+  Diagram diagram = boxes(3000);
+  for (int to = 1; to < 3000; ++to) {
+    diagram.edges.push_back({to - 1, to});
+    if (to >= 5)
+      diagram.edges.push_back({to - 5, to});
+  }
+  EXPECT_LT(expectSound(diagram).bounds.width(), 1200);
+}
+
+TEST(Layout, BranchesOffOneSourceStandWhereTheyAreUsed) {
+  constexpr int rungs = 40;
+  Diagram ladder = boxes(2 * rungs + 1);
+  for (int rung = 1; rung < 2 * rungs; rung += 2)
+    ladder.edges.insert(ladder.edges.end(), {{0, rung}, {rung, rung + 1}, {rung - 1, rung + 1}});
+  const Layout layout = expectSound(ladder);
+  EXPECT_TRUE(layout.stubs.empty());
+  EXPECT_LT(layout.bounds.width(), 700);
+}
+
+TEST(Layout, AChainIsStraight) {
   Diagram diagram = boxes(500);
   for (int at = 1; at < 500; ++at)
     diagram.edges.push_back({at - 1, at});
@@ -119,13 +211,10 @@ TEST(Layout, AChainStaysStraightAcrossPieces) {
     EXPECT_EQ(route.size(), 2U);
 }
 
-TEST(Layout, EqualPiecesArePlacedOnce) {
-  Placer placer;
-  layOut(residualBlocks(2000), placer);
-  const size_t misses = placer.missCount();
-  EXPECT_LT(misses, 10U) << "of about 180 pieces";
-  layOut(residualBlocks(2000), placer);
-  EXPECT_EQ(placer.missCount(), misses);
+TEST(Layout, TheTrunkIsStraightWhateverPassesIt) {
+  const Layout layout = expectSound(tangledChain(1, 1000));
+  for (const Rect &box : layout.boxes)
+    ASSERT_EQ(box.centre().x, 0);
 }
 
 TEST(Layout, OnlyAFarEdgeBecomesStubs) {
@@ -136,7 +225,7 @@ TEST(Layout, OnlyAFarEdgeBecomesStubs) {
   EXPECT_TRUE(layout.routes.back().empty());
 }
 
-TEST(Layout, WideFansAreSound) {
+TEST(Layout, WideFansAreFoldedIntoTiers) {
   constexpr int width = 600;
   Diagram fanOutAndIn = boxes(width + 2);
   Diagram manyInputs = boxes(width + 1);
@@ -144,34 +233,23 @@ TEST(Layout, WideFansAreSound) {
     fanOutAndIn.edges.insert(fanOutAndIn.edges.end(), {{0, at + 1}, {at + 1, width + 1}});
     manyInputs.edges.push_back({at, width});
   }
-  expectSound(fanOutAndIn);
-  expectSound(manyInputs);
+  for (const Diagram &diagram : {fanOutAndIn, manyInputs, boxes(width)})
+    EXPECT_LT(expectSound(diagram).bounds.width(), 120 * width / 4);
 }
 
-TEST(Layout, APieceTooDenseForDotIsPlacedPlainly) {
+TEST(Layout, DenseGraphsAreSound) {
   constexpr int side = 55;
   Diagram diagram = boxes(2 * side);
   for (int from = 0; from < side; ++from)
     for (int to = side; to < 2 * side; ++to)
       diagram.edges.push_back({from, to});
-  const Layout layout = expectSound(diagram);
-  EXPECT_EQ(layout.bounds.width(), side * (120 + Piece::spacing) - Piece::spacing);
+  expectSound(diagram);
 }
 
 TEST(Layout, CanBeCancelled) {
   std::stop_source stop;
   const Job job(stop.get_token(), [&](auto...) { stop.request_stop(); });
-  Placer placer;
-  EXPECT_THROW(layOut(residualBlocks(200), placer, job), Cancelled);
-}
-
-TEST(Dot, UncrossesLinksAndKeepsCellsApart) {
-  const auto centres = placeWithDot({.cells = {{0, 50}, {1, 101}, {1, 101}, {2, 50}, {2, 50}},
-                                     .links = {{0, 1}, {0, 2}, {1, 4}, {2, 3}}});
-  ASSERT_TRUE(centres);
-  const std::vector<double> &x = *centres;
-  EXPECT_EQ(x[1] < x[2], x[4] < x[3]);
-  EXPECT_NEAR(std::abs(x[1] - x[2]), 101 + Piece::spacing, 1.5);
+  EXPECT_THROW(layOut(residualBlocks(200), job), Cancelled);
 }
 
 } // namespace

@@ -1,17 +1,13 @@
-#include "core/layout/Pieces.h"
+#include "core/layout/Tiers.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace quantlens::layout {
 namespace {
 
-constexpr int smallestPiece = 32;
-constexpr int largestPiece = 112;
-/// A longer edge is cut wherever the cuts fall, so it has no say in them.
-constexpr int longestRelevantEdge = 2 * largestPiece;
+constexpr int longestRow = 48;
 
 /// A topological order in which neighbours stand close together, which a file's own order does not
 /// promise. On the trunk, which leads to the deepest end, each box follows its sources, the
@@ -89,42 +85,28 @@ private:
   std::vector<int> order_;
 };
 
-/// For each position in `order`, the number of boxes whose edges a cut just before it would sever.
-std::vector<int> cutCosts(const Diagram &diagram, const std::vector<int> &order) {
-  std::vector<int> position(order.size());
-  for (size_t at = 0; at < order.size(); ++at)
-    position[order[at]] = static_cast<int>(at);
-  std::vector<int> lastUse = position;
-  for (const Edge &edge : diagram.edges)
-    if (position[edge.to] - position[edge.from] <= longestRelevantEdge)
-      lastUse[edge.from] = std::max(lastUse[edge.from], position[edge.to]);
-  std::vector<int> costs(order.size() + 1);
-  for (size_t box = 0; box < order.size(); ++box) {
-    ++costs[position[box] + 1];
-    --costs[lastUse[box] + 1];
-  }
-  std::partial_sum(costs.begin(), costs.end(), costs.begin());
-  return costs;
-}
-
 } // namespace
 
-std::vector<int> cutIntoPieces(const Diagram &diagram) {
-  const std::vector<int> order = ReadingOrder(diagram).take();
-  const std::vector<int> costs = cutCosts(diagram, order);
-  const int count = static_cast<int>(order.size());
-  std::vector<int> pieces(count);
-  for (int at = 0, piece = 0; at < count; ++piece) {
-    int end = count;
-    if (count - at > largestPiece) {
-      const auto start = costs.begin() + at;
-      end = static_cast<int>(std::min_element(start + smallestPiece, start + largestPiece) -
-                             costs.begin());
-    }
-    for (; at < end; ++at)
-      pieces[order[at]] = piece;
+std::vector<int> cutIntoTiers(const Diagram &diagram, const std::vector<int> &rows) {
+  struct Tally {
+    int tier = 0;
+    int boxes = 0;
+  };
+  std::vector<Tally> tallies(std::ranges::max(rows) + 1);
+  std::vector<int> tiers(rows.size());
+  if (std::ranges::all_of(rows, [&](int row) { return ++tallies[row].boxes <= longestRow; }))
+    return tiers;
+
+  std::ranges::fill(tallies, Tally());
+  int tier = 0;
+  for (const int box : ReadingOrder(diagram).take()) {
+    Tally &tally = tallies[rows[box]];
+    if (tally.tier == tier && tally.boxes == longestRow)
+      ++tier;
+    tally = {tier, tally.tier == tier ? tally.boxes + 1 : 1};
+    tiers[box] = tier;
   }
-  return pieces;
+  return tiers;
 }
 
 } // namespace quantlens::layout
