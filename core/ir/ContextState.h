@@ -6,6 +6,7 @@
 #include <mlir/IR/DialectResourceBlobManager.h>
 
 #include <mutex>
+#include <unordered_map>
 #include <vector>
 
 namespace quantlens::ir {
@@ -28,18 +29,23 @@ public:
   uint32_t nextId = 1;
   StepLog *stepLog = nullptr;
 
-  /// Lets attributes refer to `data` without copying it.
+  /// Lets attributes refer to `data` without copying it. After `keepBlobs`, blobs with equal
+  /// contents share their memory, so a step that is run again adds no weights.
   mlir::DenseResourceElementsHandle addBlob(Bytes data);
   /// Keeps all blobs so far for good. An importer may put blobs anywhere, a pass only in constants.
-  void keepBlobs() { blobs_.clear(); }
+  void keepBlobs();
   /// Empties each later blob that no constant of the modules uses. Attributes live as long as
   /// their context, so without this every abandoned step would keep its weights.
   void releaseBlobsUnusedBy(llvm::ArrayRef<mlir::Operation *> modules);
 
 private:
+  std::shared_ptr<const Bytes> intern(Bytes data);
+
   std::mutex mutex_;
   std::vector<mlir::DenseResourceElementsHandle> blobs_;
   size_t blobCount_ = 0;
+  bool isImported_ = false;
+  std::unordered_map<uint64_t, std::weak_ptr<const Bytes>> contentsByHash_;
 };
 
 } // namespace quantlens::ir

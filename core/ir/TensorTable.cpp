@@ -5,8 +5,6 @@
 
 #include <llvm/ADT/StringMap.h>
 
-#include <map>
-
 namespace quantlens::ir {
 using namespace mlir;
 
@@ -18,13 +16,19 @@ TensorTable::TensorTable(func::FuncOp function) {
 }
 
 void TensorTable::number(func::FuncOp function) {
-  std::multimap<uint32_t, Value> imported;
+  struct Imported {
+    uint32_t fileIndex = 0;
+    size_t position = 0;
+    Value value;
+    StringRef name;
+  };
+  std::vector<Imported> imported;
   std::vector<Value> made;
   std::vector<quantfork::StatsOp> ranges;
   auto collect = [&](ValueRange values) {
     for (const Value value : values) {
       if (const tfl::TensorInfoAttr info = infoOf(value))
-        imported.emplace(info.getIndex(), value);
+        imported.push_back({info.getIndex(), imported.size(), value, info.getName()});
       else if (!isa<NoneType>(value.getType()))
         made.push_back(value);
     }
@@ -37,15 +41,21 @@ void TensorTable::number(func::FuncOp function) {
       collect(op.getResults());
   }
 
+  std::ranges::sort(imported, {},
+                    [](const Imported &one) { return std::pair(one.fileIndex, one.position); });
+  const size_t count = imported.size() + made.size();
+  entries_.reserve(count);
+  indices_.reserve(count + ranges.size());
+  originals_.reserve(imported.size());
   auto append = [&](Value value, StringRef name) {
     indices_[value] = static_cast<int>(entries_.size());
     entries_.push_back({value, name.str()});
   };
-  for (const auto &[fileIndex, value] : imported) {
+  for (const auto &[fileIndex, position, value, name] : imported) {
     const auto [first, isFirst] = originals_.try_emplace(fileIndex, entries_.size());
     isAsImported_ &= std::cmp_equal(fileIndex, first->second);
     if (isFirst)
-      append(value, infoOf(value).getName());
+      append(value, name);
     else if (extraOf(value, extra::isRewritten) &&
              entries_[first->second].value.getType() == value.getType())
       indices_[value] = first->second;

@@ -57,7 +57,14 @@ std::optional<std::string> fewValuesOf(Value tensor) {
   const auto data = dyn_cast_if_present<DenseIntOrFPElementsAttr>(ir::constantAttrOf(tensor));
   if (!data || data.size() > mostValues)
     return std::nullopt;
-  return llvm::join(llvm::map_range(data.getValues<Attribute>(), textOf), ", ");
+  if (!isa<FloatType>(data.getElementType()))
+    return llvm::join(llvm::map_range(data.getValues<Attribute>(), textOf), ", ");
+  // An attribute for each of a model's many floats would stay in the context for good.
+  std::string text;
+  llvm::ListSeparator comma;
+  for (const APFloat &value : data.getValues<APFloat>())
+    text.append(StringRef(comma)).append(formatNumber(FloatAttr::getValueAsDouble(value)));
+  return text;
 }
 
 } // namespace

@@ -74,7 +74,8 @@ Index GraphBuilder::addTensor(Value value, Index producer) {
   const auto index = static_cast<Index>(graph_.tensors.size());
   tensors_[value] = index;
   Tensor &tensor = graph_.tensors.emplace_back();
-  tensor.name = table_.indexOf(value) < 0 ? "" : printable(table_.nameOf(value));
+  if (const int entry = table_.indexOf(value); entry >= 0)
+    tensor.name = printable(table_.entries()[entry].name);
   tensor.type = ir::elementTypeOf(value.getType()).value_or(ElementType::Variant);
   tensor.shape = ir::shapeOf(value.getType());
   tensor.params = ir::paramsOf(value);
@@ -113,6 +114,7 @@ Node &GraphBuilder::addNode(ir::OpId id, NodeKind kind, std::string type, ValueR
                             ValueRange outputs) {
   const auto index = static_cast<Index>(graph_.nodes.size());
   Node &node = graph_.nodes.emplace_back(Node{id.self, id.origin, kind, std::move(type)});
+  node.inputs.reserve(inputs.size());
   for (const Value input : inputs) {
     const Index tensor = tensorOf(input);
     node.inputs.push_back({tensor, ""});
@@ -167,6 +169,10 @@ void GraphBuilder::addOp(Operation *op) {
 
 Graph GraphBuilder::build() {
   graph_.name = printable(function_.getName());
+  const size_t tensorCount = table_.entries().size();
+  graph_.tensors.reserve(tensorCount);
+  graph_.nodes.reserve(tensorCount);
+  tensors_.reserve(tensorCount);
   for (const BlockArgument input : function_.getArguments())
     addNode(ir::idOf(input.getLoc()), NodeKind::Input, "INPUT", {}, input);
   Block &body = function_.front();

@@ -2,13 +2,20 @@
 
 #include <algorithm>
 #include <new>
+#include <sys/mman.h>
 
 namespace quantlens {
 
 Bytes Bytes::allocate(size_t size) {
+  // Touching 100 MB of small pages for the first time takes longer than reading them from a file.
+  constexpr size_t hugePage = 2 << 20;
+  const bool isHuge = size >= 16 * hugePage;
+  const std::align_val_t boundary{isHuge ? hugePage : alignment};
   Bytes bytes;
-  bytes.data_.reset(static_cast<uint8_t *>(::operator new(size, std::align_val_t(alignment))),
-                    [](uint8_t *data) { ::operator delete(data, std::align_val_t(alignment)); });
+  bytes.data_.reset(static_cast<uint8_t *>(::operator new(size, boundary)),
+                    [boundary](uint8_t *data) { ::operator delete(data, boundary); });
+  if (isHuge)
+    ::madvise(bytes.data_.get(), size, MADV_HUGEPAGE);
   bytes.size_ = size;
   return bytes;
 }

@@ -4,6 +4,7 @@
 
 #include <llvm/Support/JSON.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -42,6 +43,8 @@ std::string formatCount(uint64_t count, std::string_view noun) {
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; }))
+    return std::string(text);
   std::string line;
   line.reserve(text.size());
   for (const char letter : text) {
