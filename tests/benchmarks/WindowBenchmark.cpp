@@ -1,0 +1,188 @@
+// Times the real window on a model, painted in software.
+// usage: window_benchmark frames|steps|history MODEL
+
+#include "core/support/Error.h"
+#include "core/support/Stopwatch.h"
+#include "ui/MainWindow.h"
+#include "ui/Style.h"
+#include "ui/graph/GraphView.h"
+
+#include <QApplication>
+#include <QTimer>
+
+#include <ctime>
+#include <malloc.h>
+
+namespace {
+using namespace quantlens;
+
+constexpr QSize viewSize(1600, 1000);
+const samples::Source randomSamples{.randomCount = 2};
+
+double processorSeconds() {
+  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
+
+/// Milliseconds for a piece of work, by the clock and by the processor time of all threads.
+struct Timing {
+  double wall = 0;
+  double processor = 0;
+
+  static Timing of(llvm::function_ref<void()> work) {
+    const Stopwatch stopwatch;
+    const double start = processorSeconds();
+    work();
+    return {1000 * stopwatch.seconds(), 1000 * (processorSeconds() - start)};
+  }
+};
+
+class Bench {
+public:
+  explicit Bench(const char *model) {
+    QObject::connect(&workbench_, &ui::Workbench::failed,
+                     [&](const QString &message) { failure_ = message.toStdString(); });
+    window_.resize(viewSize);
+    window_.show();
+    workbench_.open(model, randomSamples);
+    waitUntilIdle();
+    window_.resize(window_.size() + viewSize - view_.size());
+    QApplication::processEvents();
+  }
+
+  /// At each zoom, and at places all over the graph: frames that pan, then frames that zoom.
+  void timeFrames() {
+    llvm::outs() << "| zoom | pan, ms | zoom, ms | by processor time |\n|---|---|---|---|\n";
+    for (const double zoom : {0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.75, 1.0, 2.0, 4.0}) {
+      std::vector<Timing> pans;
+      std::vector<Timing> zooms;
+      const std::vector<drawing::Scene::Item> &items = view_.scene()->items;
+      for (size_t place = 0; place < 10; ++place) {
+        layout::Point centre = items[items.size() * place / 10].rect.centre();
+        view_.zoomBy(zoom / view_.camera().zoom());
+        for (int frame = 0; frame < 6; ++frame, centre.y += 37 / zoom)
+          pans.push_back(timeFrame([&] { view_.centreOn(centre); }));
+        for (int frame = 0; frame < 6; ++frame)
+          zooms.push_back(timeFrame([&] { view_.zoomBy(1.017); }));
+      }
+      llvm::outs() << formatted(
+          "| {0} | {1:F1} | {2:F1} | {3:F1}, {4:F1} |\n", zoom, percentile95(pans, &Timing::wall),
+          percentile95(zooms, &Timing::wall), percentile95(pans, &Timing::processor),
+          percentile95(zooms, &Timing::processor));
+    }
+  }
+
+  /// From the request to the painted result, with an op in the middle of the graph selected.
+  void timeSteps() {
+    llvm::outs() << "| step | cards | ms | by processor time | longest stall, ms | the selected op "
+                    "moved, px |\n|---|---|---|---|---|---|\n";
+    const std::vector<snapshot::Node> &nodes = view_.scene()->graph->nodes;
+    workbench_.select(nodes[nodes.size() / 2].id);
+    waitUntilIdle();
+    while (state().current + 1 < state().steps.size()) {
+      const layout::Point before = selectionOnScreen();
+      longestStall_ = 0;
+      const Timing timing = Timing::of([&] {
+        workbench_.step();
+        waitUntil([&] { return !workbench_.isBusy(); });
+      });
+      const layout::Point after = selectionOnScreen();
+      waitUntilIdle();
+      llvm::outs() << formatted("| {0} | {1:N} | {2:F0} | {3:F0} | {4:F0} | {5:F0} |\n",
+                                state().steps[state().current].title, view_.scene()->items.size(),
+                                timing.wall, timing.processor, longestStall_,
+                                std::hypot(after.x - before.x, after.y - before.y));
+    }
+  }
+
+private:
+  const session::State &state() const { return workbench_.document()->state; }
+
+  layout::Point selectionOnScreen() const {
+    const ui::Location at = *workbench_.document()->picture->locate(workbench_.selection());
+    const layout::Rect &card = view_.scene()->cardOf(at.node).rect;
+    return view_.camera().toScreen({card.centre().x, card.top});
+  }
+
+  static Timing timeFrame(llvm::function_ref<void()> move) {
+    return Timing::of([&] {
+      move();
+      QApplication::processEvents();
+    });
+  }
+
+  static double percentile95(std::vector<Timing> timings, double Timing::*clock) {
+    std::ranges::sort(timings, {}, clock);
+    return timings[timings.size() * 95 / 100].*clock;
+  }
+
+  void waitUntil(llvm::function_ref<bool()> isDone) {
+    Stopwatch sinceTick;
+    const auto tick = [&] {
+      longestStall_ = std::max(longestStall_, 1000 * std::exchange(sinceTick, {}).seconds());
+    };
+    QTimer timer;
+    timer.callOnTimeout(tick);
+    timer.start(2);
+    while (!isDone())
+      QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    QApplication::processEvents();
+    tick();
+    if (!failure_.empty())
+      throw Error(failure_);
+  }
+
+  void waitUntilIdle() {
+    waitUntil([&] {
+      return !workbench_.isBusy() && !workbench_.isExplaining() && !workbench_.hasChores();
+    });
+  }
+
+  std::string failure_;
+  double longestStall_ = 0;
+  ui::MainWindow window_;
+  ui::Workbench &workbench_ = window_.workbench();
+  ui::GraphView &view_ = *window_.findChild<ui::GraphView *>();
+};
+
+/// Quantizes again and again, with another percentile each time; undo keeps all those steps.
+void measureHistory(const char *model) {
+  llvm::outs() << "| steps held | heap, MB |\n|---|---|\n";
+  session::Session session(model);
+  session.setSamples(randomSamples);
+  recipe::Recipe recipe{.ranges = recipe::RangeMethod::Percentile};
+  for (size_t steps = 0, round = 0;; ++round) {
+    const size_t stepsPerRound = session.state().steps.size() - 1;
+    if (const struct mallinfo2 heap = mallinfo2(); round < 2 || steps >= 50)
+      llvm::outs() << formatted("| {0} | {1} |\n", steps, (heap.uordblks + heap.hblkhd) / 1000000);
+    if (steps >= 50)
+      return;
+    recipe.percentile -= 0.01;
+    session.setRecipe(recipe);
+    session.run();
+    steps += stepsPerRound;
+  }
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  try {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    ui::silencePlatformNotes();
+    const QApplication application(argc, argv);
+    ui::applyStyle();
+    const std::string_view what = argc == 3 ? argv[1] : "";
+    if (what == "frames")
+      Bench(argv[2]).timeFrames();
+    else if (what == "steps")
+      Bench(argv[2]).timeSteps();
+    else if (what == "history")
+      measureHistory(argv[2]);
+    else
+      fail("usage: window_benchmark frames|steps|history MODEL");
+    return 0;
+  } catch (const std::exception &error) {
+    llvm::errs() << error.what() << '\n';
+    return 1;
+  }
+}
