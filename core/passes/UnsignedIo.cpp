@@ -40,13 +40,16 @@ struct UnsignedIo : impl::UnsignedIoPassBase<UnsignedIo> {
     OpBuilder builder = OpBuilder::atBlockBegin(&function.front());
     for (BlockArgument input : function.getArguments()) {
       if (const ir::QuantizedType twin = unsignedTwinOf(input)) {
-        Operation *toSigned =
-            createRequantize(builder, input, ir::quantizedTypeOf(input.getType()));
-        input.replaceAllUsesExcept(toSigned->getResult(0), toSigned);
+        SmallVector<Location> touched = {input.getLoc()};
+        if (!llvm::all_of(input.getUsers(), llvm::IsaPred<ir::DequantizeLike>)) {
+          Operation *toSigned =
+              createRequantize(builder, input, ir::quantizedTypeOf(input.getType()));
+          input.replaceAllUsesExcept(toSigned->getResult(0), toSigned);
+          touched.push_back(toSigned->getLoc());
+        }
         ir::retype(input, twin);
         updateFunctionType(function);
-        ir::recordStep(function.getContext(), "unsigned input",
-                       {input.getLoc(), toSigned->getLoc()});
+        ir::recordStep(function.getContext(), "unsigned input", touched);
       }
     }
     Operation *terminator = function.front().getTerminator();
@@ -54,8 +57,15 @@ struct UnsignedIo : impl::UnsignedIoPassBase<UnsignedIo> {
     for (unsigned index = 0; index < terminator->getNumOperands(); ++index) {
       const Value output = terminator->getOperand(index);
       if (const ir::QuantizedType twin = unsignedTwinOf(output)) {
-        Operation *toUnsigned = createRequantize(builder, output, twin);
-        terminator->replaceUsesOfWith(output, toUnsigned->getResult(0));
+        Operation *toUnsigned = output.getDefiningOp<ir::QuantizeLike>();
+        // After a float op, the Q that is there can give uint8 itself.
+        if (toUnsigned && output.hasOneUse() &&
+            ir::isFloat32(toUnsigned->getOperand(0).getType())) {
+          ir::retype(output, twin);
+        } else {
+          toUnsigned = createRequantize(builder, output, twin);
+          terminator->replaceUsesOfWith(output, toUnsigned->getResult(0));
+        }
         updateFunctionType(function);
         ir::recordStep(function.getContext(), "unsigned output", toUnsigned->getLoc());
       }

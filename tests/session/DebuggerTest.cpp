@@ -136,6 +136,7 @@ TEST_F(AnyModel, RegionsGiveTheSameTypesAsTheGraphDriver) {
   session.goTo(1);
   session.runPasses(regionRoute);
   session.runPasses("tfl-quantize,tfl-post-quantize{emit-quant-adaptor-ops}");
+  session.runPasses("tfl-post-quantize-remove-qdq");
   EXPECT_TRUE(types() == expected);
   expectEveryChainToEndAtASource(session, false);
 }

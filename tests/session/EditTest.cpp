@@ -111,6 +111,37 @@ TEST_F(EditTest, OpsWidenInAFileQuantizedElsewhere) {
   expectOpsWiden();
 }
 
+TEST_F(EditTest, IntegerInputsAndOutputsKeepTheirTypeBesideWiderOps) {
+  for (const Chosen precision : {Chosen::Int16, Chosen::Float}) {
+    session->setRecipe(
+        {.io = recipe::IoType::UInt8, .rules = {{Rule::Match::Pattern, "*", precision}}});
+    session->run();
+    EXPECT_EQ(first("INPUT").precision, Precision::UInt8);
+    EXPECT_EQ(first("OUTPUT").precision, Precision::UInt8);
+    EXPECT_NE(first("CONV_2D").precision, Precision::Int8);
+  }
+  EXPECT_EQ(std::ranges::count(graph().nodes, "QUANTIZE", &Node::type), 1);
+}
+
+TEST_F(EditTest, EachSmallStepOfAnEditCanBeReplayed) {
+  for (const bool cameQuantized : {false, true}) {
+    if (cameQuantized)
+      reopen();
+    session->edit({{Rule::Match::OpType, "CONV_2D", cameQuantized ? Chosen::Float : Chosen::Int16},
+                   {.text = "residual/add", .range = quant::Range{-3, 3.0 + cameQuantized}}},
+                  "");
+    session->goTo(cameQuantized ? 1 : 2);
+    const std::string whole = exported();
+    const size_t count = session->state().steps[session->state().current].smallStepCount;
+    ASSERT_GT(count, 3);
+    for (size_t position = 1; position <= count; ++position) {
+      session->seek(position);
+      EXPECT_TRUE(position < count ? !exported().empty() : exported() == whole);
+    }
+    session->run();
+  }
+}
+
 TEST_F(EditTest, AnEditDoesNotCalibrateAgainAndReplaysTheUsersPasses) {
   session->goTo(2);
   session->runPasses("tfl-quantize{ops-blocklist=add}");
