@@ -21,6 +21,8 @@ struct Circumstances {
   bool hasFloatSource = false;
   /// The earlier step that holds the calibrated ranges, if there is one.
   mlir::ModuleOp calibrated;
+  /// Its ranges were chosen by their output error, so clipping is meant.
+  bool isTuned = false;
   /// Later steps will still absorb its casts and float ops.
   bool isUnfinished = false;
 };

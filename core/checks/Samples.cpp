@@ -28,6 +28,15 @@ bool isClampedNext(Value tensor) {
   });
 }
 
+/// Makes the finding a note if tuning chose to clip.
+bool excuseTuning(Draft &draft, const Report &report) {
+  if (!report.circumstances().isTuned)
+    return false;
+  draft.advise("Tuning chose this range, as it lowers the error at the output.").finding.severity =
+      Note;
+  return true;
+}
+
 void checkClipping(const OpView &op, const TensorView &tensor, const LayerError &layer,
                    Report &report) {
   if (layer.clippedShare <= mostClipped || isClampedNext(tensor.value))
@@ -38,8 +47,8 @@ void checkClipping(const OpView &op, const TensorView &tensor, const LayerError 
                 "holds {3}.",
                 100 * layer.clippedShare, report.quoted(tensor.value),
                 snapshot::describe(layer.range), snapshot::describe(tensor.params->range())));
-  report.offerRange(draft.rank(layer.clippedShare), "Use the samples' range", tensor.value,
-                    layer.range);
+  if (!excuseTuning(draft.rank(layer.clippedShare), report))
+    report.offerRange(draft, "Use the samples' range", tensor.value, layer.range);
 }
 
 void checkUse(const OpView &op, const TensorView &tensor, const LayerError &layer, Report &report) {
@@ -110,8 +119,11 @@ void checkError(const OpView &op, const TensorView &tensor, const LayerError &la
   draft.rank(-local->sqnrDb);
   if (worst && draft.offer(fixes::concatenateInFloat))
     return;
-  if (layer.clippedShare > 0 && !inheritsRange(op))
+  if (layer.clippedShare > 0 && !inheritsRange(op)) {
+    if (excuseTuning(draft, report))
+      return;
     report.offerRange(draft, "Use the samples' range", tensor.value, layer.range);
+  }
   // More bits do not widen a range.
   if (layer.clippedShare <= mostClipped || inheritsRange(op))
     report.offerWider(draft, op);

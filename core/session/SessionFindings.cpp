@@ -86,9 +86,12 @@ Findings Session::Impl::findingsOn(ModuleOp module, const Target &target,
   const size_t done = history.currentEntry().stagesDone;
   circumstances.isUnfinished =
       history.position() || (done > (startsWithLowering ? 1 : 0) && done < stages().size());
-  for (size_t step = 1; step <= history.current(); ++step)
-    if (const ModuleOp past = *history.entries()[step].end.module; holdsRanges(past))
-      circumstances.calibrated = past;
+  for (size_t step = 1; step <= history.current(); ++step) {
+    const HistoryEntry &entry = history.entries()[step];
+    circumstances.isTuned |= entry.tuning != nullptr;
+    if (holdsRanges(*entry.end.module))
+      circumstances.calibrated = *entry.end.module;
+  }
   job.report("Checking the model");
   return concerning(model.string(), [&] { return checks::check(module, circumstances, job); });
 }

@@ -1,6 +1,7 @@
 #include "core/session/Session.h"
 #include "core/snapshot/Comparison.h"
 #include "core/snapshot/Targets.h"
+#include "core/snapshot/Tuning.h"
 #include "tests/testing/Testing.h"
 
 namespace quantlens::session {
@@ -60,6 +61,16 @@ TEST(PipelineChecksTest, NoStepOfASoundModelRaisesAnAlarm) {
   session.compare(Detail::Layers);
   EXPECT_THAT(complaintsOf(session), IsEmpty());
   EXPECT_THAT(session.check({}).notChecked, IsEmpty());
+}
+
+TEST(PipelineChecksTest, WhatTuningClipsIsOnlyANote) {
+  Session session(samples / "digits_cnn.tflite");
+  session.setSamples({samples / "digits.npz"});
+  session.tune({});
+  session.compare(Detail::Layers);
+  const Finding clipped = findingOf(session, "activation-clipped");
+  EXPECT_EQ(clipped.severity, Severity::Note);
+  EXPECT_THAT(clipped.fixes, IsEmpty());
 }
 
 TEST_F(FixesTest, DataChecksAreNotCheckedUntilTheModelHasRun) {
