@@ -97,7 +97,7 @@ void SummaryBar::refresh() {
   const std::string reason = whyNotMeasured(document, diagnosis);
   const Markup text =
       diagnosis.errors ? describeErrors(*diagnosis.errors, earlierSqnrDb_) : Markup(reason);
-  text_->setText(toQt("<span style='white-space:pre'>" + text.html() + "</span>"));
+  text_->setText(toQt(text.unbroken().html()));
   text_->setToolTip(plainToolTip(toQt(diagnosis.measureFault)));
 
   const bool isFloat = !state.inside && !document.canBeMeasured();

@@ -15,6 +15,7 @@
 #include <QProgressBar>
 #include <QPushButton>
 #include <QRadioButton>
+#include <QScreen>
 #include <QSpinBox>
 
 namespace quantlens::ui {
@@ -161,6 +162,13 @@ void TuneDialog::reject() {
     workbench_.cancel();
   else
     QDialog::reject();
+}
+
+void TuneDialog::resizeEvent(QResizeEvent *event) {
+  QDialog::resizeEvent(event);
+  // The result makes it much taller, and must not push its buttons off the screen.
+  if (isVisible() && geometry().bottom() > screen()->availableGeometry().bottom())
+    move(x(), std::max(0, screen()->availableGeometry().center().y() - height() / 2));
 }
 
 void TuneDialog::showState() {

@@ -23,6 +23,9 @@ public:
   /// While it tunes, this only stops that, and the best model so far is kept.
   void reject() override;
 
+protected:
+  void resizeEvent(QResizeEvent *event) override;
+
 private:
   QWidget *makeGoals();
   void start();

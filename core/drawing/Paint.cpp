@@ -147,7 +147,8 @@ private:
     if (found == view_.marks->byNode.end())
       return;
     const double size = atLeastPixels(17, 11);
-    paintSeverity(canvas_, {item.rect.right + size, item.rect.centre().y}, size, found->second);
+    paintSeverity(canvas_, {item.rect.right + 0.3 * size, item.rect.centre().y}, size,
+                  found->second);
   }
 
   void paintChange(const Scene::Item &item) {

@@ -55,7 +55,7 @@ protected:
 
 TEST_F(Errors, QuantizingTheDetectorShowsItsScoresAsTheWorst) {
   clickButton("digits_detector.tflite");
-  EXPECT_THAT(textOf("summary"), HasSubstr("The model is float"));
+  EXPECT_THAT(textOf("summary"), HasSubstr("Nothing is quantized yet"));
   clickButton("quantize");
   ASSERT_TRUE(workbench.diagnosis().errors) << textOf("summary");
   EXPECT_EQ(widget<QComboBox>("colourBy").currentText(), "error");

@@ -88,6 +88,7 @@ TEST_F(Repair, TheDamagedSampleIsRepairedFromItsFinding) {
   const double damaged = scoreRmseOf(exportAs("damaged.tflite"));
   const int row = rowOf("concat-range-mismatch");
   ASSERT_GE(row, 0);
+  EXPECT_EQ(widget<QAbstractItemView>("Findings").currentIndex().row(), row);
   clickRow(widget<QAbstractItemView>("Findings"), row);
   EXPECT_EQ(selected().type, "CONCATENATION");
   EXPECT_TRUE(workbench.diagnosis().marks.byNode.contains(selected().id));

@@ -57,10 +57,13 @@ NodeTable::Cell SensitivityTable::cell(int row, int column) const {
   switch (column) {
   case 0: return {formatted("{0:F2} dB", region.recoveredDb)};
   case 1: return {drawing::formatShare(region.macShare)};
-  case 2:
-    if (const Node *node = picture_->find(nodeAt(row)))
-      return {drawing::labelOf(*node)};
-    return {formatCount(region.nodes.size(), "op")};
+  case 2: {
+    const std::vector<NodeId> nodes = nodesAt(row);
+    if (nodes.empty())
+      return {formatCount(region.nodes.size(), "op")};
+    return {drawing::labelOf(*picture_->find(nodes.front())) +
+            (region.nodes.size() > 1 ? formatted(" and {0:N} more", region.nodes.size() - 1) : "")};
+  }
   default: return {region.title};
   }
 }

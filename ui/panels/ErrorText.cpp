@@ -131,7 +131,7 @@ std::string whyNotMeasured(const Document &document, const Diagnosis &diagnosis)
   if (document.state.inside)
     return "The model is checked and measured at the end of a step.";
   if (!document.canBeMeasured())
-    return "The model is float. Quantize it to see where accuracy goes.";
+    return "Nothing is quantized yet, so there is no error to show.";
   if (document.state.samples.empty())
     return "Samples are needed to see where accuracy goes.";
   return diagnosis.isMeasuring ? "Measuring the error…" : diagnosis.measureFault;

@@ -25,13 +25,15 @@ Markup describeEffect(const FixPreview &preview) {
   const FixPreview::Side &before = preview.before;
   const FixPreview::Side &after = preview.after;
   Markup text;
-  const auto add = [&](const Markup &part) { text += text.html().empty() ? part : "; " + part; };
+  const auto add = [&](const Markup &part) {
+    text += (text.html().empty() ? "" : "; ") + part.unbroken();
+  };
   const auto addSqnr = [&](const char *name, std::optional<double> from, std::optional<double> to) {
     if (!from || !to)
       return;
     const Markup figure(drawing::formatSqnr(*to));
     if (std::abs(*to - *from) < 0.05)
-      add(name + (" stays " + figure));
+      add(name + (" stays " + drawing::formatSqnr(*from)));
     else
       add(name + (" " + drawing::formatSqnr(*from) + " → ") +
           figure.bold().coloured(*to > *from ? colours::added : colours::removed));
@@ -42,7 +44,7 @@ Markup describeEffect(const FixPreview &preview) {
   if (!after.outputSqnrDb)
     add(Markup("error not measured").faint());
   else if (preview.isFromRandomInputs)
-    text += Markup(" on random inputs").bold();
+    text += " " + Markup("on random inputs").bold().unbroken();
   const auto [least, most] = std::minmax(before.bytes, after.bytes);
   add(least == most
           ? "same size"

@@ -36,6 +36,18 @@ QString describeCounts(const Findings &findings) {
   return parts.join(", ") + (findings.isFromRandomInputs ? "; on random inputs" : "");
 }
 
+/// Of the most severe, the first about the op with the worst error. -1 if there are only notes.
+int mostPressingOf(const Findings &findings, const drawing::ErrorMap *errors) {
+  const std::vector<Finding> &found = findings.found;
+  if (found.empty() || found.front().severity == Severity::Note)
+    return -1;
+  const NodeId worst = errors && errors->worstLayer() ? errors->worstLayer()->node : 0;
+  for (int row = 0; row < std::ssize(found) && found[row].severity == found.front().severity; ++row)
+    if (std::ranges::count(found[row].nodes, worst) > 0)
+      return row;
+  return 0;
+}
+
 } // namespace
 
 FindingsPanel::FindingsPanel(Workbench &workbench, RepairCommands &repair)
@@ -90,7 +102,10 @@ void FindingsPanel::showDiagnosis() {
     view_->setEmptyText("The model is checked at the end of a step.");
   else
     view_->setEmptyText(diagnosis.checkFault.empty() ? "Checking…" : toQt(diagnosis.checkFault));
-  showRow(std::max(0, view_->currentIndex().row()));
+  // Showing a finding tries its fixes, which is too much work to spend on a note unasked.
+  if (!view_->currentIndex().isValid() && findings_)
+    view_->setCurrentIndex(table_->index(mostPressingOf(*findings_, diagnosis.errors.get()), 0));
+  showRow(view_->currentIndex().row());
 }
 
 void FindingsPanel::showRow(int row) {
@@ -100,7 +115,7 @@ void FindingsPanel::showRow(int row) {
   else if (const Findings::Skipped *skipped = table_->skippedAt(row))
     details_->showText(skipped->id + " was not checked", skipped->reason);
   else
-    details_->showText({}, {});
+    details_->showText("No errors or warnings.", "Click a row to read it.");
 }
 
 } // namespace quantlens::ui

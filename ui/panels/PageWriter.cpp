@@ -36,6 +36,10 @@ Markup Markup::filled(drawing::Colour colour) const {
   return wrapped("span", formatted(" style='background-color:#{0:x-6}'", colour));
 }
 
+Markup Markup::unbroken() const {
+  return wrapped("span", " style='white-space:pre'");
+}
+
 Markup Markup::linkedTo(const std::string &target) const {
   return wrapped("a", " style='text-decoration:none' href='" + Markup(target).html_ + "'");
 }

@@ -21,6 +21,8 @@ public:
   Markup bold() const;
   Markup coloured(drawing::Colour colour) const;
   Markup filled(drawing::Colour colour) const;
+  /// Never broken across lines.
+  Markup unbroken() const;
   Markup faint() const { return coloured(drawing::palette::faintText); }
   Markup linkedTo(const std::string &target) const;
 

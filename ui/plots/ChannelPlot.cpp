@@ -37,12 +37,12 @@ void ChannelPlot::paintData(QPainter &painter) const {
       const auto x = static_cast<double>(at);
       QRectF bar(toScreen(x - 0.38, channel.range.max), toScreen(x + 0.38, channel.range.min));
       const bool isWide = bar.width() >= 3;
-      bar.setSize(bar.size().expandedTo({1, 2}));
+      bar.setSize(bar.size().expandedTo({1.4, 2}));
       if (isWide) {
         painter.setPen(QPen(toQColor(inkOf(band.colour)), 0.6));
         painter.drawRect(bar);
       } else {
-        painter.fillRect(bar, toQColor(band.colour).darker(108));
+        painter.fillRect(bar, toQColor(band.colour).darker(118));
       }
     }
   }

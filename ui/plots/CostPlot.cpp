@@ -23,7 +23,7 @@ double widenedPercent(const Tuning::Point &point) {
 void CostPlot::setCurve(const std::vector<Tuning::Point> &curve, std::optional<double> goalDb) {
   curve_ = curve;
   goalDb_ = goalDb;
-  double widest = 1;
+  double widest = 0.001;
   double lowest = goalDb.value_or(highestSqnrDb);
   double highest = goalDb.value_or(-highestSqnrDb);
   for (const Tuning::Point &point : curve) {
