@@ -40,7 +40,9 @@ bool isEditable(Operation *op) {
 Width widthOf(Operation *op) {
   const auto ports = llvm::to_vector(
       llvm::concat<Value>(ValueRange(op->getResults()), ValueRange(op->getOperands())));
-  const Encoding params = ir::paramsOf(*llvm::find_if(ports, holdsRealValues));
+  // An int8 SOFTMAX may give 16 bits.
+  const Encoding params = ir::paramsOf(
+      ir::factsOf(op)->fixedInt8 ? op->getOperand(0) : *llvm::find_if(ports, holdsRealValues));
   return params ? Width(Storage::of(params->storage.bits, params->storage.isSigned)) : std::nullopt;
 }
 
@@ -194,6 +196,21 @@ private:
             llvm::any_of(op->getResults(), [&](Value result) { return rangeChosenFor(result); }));
   }
 
+  /// An activation of a float op for which neither the file nor a rule has a range; else null.
+  Value portWithoutRange(Operation *op) const {
+    SmallVector<Value> ports(op->getOperands());
+    const SmallVector<Value> inputs = sameScaleInputsOf(op);
+    if (!ir::factsOf(op)->fixedInt8 &&
+        (inputs.size() != 1 || ir::constantAttrOf(originOf(inputs[0]))))
+      llvm::append_range(ports, op->getResults());
+    const auto *found = llvm::find_if(ports, [&](Value port) {
+      return ir::isFloat32(port.getType()) && !ir::constantAttrOf(originOf(port)) &&
+             !rangeChosenFor(port) && !ir::recordedRangeOf(port) &&
+             llvm::none_of(relativesOf(port), [](Value other) { return ir::paramsOf(other); });
+    });
+    return found == ports.end() ? nullptr : *found;
+  }
+
   /// From the range that a rule gave the tensor, else from the nearest type that it has or had.
   Params paramsFor(Value value, const Storage &width) const {
     auto fit = [&](quant::Range range) {
@@ -211,8 +228,7 @@ private:
     std::optional<quant::Range> range =
         known.empty() ? ir::recordedRangeOf(value) : known.front().range();
     if (!range)
-      fail("the file has no range for '{0}'; give it one by a rule, or quantize the float model",
-           printable(ir::sourceNameOf(value)));
+      fail("'{0}' has no sound parameters", printable(ir::sourceNameOf(value)));
     // A 16-bit type is symmetric, and so forgets that its tensor is never negative.
     if (Operation *op = originOf(value).getDefiningOp())
       if (const auto activation = op->getAttrOfType<StringAttr>("fused_activation_function");
@@ -224,6 +240,8 @@ private:
   Params resultParamsFor(OpResult result, const Storage &width) const {
     Operation *op = result.getOwner();
     const ir::OpFacts &facts = *ir::factsOf(op);
+    if (facts.fixedInt8 && widthOf(op) == width && ir::paramsOf(result))
+      return *ir::paramsOf(result);
     if (const ir::OpFacts::FixedOutput fixed = width.bits > 8 ? facts.fixedInt16 : facts.fixedInt8)
       return quant::withSignedness(
           {Storage::of(width.bits, /*isSigned=*/true), {fixed.scale}, {fixed.zeroPoint}},
@@ -329,9 +347,10 @@ private:
                        (cast->getOperand(0).hasOneUse() && cast->getOperand(0).getDefiningOp())))
       return bypass(cast);
     // Only a requantize from 16 bits gives 32.
-    if (to && to->storage.bits > 16)
+    const bool gives32Bits = to && to->storage.bits > 16;
+    if (gives32Bits && !(from && from->storage.bits == 16))
       convertOperand(cast->getOpOperand(0), old);
-    else if (from && to && !canRequantize(*from, *to))
+    else if (!gives32Bits && from && to && !canRequantize(*from, *to))
       convertOperand(cast->getOpOperand(0), std::nullopt);
     ir::updateVersion(cast);
   }
@@ -383,10 +402,17 @@ private:
         marks::setRangeRule(result, choice->rule);
       changeEncoding(result, encoding);
     }
-    return whyKernelRefuses(facts, withoutBias(op, facts), op->getResultTypes());
+    return whyKernelRefuses(facts, withoutBias(op, facts),
+                            facts.fixedInt8 ? TypeRange() : TypeRange(op->getResults()));
   }
 
   void edit(Operation *op) {
+    if (const Value port = wantedWidthOf(op) ? portWithoutRange(op) : nullptr) {
+      emitWarning(op->getLoc()) << ir::describe(op) << " stays float: the file has no range for '"
+                                << printable(ir::sourceNameOf(port))
+                                << "'; give it one by a rule, or quantize the float model";
+      return;
+    }
     concerning(ir::describe(op) + " cannot be changed", [&] {
       const std::string reason = retype(op, wantedWidthOf(op));
       if (reason.empty())

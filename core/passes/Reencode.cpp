@@ -75,6 +75,8 @@ bool canRequantize(const quant::Params &from, const quant::Params &to) {
       return storage.isSigned ? ElementType::Int8 : ElementType::UInt8;
     return storage.bits == 16 && storage.isSigned ? ElementType::Int16 : ElementType::Variant;
   };
+  if (from.storage.bits == 16 && to.storage.bits == 16 && (from.zeroPoints[0] || to.zeroPoints[0]))
+    return false;
   return !from.axis && !to.axis &&
          analysis::hasRequantizeKernel(typeOf(from.storage), typeOf(to.storage));
 }
@@ -160,9 +162,16 @@ void refitBias(Operation *op) {
                                     static_cast<int>(real->shape.size()) - 1);
     if (!params || inputParams->axis || !quant::faultIn(*params, real->shape.vec()).empty())
       fail("{0}: its input's and its weights' scales give none for its bias", ir::describe(op));
-    if (quant::guardBiasOverflow(real->tensor().values, *inputParams, *weightParams, *params))
+    // The guard is for 32 bits. A 16-bit kernel's sums have room for 2^10 times as much.
+    const bool hasWideInput = inputParams->storage.bits > 8;
+    quant::Params guarded = *inputParams;
+    guarded.scales[0] *= hasWideInput ? 1024 : 1;
+    quant::Params limit = *quant::paramsForBias(guarded, *weightParams, 0);
+    if (quant::guardBiasOverflow(real->tensor().values, guarded, *weightParams, limit)) {
       reencodeConstant(weights, weightParams);
-    if (inputParams->storage.bits > 8)
+      params = quant::paramsForBias(*inputParams, *weightParams, params->axis.value_or(0));
+    }
+    if (hasWideInput)
       params->storage = quant::Storage::of(64, /*isSigned=*/true);
   }
   // Without this option the kernel takes the bias as it comes.
