@@ -176,7 +176,8 @@ class QuantizedGraphsTest(OracleTest):
         if min(scores) <= floor_db:
             # Where a model has integer ops already, XNNPACK rounds them its own way.
             own_want, got = (in_child(outputs, m, XNNPACK, samples) for m in (content, quantized))
-            scores[0] = max(scores[0], worst_sqnr(own_want, got))
+            if own_want and got:
+                scores[0] = max(scores[0], worst_sqnr(own_want, got))
         self.assertGreater(min(scores), min(floor_db, their_db - 3))
         if their_db > 15:
             extra = collections.Counter(float_ops(quantized)) - collections.Counter(their_floats)
