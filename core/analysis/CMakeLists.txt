@@ -18,6 +18,7 @@ quantlens_library(analysis
     compare/Lockstep.cpp
     compare/Measure.cpp
     compare/Network.cpp
+    compare/NoticedErrors.cpp
     compare/OutputMeter.cpp
     compare/Pairing.cpp
     compare/RealValues.cpp

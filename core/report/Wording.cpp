@@ -110,6 +110,9 @@ const WeightError *weightsOf(const LayerError &layer) {
 }
 
 std::string causeOf(const LayerError &layer) {
+  if (layer.noticedSqnrDb == layer.worstLocalSqnrDb())
+    return "clipping that the next ops pass over, down to " +
+           drawing::formatSqnr(*layer.noticedSqnrDb);
   if (!layer.local || layer.worstLocalSqnrDb() > soundSqnrDb)
     return "";
   for (const SliceError &slice : layer.slices)

@@ -5,7 +5,7 @@
 namespace quantlens::snapshot {
 
 double LayerError::worstLocalSqnrDb() const {
-  double worst = local ? local->sqnrDb : highestSqnrDb;
+  double worst = noticedSqnrDb.value_or(local ? local->sqnrDb : highestSqnrDb);
   for (const SliceError &slice : slices)
     worst = std::min(worst, slice.local.sqnrDb);
   return worst;

@@ -95,8 +95,12 @@ struct LayerError {
   std::vector<ChannelError> channels;
   std::vector<SliceError> slices;
   std::vector<WeightError> weights;
+  /// Set where most of the local error is clipping that the next ops pass over, as a softmax does
+  /// with low logits: the error that is left once they have read it.
+  std::optional<double> noticedSqnrDb;
 
-  /// The lowest local SQNR of the whole and its slices: what layers are ranked and coloured by.
+  /// The lowest local SQNR of the whole, as far as it is noticed, and of its slices: what layers
+  /// are ranked and coloured by.
   double worstLocalSqnrDb() const;
 };
 

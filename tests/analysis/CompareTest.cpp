@@ -155,6 +155,26 @@ TEST_F(Compare, ARoundedTensorIsItsOpsErrorAndNotTheNextOnes) {
   EXPECT_EQ(threaded.worstSamples.at(9).index, comparison.worstSamples.at(9).index);
 }
 
+TEST_F(Compare, ClippingCountsOnlyAsFarAsTheNextOpsNoticeIt) {
+  const auto firstLayerBefore = [&](const char *reader) {
+    RowModel model;
+    const auto rounded = [&](TensorId id) {
+      const quant::Params fromAlmostZero{{}, {0.04}, {-127}};
+      const TensorId stored =
+          model.op("QUANTIZE", {id}, {}, {.type = ElementType::Int8, .params = fromAlmostZero});
+      return model.shaped(model.op("DEQUANTIZE", {model.shaped(stored, width)}), width);
+    };
+    const TensorId product = rounded(model.dense(model.row(width), weights()));
+    model.apply(reader, {rounded(model.apply("SQUEEZE", {product}))});
+    const PlainModel quantized = model.plain("");
+    return compared(dequantizedTwinOf(quantized), quantized).layers.at(0);
+  };
+  const snapshot::LayerError harmless = firstLayerBefore("RELU");
+  EXPECT_LT(harmless.local->sqnrDb, 10);
+  EXPECT_GT(harmless.worstLocalSqnrDb(), 25);
+  EXPECT_LT(firstLayerBefore("NEG").worstLocalSqnrDb(), 10);
+}
+
 TEST_F(Compare, LeavesOutWhatDependsOnACustomOp) {
   RowModel model;
   const TensorId product = model.dense(model.row(width), weights());

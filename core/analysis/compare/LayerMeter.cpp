@@ -56,24 +56,27 @@ LayerMeter::LayerMeter(const Pair &pair, const Layer &layer, Effort effort)
     effort_.detail = Detail::Exhaustive;
 }
 
-void LayerMeter::measure(size_t sample, const Values &values, Lockstep &lockstep) {
+bool LayerMeter::measure(size_t sample, const Values &values, bool readsClipped,
+                         Lockstep &lockstep) {
   isComparable_ &= values.wanted.count() == values.got.count();
   if (!isComparable_)
-    return;
+    return false;
   const bool hasChannels =
       values.got.rank() > 0 && values.got.shape().back() == std::ssize(channels_);
   const ErrorSums sums = measureError(values.wanted.values(), values.got.values(), bounds_,
                                       hasChannels ? channels_ : std::span<ErrorSums>());
   accumulated_.merge(sums);
   measureSlices(values, &SliceSums::accumulated, 1);
-  if (const size_t weight = weightOf(sample, sums))
+  const bool clips = step_ && sums.clipNoise > notableClipping * sums.count * *step_ * *step_ / 12;
+  if (const size_t weight = weightOf(sample, sums, clips || readsClipped))
     measureClosely(values, weight, lockstep);
+  return clips;
 }
 
-size_t LayerMeter::weightOf(size_t sample, const ErrorSums &accumulated) const {
+size_t LayerMeter::weightOf(size_t sample, const ErrorSums &accumulated, bool hasClipping) const {
   if (effort_.detail != Detail::Layers)
     return effort_.detail == Detail::Exhaustive ? 1 : 0;
-  if (step_ && accumulated.clipNoise > notableClipping * accumulated.count * *step_ * *step_ / 12)
+  if (hasClipping)
     return 1;
   const size_t values = static_cast<size_t>(accumulated.count) * effort_.sampleCount;
   const size_t stride = std::clamp<size_t>(
@@ -108,10 +111,13 @@ void LayerMeter::measureClosely(const Values &values, size_t weight, Lockstep &l
     return;
   const auto times = static_cast<double>(weight);
   local_.merge(measureError(alone.wanted.values(), alone.got.values()), times);
-  if (step_)
-    rounding_.merge(
-        measureError(alone.wanted.values(), rounded(alone.wanted, lockstep.pool()).values()),
-        times);
+  if (alone.wanted.count() == values.wanted.count())
+    inherited_.merge(measureError(values.wanted.values(), alone.wanted.values()), times);
+  if (!step_)
+    return;
+  const Tensor best = rounded(alone.wanted, lockstep.pool());
+  rounding_.merge(measureError(alone.wanted.values(), best.values()), times);
+  arithmetic_.merge(measureError(best.values(), alone.got.values()), times);
 }
 
 void LayerMeter::measureSlices(const Values &values, ErrorSums SliceSums::*sums, size_t weight) {
@@ -141,6 +147,8 @@ void LayerMeter::merge(LayerMeter other) {
   accumulated_.merge(other.accumulated_);
   local_.merge(other.local_);
   rounding_.merge(other.rounding_);
+  arithmetic_.merge(other.arithmetic_);
+  inherited_.merge(other.inherited_);
   for (const auto [ours, theirs] : llvm::zip_equal(channels_, other.channels_))
     ours.merge(theirs);
   for (const auto [ours, theirs] : llvm::zip_equal(slices_, other.slices_)) {
@@ -149,6 +157,19 @@ void LayerMeter::merge(LayerMeter other) {
   }
   wantedHistogram_.merge(std::move(other.wantedHistogram_));
   gotHistogram_.merge(std::move(other.gotHistogram_));
+}
+
+std::optional<double> LayerMeter::inheritedSqnrDb() const {
+  if (!runsAlone_ || inherited_.count == 0)
+    return std::nullopt;
+  return figuresOf(inherited_, accumulated_, step_).sqnrDb;
+}
+
+std::optional<double> LayerMeter::sqnrDbWithoutClipping() const {
+  if (local_.count == 0 ||
+      accumulated_.clipNoise / accumulated_.count <= local_.noise / local_.count / 2)
+    return std::nullopt;
+  return figuresOf(arithmetic_, accumulated_, step_).sqnrDb;
 }
 
 snapshot::LayerError LayerMeter::result() const {

@@ -17,12 +17,18 @@ public:
 
   LayerMeter(const Pair &pair, const Layer &layer, Effort effort);
 
-  void measure(size_t sample, const Values &values, Lockstep &lockstep);
+  /// Returns whether the layer clips notably in this sample. `readsClipped` is the same of any of
+  /// its inputs.
+  bool measure(size_t sample, const Values &values, bool readsClipped, Lockstep &lockstep);
   void merge(LayerMeter other);
 
   /// False if the two tensors turned out to differ in size.
   bool isComparable() const { return isComparable_; }
   snapshot::LayerError result() const;
+  /// What the rounding of its inputs alone does to its result; nothing if it was not run alone.
+  std::optional<double> inheritedSqnrDb() const;
+  /// Only if clipping is most of the local error: that of the weights and the arithmetic.
+  std::optional<double> sqnrDbWithoutClipping() const;
 
 private:
   struct SliceSums {
@@ -31,7 +37,7 @@ private:
   };
 
   /// For how many samples this one stands in the costly figures; 0 if it is passed over.
-  size_t weightOf(size_t sample, const ErrorSums &accumulated) const;
+  size_t weightOf(size_t sample, const ErrorSums &accumulated, bool hasClipping) const;
   void measureClosely(const Values &values, size_t weight, Lockstep &lockstep);
   void measureSlices(const Values &values, ErrorSums SliceSums::*sums, size_t weight);
   exec::Tensor rounded(const exec::Tensor &values, exec::BufferPool &pool) const;
@@ -49,6 +55,8 @@ private:
   ErrorSums accumulated_;
   ErrorSums local_;
   ErrorSums rounding_;
+  ErrorSums arithmetic_;
+  ErrorSums inherited_;
   std::vector<ErrorSums> channels_;
   std::vector<SliceSums> slices_;
   StreamingHistogram wantedHistogram_;

@@ -1,6 +1,7 @@
 #include "core/analysis/compare/Measure.h"
 
 #include "core/analysis/compare/LayerMeter.h"
+#include "core/analysis/compare/NoticedErrors.h"
 #include "core/analysis/compare/OutputMeter.h"
 #include "core/analysis/compare/RealValues.h"
 #include "core/analysis/compare/WeightErrors.h"
@@ -17,7 +18,7 @@ namespace {
 /// All that one thread needs for its samples.
 struct Worker {
   Worker(const Pair &pair, LayerMeter::Effort effort, const Job &job)
-      : lockstep(pair, job), outputs(pair) {
+      : pair(pair), lockstep(pair, job), outputs(pair), clips(pair.quantized.tensorCount()) {
     layers.reserve(pair.layers.size());
     for (const Layer &layer : pair.layers)
       layers.emplace_back(pair, layer, effort);
@@ -30,10 +31,18 @@ struct Worker {
         values = realValuesOf(values, info, lockstep.pool());
     const std::vector<Values> results =
         lockstep.run(turn.inputs, [&](size_t layer, const Values &values) {
-          layers[layer].measure(turn.sample, values, lockstep);
+          measureLayer(layer, turn.sample, values);
         });
     outputs.measure({.index = turn.sample, .name = printable(turn.name), .label = turn.label},
                     results);
+  }
+
+  void measureLayer(size_t index, size_t sample, const Values &values) {
+    const Layer &layer = pair.layers[index];
+    const bool readsClipped = layer.region && llvm::any_of(layer.region->inputs, [&](Link input) {
+                                return clips[input.quantized];
+                              });
+    clips[layer.link.quantized] = layers[index].measure(sample, values, readsClipped, lockstep);
   }
 
   void merge(Worker &other) {
@@ -42,9 +51,12 @@ struct Worker {
     outputs.merge(other.outputs);
   }
 
+  const Pair &pair;
   Lockstep lockstep;
   std::vector<LayerMeter> layers;
   OutputMeter outputs;
+  /// By tensor, in the present sample.
+  std::vector<bool> clips;
 };
 
 /// A program of these inputs alone, which takes float samples as they are.
@@ -135,11 +147,14 @@ Comparison measure(PlainModel reference, PlainModel quantized, Feed feed, Detail
   for (; workers.size() > 1; workers.pop_back())
     workers.front().merge(workers.back());
 
+  const std::vector<LayerMeter> &meters = workers.front().layers;
+  std::vector<snapshot::LayerError> errors;
+  std::ranges::transform(meters, std::back_inserter(errors), &LayerMeter::result);
+  addNoticedErrors(pair, meters, errors);
   llvm::DenseMap<TensorId, snapshot::Index> layerBySource;
-  for (const auto [layer, meter] : llvm::zip_equal(pair.layers, workers.front().layers)) {
+  for (const auto [index, layer, error] : llvm::enumerate(pair.layers, errors)) {
     job.throwIfCancelled();
-    snapshot::LayerError error = meter.result();
-    if (!meter.isComparable()) {
+    if (!meters[index].isComparable()) {
       comparison.leftOut.push_back(
           {error.node, error.name, error.op, "its counterpart in the reference has another size"});
       continue;

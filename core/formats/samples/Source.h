@@ -27,7 +27,7 @@ struct Source {
   std::filesystem::path path;
   /// For the signatures that `path` does not feed, by key.
   std::map<std::string, std::filesystem::path> bySignature;
-  /// Only for images.
+  /// For images, and for arrays of pixels.
   std::optional<Normalisation> normalisation;
   /// Null in a program that reads no images.
   std::shared_ptr<const ImageDecoder> imageDecoder;

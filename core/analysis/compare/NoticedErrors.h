@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/analysis/compare/LayerMeter.h"
+
+namespace quantlens::analysis {
+
+/// Fills in LayerError::noticedSqnrDb. Both lists have an entry for each of the pair's layers.
+void addNoticedErrors(const Pair &pair, llvm::ArrayRef<LayerMeter> meters,
+                      std::span<snapshot::LayerError> errors);
+
+} // namespace quantlens::analysis
