@@ -13,6 +13,7 @@ using enum Severity;
 namespace {
 
 constexpr double mostClipped = 0.01;
+constexpr double leastSqnrDb = 20;
 
 /// Its range is not its own: a kernel fixes it, or its op copies an input's.
 bool inheritsRange(const OpView &op) {
@@ -37,9 +38,14 @@ bool excuseTuning(Draft &draft, const Report &report) {
   return true;
 }
 
+/// A softmax does not mind that low logits are clipped, and `tune` clips them on purpose.
+bool goesUnnoticed(const LayerError &layer) {
+  return layer.noticedSqnrDb >= leastSqnrDb;
+}
+
 void checkClipping(const OpView &op, const TensorView &tensor, const LayerError &layer,
                    Report &report) {
-  if (layer.clippedShare <= mostClipped || isClampedNext(tensor.value))
+  if (layer.clippedShare <= mostClipped || isClampedNext(tensor.value) || goesUnnoticed(layer))
     return;
   Draft &draft = report.add(
       "activation-clipped", "clipped", Warning, op.op, tensor.value,
@@ -79,7 +85,7 @@ void checkUse(const OpView &op, const TensorView &tensor, const LayerError &laye
 
 bool isHigh(const ErrorFigures &figures, const TensorView &tensor) {
   // With 16 bits, the error of 8-bit weights is many steps by design.
-  return figures.sqnrDb < 20 ||
+  return figures.sqnrDb < leastSqnrDb ||
          (bitWidthOf(tensor.type) == 8 && figures.rmseInSteps.value_or(0) > 0.7);
 }
 
@@ -88,7 +94,8 @@ void checkError(const OpView &op, const TensorView &tensor, const LayerError &la
   if (!layer.local || layer.range == quant::Range())
     return;
   std::string subject = formatted("{0} {1}", layer.op, report.quoted(tensor.value));
-  const ErrorFigures *local = isHigh(*layer.local, tensor) ? &*layer.local : nullptr;
+  const ErrorFigures *local =
+      isHigh(*layer.local, tensor) && !goesUnnoticed(layer) ? &*layer.local : nullptr;
   const ErrorFigures *accumulated = &layer.accumulated;
   const snapshot::SliceError *worst = nullptr;
   for (const snapshot::SliceError &slice : layer.slices) {

@@ -111,8 +111,8 @@ const WeightError *weightsOf(const LayerError &layer) {
 
 std::string causeOf(const LayerError &layer) {
   if (layer.noticedSqnrDb == layer.worstLocalSqnrDb())
-    return "clipping that the next ops pass over, down to " +
-           drawing::formatSqnr(*layer.noticedSqnrDb);
+    return formatted("clipping, which the next ops pass over ({0} after them)",
+                     drawing::formatSqnr(*layer.noticedSqnrDb));
   if (!layer.local || layer.worstLocalSqnrDb() > soundSqnrDb)
     return "";
   for (const SliceError &slice : layer.slices)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 
 import numpy as np
 from harness import (
@@ -24,6 +25,11 @@ from planted_faults import KINDS, plant
 import tf_peer
 
 TRIALS = int(os.environ.get("QUANTLENS_TRIALS", 24))
+# MLPerf Tiny's own int8 forms of two tasks.
+PUBLISHED = {
+    "cifar10_resnet8": "mlperf_pretrainedResnet_quant.tflite",
+    "vww_mobilenet": "mlperf_vww_96_int8.tflite",
+}
 
 
 def tensors_of(content, data):
@@ -190,29 +196,33 @@ class CompareTest(OracleTest):
         self.assertGreater(max(gaps), 0)
         self.assertLess(max(gaps), 0.5)
 
+    def rank_planted_faults(self, task, int8, samples, random):
+        """For each fault that costs 3 dB: its kind, and the ops that rank above its layer."""
+        sound = {t: self.compare(t, int8, samples)["output_sqnr_db"] for t in (task, None)}
+        for trial in range(TRIALS):
+            kind = KINDS[trial % len(KINDS)]
+            damaged, name = plant(int8, kind, random)
+            # The twin has the damaged weights too, so only a float model can show them.
+            reference = None if kind != "channel" and trial % 2 else task
+            report = self.compare(reference, damaged, samples)
+            if report["output_sqnr_db"] <= sound[reference] - 3:
+                ranked = sorted(report["layers"], key=lambda layer: layer["worst_local_sqnr_db"])
+                place = [layer["name"] for layer in ranked].index(name)
+                yield kind, [layer["op"] for layer in ranked[:place]]
+
     def test_a_planted_fault_ranks_first(self):
         random = np.random.default_rng(4)
-        trials, misses = 0, []
+        trials = []
         for task in TASKS:
             _, int8, samples = self.prepare(task, 2 if "selfie" in task.name else 16)
-            sound = {t: self.compare(t, int8, samples)["output_sqnr_db"] for t in (task, None)}
-            for trial in range(TRIALS):
-                kind = KINDS[trial % len(KINDS)]
-                damaged, name = plant(int8, kind, random)
-                # The twin has the damaged weights too, so only a float model can show them.
-                reference = None if kind != "channel" and trial % 2 else task
-                report = self.compare(reference, damaged, samples)
-                if report["output_sqnr_db"] > sound[reference] - 3:
-                    continue
-                trials += 1
-                ranked = sorted(report["layers"], key=lambda layer: layer["local_sqnr_db"])
-                if ranked[0]["name"] != name:
-                    place = [layer["name"] for layer in ranked].index(name)
-                    figures = [ranked[i]["local_sqnr_db"] for i in (0, place)]
-                    misses.append((task.name, kind, name[-40:], place, ranked[0]["op"], figures))
-        print(f"planted faults: {trials - len(misses)} of {trials} rank first", *misses, sep="\n")
-        self.assertGreater(trials, TRIALS)
-        self.assertLessEqual(len(misses), 0.05 * trials)
+            trials += self.rank_planted_faults(task, int8, samples, random)
+            if task.name in PUBLISHED:
+                published = (CORPUS / "tflite" / PUBLISHED[task.name]).read_bytes()
+                trials += self.rank_planted_faults(task, published, samples, random)
+        misses = Counter((kind, *above) for kind, above in trials if above)
+        print(f"planted faults: {len(trials) - misses.total()} of {len(trials)} rank first", misses)
+        self.assertGreater(len(trials), TRIALS)
+        self.assertLessEqual(misses.total(), 0.05 * len(trials))
 
     def test_every_corpus_model_pairs_with_its_twin(self):
         compared = 0

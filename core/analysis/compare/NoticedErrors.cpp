@@ -7,7 +7,8 @@ namespace quantlens::analysis {
 constexpr double unnoticedDb = 6;
 constexpr double exactDb = 100;
 
-void addNoticedErrors(const Pair &pair, llvm::ArrayRef<LayerMeter> meters, std::span<snapshot::LayerError> errors) {
+void addNoticedErrors(const Pair &pair, llvm::ArrayRef<LayerMeter> meters,
+                      std::span<snapshot::LayerError> errors) {
   const Network &network = pair.quantized;
   // By source: the worst that a reader gets from it, and how many readers are known so.
   std::vector<double> worstSeen(network.tensorCount(), snapshot::highestSqnrDb);
@@ -32,7 +33,8 @@ void addNoticedErrors(const Pair &pair, llvm::ArrayRef<LayerMeter> meters, std::
       continue;
     for (const Link input : layer.region->inputs) {
       // An op that only moves or picks stored values leaves the noticing to those after it.
-      const bool passesOn = seen && local->sqnrDb > exactDb && errors[index].params == network.info(input.quantized).params;
+      const bool passesOn = seen && local->sqnrDb > exactDb &&
+                            errors[index].params == network.info(input.quantized).params;
       const TensorId source = network.sourceOf(input.quantized);
       worstSeen[source] = std::min(worstSeen[source], passesOn ? *seen : *inherited);
       ++readersSeen[source];
