@@ -11,6 +11,7 @@ quantlens_library(analysis
     RangeChoice.cpp
     StreamingHistogram.cpp
     Why.cpp
+    compare/Blame.cpp
     compare/ErrorSums.cpp
     compare/Gains.cpp
     compare/LayerMeter.cpp
@@ -18,7 +19,6 @@ quantlens_library(analysis
     compare/Lockstep.cpp
     compare/Measure.cpp
     compare/Network.cpp
-    compare/NoticedErrors.cpp
     compare/OutputMeter.cpp
     compare/Pairing.cpp
     compare/RealValues.cpp

@@ -1,7 +1,7 @@
 #include "core/analysis/InferCauses.h"
 
 #include "core/analysis/CauseText.h"
-#include "core/ir/OpTable.h"
+#include "core/ir/OpLookup.h"
 #include "core/quant/Bias.h"
 #include "core/snapshot/Describe.h"
 
@@ -15,9 +15,7 @@ using Kind = Cause::Kind;
 namespace {
 
 const ir::OpFacts &factsOf(const Node &node) {
-  static constexpr ir::OpFacts unconstrained;
-  const auto row = std::ranges::find(ir::opTable(), node.type, &ir::OpFacts::builtin);
-  return row == ir::opTable().end() ? unconstrained : *row;
+  return ir::factsOfBuiltin(node.type);
 }
 
 const quant::Params *paramsAt(const Graph &graph, const Node &node, unsigned operand) {

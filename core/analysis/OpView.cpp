@@ -1,6 +1,7 @@
 #include "core/analysis/OpView.h"
 
 #include "core/ir/Constants.h"
+#include "core/ir/OpLookup.h"
 #include "core/ir/TensorInfo.h"
 #include "core/quant/Ranges.h"
 
@@ -12,14 +13,10 @@ namespace {
 
 const TensorView absent;
 
-const ir::OpFacts *rowNamed(std::string_view builtin) {
-  return &*std::ranges::find(ir::opTable(), builtin, &ir::OpFacts::builtin);
-}
-
 /// Both dialects' casts are exported as the builtin ones.
 const ir::OpFacts *rowOf(Operation *op) {
-  static const ir::OpFacts *quantize = rowNamed("QUANTIZE");
-  static const ir::OpFacts *dequantize = rowNamed("DEQUANTIZE");
+  static const ir::OpFacts *quantize = &ir::factsOfBuiltin("QUANTIZE");
+  static const ir::OpFacts *dequantize = &ir::factsOfBuiltin("DEQUANTIZE");
   if (const ir::OpFacts *facts = ir::factsOf(op))
     return facts;
   if (isa<ir::QuantizeLike>(op))

@@ -125,6 +125,7 @@ private:
     figures("accumulated_", layer.accumulated);
     number("rounding_sqnr_db", layer.roundingSqnrDb);
     number("noticed_sqnr_db", layer.noticedSqnrDb);
+    number("imposed_sqnr_db", layer.imposedSqnrDb);
     number("worst_local_sqnr_db",
            layer.local ? std::optional(layer.worstLocalSqnrDb()) : std::nullopt);
     number("clipped_share", layer.clippedShare);

@@ -115,6 +115,9 @@ std::string causeOf(const LayerError &layer) {
                      drawing::formatSqnr(*layer.noticedSqnrDb));
   if (!layer.local || layer.worstLocalSqnrDb() > soundSqnrDb)
     return "";
+  if (layer.imposedSqnrDb == layer.worstLocalSqnrDb())
+    return formatted("steps too coarse for an op that must keep them ({0} there)",
+                     drawing::formatSqnr(*layer.imposedSqnrDb));
   for (const SliceError &slice : layer.slices)
     if (slice.local.sqnrDb == layer.worstLocalSqnrDb() &&
         slice.local.sqnrDb < layer.local->sqnrDb - clearlyWorseDb)

@@ -98,9 +98,12 @@ struct LayerError {
   /// Set where most of the local error is clipping that the next ops pass over, as a softmax does
   /// with low logits: the error that is left once they have read it.
   std::optional<double> noticedSqnrDb;
+  /// Set where an op that must keep this layer's scale, as an average pool does, loses more by it
+  /// than this layer: that op's local error, for which this layer's range is to blame.
+  std::optional<double> imposedSqnrDb;
 
-  /// The lowest local SQNR of the whole, as far as it is noticed, and of its slices: what layers
-  /// are ranked and coloured by.
+  /// What layers are ranked and coloured by: the lowest of its local SQNR as far as that is
+  /// noticed, the one that it imposes, and those of its slices.
   double worstLocalSqnrDb() const;
 };
 

@@ -222,6 +222,7 @@ class CompareTest(OracleTest):
         misses = Counter((kind, *above) for kind, above in trials if above)
         print(f"planted faults: {len(trials) - misses.total()} of {len(trials)} rank first", misses)
         self.assertGreater(len(trials), TRIALS)
+        self.assertFalse([miss for miss in misses if "AVERAGE_POOL_2D" in miss])
         self.assertLessEqual(misses.total(), 0.05 * len(trials))
 
     def test_every_corpus_model_pairs_with_its_twin(self):

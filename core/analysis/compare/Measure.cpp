@@ -1,7 +1,7 @@
 #include "core/analysis/compare/Measure.h"
 
+#include "core/analysis/compare/Blame.h"
 #include "core/analysis/compare/LayerMeter.h"
-#include "core/analysis/compare/NoticedErrors.h"
 #include "core/analysis/compare/OutputMeter.h"
 #include "core/analysis/compare/RealValues.h"
 #include "core/analysis/compare/WeightErrors.h"
@@ -151,6 +151,7 @@ Comparison measure(PlainModel reference, PlainModel quantized, Feed feed, Detail
   std::vector<snapshot::LayerError> errors;
   std::ranges::transform(meters, std::back_inserter(errors), &LayerMeter::result);
   addNoticedErrors(pair, meters, errors);
+  addImposedErrors(pair, errors);
   llvm::DenseMap<TensorId, snapshot::Index> layerBySource;
   for (const auto [index, layer, error] : llvm::enumerate(pair.layers, errors)) {
     job.throwIfCancelled();

@@ -2,7 +2,7 @@
 
 #include "core/analysis/compare/ErrorSums.h"
 #include "core/analysis/compare/RealValues.h"
-#include "core/ir/OpTable.h"
+#include "core/ir/OpLookup.h"
 
 #include <cmath>
 
@@ -10,12 +10,6 @@ namespace quantlens::analysis {
 using exec::Tensor;
 
 namespace {
-
-const ir::OpFacts &factsOf(const exec::Op &op) {
-  static const ir::OpFacts unknown;
-  const auto found = std::ranges::find(ir::opTable(), op.name, &ir::OpFacts::builtin);
-  return found == ir::opTable().end() ? unknown : *found;
-}
 
 /// The reference's weights as they are once the op's input and result have their gains.
 Tensor equalised(const Pair &pair, const exec::Op &op, const Tensor &weights, int axis,
@@ -77,7 +71,7 @@ std::vector<snapshot::WeightError> weightErrorsOf(const Pair &pair, size_t step)
     return {};
   const exec::Op &op = pair.quantized.op(step);
   const exec::Op &other = pair.reference.op(paired->reference);
-  const ir::OpFacts &facts = factsOf(op);
+  const ir::OpFacts &facts = ir::factsOfBuiltin(op.name);
   exec::BufferPool pool;
   std::vector<snapshot::WeightError> errors;
   for (const auto [position, id, sameId] :

@@ -4,8 +4,9 @@
 
 namespace quantlens::analysis {
 
-/// Fills in LayerError::noticedSqnrDb. Both lists have an entry for each of the pair's layers.
+/// Each fills in that member of LayerError. The lists have an entry for each of the pair's layers.
 void addNoticedErrors(const Pair &pair, llvm::ArrayRef<LayerMeter> meters,
                       std::span<snapshot::LayerError> errors);
+void addImposedErrors(const Pair &pair, std::span<snapshot::LayerError> errors);
 
 } // namespace quantlens::analysis

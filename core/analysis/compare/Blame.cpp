@@ -1,4 +1,6 @@
-#include "core/analysis/compare/NoticedErrors.h"
+#include "core/analysis/compare/Blame.h"
+
+#include "core/ir/OpLookup.h"
 
 namespace quantlens::analysis {
 
@@ -39,6 +41,26 @@ void addNoticedErrors(const Pair &pair, llvm::ArrayRef<LayerMeter> meters,
       worstSeen[source] = std::min(worstSeen[source], passesOn ? *seen : *inherited);
       ++readersSeen[source];
     }
+  }
+}
+
+void addImposedErrors(const Pair &pair, std::span<snapshot::LayerError> errors) {
+  const Network &network = pair.quantized;
+  std::vector<double> imposedOn(network.tensorCount(), snapshot::highestSqnrDb);
+  for (size_t index = errors.size(); index-- > 0;) {
+    const Layer &layer = pair.layers[index];
+    snapshot::LayerError &error = errors[index];
+    if (!error.local || !error.params)
+      continue;
+    const double imposed = imposedOn[layer.link.quantized];
+    const TensorId input = layer.region && layer.region->inputs.size() == 1
+                               ? layer.region->inputs.front().quantized
+                               : exec::noTensor;
+    if (input != exec::noTensor && ir::factsOfBuiltin(error.op).sameScale &&
+        network.info(input).params == error.params)
+      imposedOn[input] = std::min({imposedOn[input], imposed, error.local->sqnrDb});
+    else if (imposed < std::min(error.noticedSqnrDb.value_or(error.local->sqnrDb), exactDb))
+      error.imposedSqnrDb = imposed;
   }
 }
 
