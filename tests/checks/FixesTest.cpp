@@ -63,14 +63,13 @@ TEST(PipelineChecksTest, NoStepOfASoundModelRaisesAnAlarm) {
   EXPECT_THAT(session.check({}).notChecked, IsEmpty());
 }
 
-TEST(PipelineChecksTest, WhatTuningClipsIsOnlyANote) {
+TEST(PipelineChecksTest, WhatTuningClipsIsNoWarning) {
   Session session(samples / "digits_cnn.tflite");
   session.setSamples({samples / "digits.npz"});
   session.tune({});
-  session.compare(Detail::Layers);
-  const Finding clipped = findingOf(session, "activation-clipped");
-  EXPECT_EQ(clipped.severity, Severity::Note);
-  EXPECT_THAT(clipped.fixes, IsEmpty());
+  ASSERT_THAT(session.compare(Detail::Layers)->layers,
+              Contains(Field(&snapshot::LayerError::clippedShare, Gt(0.01))));
+  EXPECT_THAT(session.check({}).found, Each(Field(&Finding::severity, Severity::Note)));
 }
 
 TEST_F(FixesTest, DataChecksAreNotCheckedUntilTheModelHasRun) {
