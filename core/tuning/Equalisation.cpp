@@ -98,6 +98,7 @@ Equalisation::Equalisation(const Network &network, const SampleSplit &samples, c
       limits_(classes_.size(), INFINITY) {
   const std::vector<Reaches> reaches = observeChannels(network, classes_, samples.fitted, job);
   std::vector<std::vector<TensorId>> sharingScales;
+  sharingScales.reserve(network.groups.size());
   for (const Group &group : network.groups)
     sharingScales.push_back(group.tensors);
   for (TensorId tensor = 0; tensor < std::ssize(reaches); ++tensor)

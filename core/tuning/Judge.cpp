@@ -6,29 +6,32 @@
 namespace quantlens::tuning {
 namespace {
 
-double int8MacShareOf(const exec::Plan &plan, const Sample &sample) {
+void countInt8(const exec::Plan &plan, const Sample &sample, Score &score) {
   const exec::Program &program = plan.program();
   std::vector<exec::Shape> shapes;
+  shapes.reserve(program.tensors.size());
   for (const exec::TensorInfo &info : program.tensors)
     shapes.emplace_back(info.value.shape());
   exec::Interpreter(plan).run(
       exec::storedInputs(program, sample.inputs),
       [&](TensorId id, const Tensor &tensor) { shapes[id].assign(tensor.shape()); });
-  // A model without products is judged by the number of its ops.
-  constexpr double perOp = 1e-9;
-  double all = 0;
-  double narrow = 0;
+  double allMacs = 0;
+  double int8Macs = 0;
+  size_t opCount = 0;
   for (const exec::Op &op : program.functions.front().ops) {
     if (op.outputs.empty() || op.name.ends_with("QUANTIZE"))
       continue;
     const exec::TensorInfo &result = program.tensors[op.outputs.front()];
-    if (!result.params && !isFloat(result.type))
-      continue;
     const double macs = macsOf(op, [&](TensorId id) { return exec::ShapeRef(shapes[id]); });
-    all += std::max(macs, perOp);
-    narrow += bitWidthOf(result.type) == 8 ? std::max(macs, perOp) : 0;
+    allMacs += macs;
+    opCount += result.params || isFloat(result.type) ? 1 : 0;
+    if (result.params && bitWidthOf(result.type) == 8) {
+      int8Macs += macs;
+      ++score.int8OpCount;
+    }
   }
-  return all == 0 ? 1 : std::round(1e6 * narrow / all) / 1e6;
+  score.int8MacShare =
+      allMacs > 0 ? int8Macs / allMacs : score.int8OpCount / std::max<double>(opCount, 1);
 }
 
 } // namespace
@@ -139,8 +142,8 @@ Score Judge::score(const Candidate &candidate, bool withFitted) {
     const exec::Plan plan(std::move(program), job_);
     const Errors heldOut = errorsOn(plan, heldOut_);
     score = {heldOut.with(errorsOn(plan, nudged_)),
-             withFitted ? heldOut.with(errorsOn(plan, fitted_)) : heldOut,
-             int8MacShareOf(plan, fitted_.samples.front())};
+             withFitted ? heldOut.with(errorsOn(plan, fitted_)) : heldOut};
+    countInt8(plan, fitted_.samples.front(), score);
   });
   return score;
 }

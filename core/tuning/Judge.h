@@ -38,7 +38,9 @@ struct Score {
   Errors heldOut;
   /// On the held-out samples and, where asked for, the fitted ones.
   Errors originals;
+  /// Of the ops, in a model without products.
   double int8MacShare = 1;
+  size_t int8OpCount = 0;
 };
 
 /// Holds the real quantized model, with the runtime's arithmetic, against the float one.

@@ -187,6 +187,8 @@ struct Search {
     /// The share of the width that the next cut leaves; 1 once the side is settled.
     double cut = firstCut;
     bool hasFailed = false;
+    /// Each bound that was tried, with its clipping error.
+    std::vector<std::pair<double, double>> tried;
   };
 
   double width() const { return bounds[0] + bounds[1]; }
@@ -203,6 +205,7 @@ struct Search {
 
   void judge(size_t index, double bound, double gain, double clipError) {
     Side &side = sides[index];
+    side.tried.emplace_back(bound, clipError);
     const double loss = clippingCaution * (clipError - side.clipError);
     if (loss < gain) {
       bounds[index] = bound;
@@ -213,6 +216,21 @@ struct Search {
       side.cut = side.cut < firstCut * 0.99 ? std::sqrt(side.cut) : 1;
       side.hasFailed = true;
     }
+  }
+
+  /// The best of those tried if clipping counts so many times.
+  Sides boundsWith(double caution, Sides widest) const {
+    Sides best = bounds;
+    for (const size_t side : {0, 1}) {
+      best[side] = widest[side];
+      double least = roundingErrorAt(best[0] + best[1]);
+      for (const auto &[bound, clipError] : sides[side].tried) {
+        const double error = roundingErrorAt(bound + best[1 - side]) + caution * clipError;
+        if (error < least)
+          std::tie(least, best[side]) = std::pair(error, bound);
+      }
+    }
+    return best;
   }
 
   size_t group = 0;
@@ -231,14 +249,20 @@ public:
       searches_.push_back({index, {tails_[index][0].largest, tails_[index][1].largest}});
   }
 
-  Candidate run() {
+  std::vector<Candidate> run() {
     for (int round = 0; round < mostRounds; ++round) {
       measureRounding(round == 0 ? roundingWork : roundingWork / 16);
       if (!tryCuts())
         break;
     }
-    setRanges(candidate_, tails_, [&](size_t group) { return searches_[group].bounds; });
-    return candidate_;
+    std::vector<Candidate> results;
+    for (const double caution : {10 * clippingCaution, clippingCaution}) {
+      setRanges(results.emplace_back(candidate_), tails_, [&](size_t group) {
+        return searches_[group].boundsWith(caution,
+                                           {tails_[group][0].largest, tails_[group][1].largest});
+      });
+    }
+    return results;
   }
 
 private:
@@ -366,7 +390,8 @@ Candidate withObservedRanges(Candidate candidate, const SampleSplit &samples, co
   return candidate;
 }
 
-Candidate withSearchedRanges(Candidate candidate, const SampleSplit &samples, const Job &job) {
+std::vector<Candidate> searchRanges(Candidate candidate, const SampleSplit &samples,
+                                    const Job &job) {
   return RangeSearcher(std::move(candidate), samples, job).run();
 }
 

@@ -18,7 +18,9 @@ Candidate withAlignedInputs(Candidate candidate, llvm::ArrayRef<Sample> samples)
 Candidate withObservedRanges(Candidate candidate, const SampleSplit &samples, const Job &job);
 
 /// Narrows each group's range for as long as finer steps win more at the outputs than clipping
-/// loses there, on the fitted samples.
-Candidate withSearchedRanges(Candidate candidate, const SampleSplit &samples, const Job &job);
+/// loses there, on the fitted samples. Each is measured alone, but the errors of clipping many
+/// may add up to far more, so there are several results: from the most cautious to the boldest.
+std::vector<Candidate> searchRanges(Candidate candidate, const SampleSplit &samples,
+                                    const Job &job);
 
 } // namespace quantlens::tuning

@@ -11,6 +11,11 @@ namespace {
 
 /// How many sources a region takes in while it looks for its best size.
 constexpr int mostGrowth = 10;
+/// A tensor with more ops around it, such as an attention mask, would join the whole graph.
+constexpr size_t mostNeighbours = 24;
+
+/// The rest of the error is too small a part to have been measured well.
+constexpr double trustedShare = 0.97;
 
 double costFactorOf(Precision precision) {
   return precision == Precision::Int8 ? 1 : (precision == Precision::Int16 ? 2 : 4);
@@ -94,7 +99,8 @@ double ErrorMap::costAround(llvm::ArrayRef<size_t> ops) const {
     cost += (network_.layers[index].macs + elements + borderCost_ / 4) *
             costFactorOf(precisions_[index]);
     for (const TensorId tensor : llvm::concat<const TensorId>(op.inputs, op.outputs))
-      if (tensor != exec::noTensor && network_.places[tensor].group)
+      if (tensor != exec::noTensor && network_.places[tensor].group &&
+          network_.places[tensor].users.size() < mostNeighbours)
         tensors.push_back(tensor);
   }
   sortAndDropRepeats(tensors);
@@ -114,6 +120,7 @@ Region ErrorMap::evaluate(std::vector<size_t> ops, Precision precision) {
   const double costBefore = costAround(region.ops);
 
   std::vector<Precision> before;
+  before.reserve(region.ops.size());
   for (const size_t op : region.ops)
     before.push_back(std::exchange(precisions_[op], widened(op, precision)));
   for (const size_t source : open)
@@ -131,11 +138,12 @@ Region ErrorMap::regionOf(size_t op) {
 Region ErrorMap::growFrom(size_t source, Precision precision) {
   Region region = evaluate(sources_[source].ops, precision);
   Region best = region;
-  for (int growth = 0; growth < mostGrowth; ++growth) {
+  for (int growth = 0; growth < mostGrowth && region.ops.size() <= 2 * mostNeighbours; ++growth) {
     std::optional<Region> next;
     for (const size_t neighbour : sourcesAround(region.ops)) {
       const Source &other = sources_[neighbour];
-      if (other.cure > precision || isCured(other) || std::ranges::includes(region.ops, other.ops))
+      if (other.cure > precision || other.ops.size() > mostNeighbours || isCured(other) ||
+          std::ranges::includes(region.ops, other.ops))
         continue;
       std::vector<size_t> ops = region.ops;
       llvm::append_range(ops, other.ops);
@@ -178,7 +186,8 @@ std::vector<Region> ErrorMap::wideningOrder(const Job &job) {
   const auto plant = [&](size_t source) {
     job.throwIfCancelled();
     for (const Precision precision : {Precision::Int16, Precision::Float})
-      if (precision >= sources_[source].cure && !isCured(sources_[source]))
+      if (sources_[source].share > 0 && precision >= sources_[source].cure &&
+          !isCured(sources_[source]))
         seeds.emplace(meritOf(growFrom(source, precision)), source, precision);
   };
   for (size_t source = 0; source < sources_.size(); ++source)
@@ -192,7 +201,7 @@ std::vector<Region> ErrorMap::wideningOrder(const Job &job) {
   size_t quantizedCount = llvm::count_if(llvm::seq(precisions_.size()), isQuantized);
 
   std::vector<Region> order;
-  while (!seeds.empty()) {
+  for (double gained = 0; !seeds.empty() && gained < trustedShare;) {
     const auto [merit, source, precision] = seeds.top();
     seeds.pop();
     if (isCured(sources_[source]))
@@ -211,7 +220,9 @@ std::vector<Region> ErrorMap::wideningOrder(const Job &job) {
     for (const size_t op : region.ops)
       precisions_[op] = widened(op, precision);
     for (const size_t neighbour : sourcesAround(region.ops))
-      plant(neighbour);
+      if (sources_[neighbour].ops.size() <= mostNeighbours)
+        plant(neighbour);
+    gained += region.gain;
     order.push_back(std::move(region));
   }
   return order;

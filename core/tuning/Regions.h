@@ -28,8 +28,8 @@ public:
   Region regionOf(size_t op);
   /// Float regions of several ops that do not overlap, each the best around for its cost.
   std::vector<Region> separateRegions();
-  /// Regions to widen one after the other, each with the most gain for its cost by then. The last
-  /// still leaves the model a quantized one.
+  /// Regions to widen one after the other, each with the most gain for its cost by then. They
+  /// remove most of the error, but leave the model a quantized one.
   std::vector<Region> wideningOrder(const Job &job);
 
 private:

@@ -58,6 +58,9 @@ private:
 
   /// Better on average, and with no output more than a decibel worse than it started.
   bool isGain(const Score &score) const {
+    // The pipeline leaves an op float whose kernel would refuse its new scales.
+    if (score.int8OpCount < start_.score.int8OpCount)
+      return false;
     const auto soft = &Errors::OfSample::softNoises;
     const std::vector<double> noises = score.heldOut.total(soft);
     const std::vector<double> before = best_.score.heldOut.total(soft);
@@ -102,10 +105,11 @@ private:
         equalised.push_back(swept(equalisation.appliedTo(best_.candidate, strength),
                                   {.roundsWeights = true}, "Equalising channels"));
     const bool isRefused = !equalised.empty() && !consider("channel equalisation", equalised);
-    consider("ranges", {withSearchedRanges(best_.candidate, samples_, job_)});
+    consider("ranges", searchRanges(best_.candidate, samples_, job_));
     // A range that is far too wide can hide what equalisation wins.
     if (isRefused)
-      consider("equalisation and ranges", {withSearchedRanges(equalised.back(), samples_, job_)});
+      consider("equalisation and ranges", searchRanges(equalised.back(), samples_, job_));
+    equalised.clear();
     consider("weight refit", {swept(best_.candidate, {.roundsWeights = true, .refitsWeights = true},
                                     "Refitting weights")});
     consider("bias correction",
@@ -178,8 +182,7 @@ private:
         best_ = widest;
         report_.stages.back() = {"widening", best_.score.heldOut.sqnrDb(), true};
       }
-      if (isDone(best_.score) || promisedDb > 15 ||
-          worstSqnrDb(widest.score.originals) - startDb < promisedDb - 3)
+      if (isDone(best_.score) || worstSqnrDb(widest.score.originals) - startDb < promisedDb - 3)
         return;
     }
   }

@@ -285,7 +285,7 @@ TEST(Ranges, OutliersAreClippedOnlyWhereTheOutputIgnoresThem) {
       weights.writable()[row * weights.dim(1)] = matters ? 1 : 0;
     model.op("FULLY_CONNECTED", {model.image, model.constant(weights)});
     const Network network = model.calibrated();
-    const Candidate searched = withSearchedRanges(Candidate(network), {model.samples}, {});
+    const Candidate searched = searchRanges(Candidate(network), {model.samples}, {}).back();
     EXPECT_THAT(searched.gridOf(model.image)->high,
                 matters ? Matcher<float>(Gt(99)) : Matcher<float>(AllOf(Gt(0.7), Lt(3))));
   }
