@@ -68,7 +68,7 @@ TEST(PipelineChecksTest, WhatTuningClipsIsNoWarning) {
   session.setSamples({samples / "digits.npz"});
   session.tune({});
   ASSERT_THAT(session.compare(Detail::Layers)->layers,
-              Contains(Field(&snapshot::LayerError::clippedShare, Gt(0.01))));
+              Contains(Field(&snapshot::LayerError::clippedShare, ::testing::Gt(0.01))));
   EXPECT_THAT(session.check({}).found, Each(Field(&Finding::severity, Severity::Note)));
 }
 
