@@ -134,7 +134,7 @@ void checkError(const OpView &op, const TensorView &tensor, const LayerError &la
   // More bits do not widen a range.
   if (layer.clippedShare <= mostClipped || inheritsRange(op))
     report.offerWider(draft, op);
-  draft.advise("`tune` ranks the ops by the output error that widening them recovers.");
+  draft.advise("Sensitivity ranks the ops by the output error that widening them recovers.");
 }
 
 Value inputNamed(ModuleOp module, const std::string &name, Report &report) {

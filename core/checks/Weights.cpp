@@ -109,7 +109,7 @@ std::string listOf(ArrayRef<size_t> channels) {
 void offerPerAxis(Draft &draft, const OpView &op, Report &report) {
   if (!report.circumstances().hasFloatSource || op.weights().params->axis) {
     draft.advise("Stored integers cannot give the precision back. Quantize the float model with a "
-                 "scale for each channel, or let `tune` equalise the channels.");
+                 "scale for each channel, or let tuning equalise the channels.");
     return;
   }
   recipe::Rule rule = report.ruleFor(op.result().value);
