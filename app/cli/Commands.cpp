@@ -56,7 +56,7 @@ Status convert(const Arguments &arguments) {
 }
 
 Status quantize(const Arguments &arguments) {
-  session::checkExportName(arguments.output);
+  checkRoundedOutput(arguments);
   Work work(arguments);
   const recipe::Recipe &recipe = work.recipe;
   const bool isEdit = work.session.state().steps.back().title == "rules";

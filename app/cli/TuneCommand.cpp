@@ -87,7 +87,7 @@ void print(const char *heading, llvm::ArrayRef<RegionSensitivity> regions, llvm:
 } // namespace
 
 Status tune(const Arguments &arguments) {
-  session::checkExportName(arguments.output);
+  checkRoundedOutput(arguments);
   Work work(arguments);
   work.requireSamples("tuning");
   const Interruption interruption;

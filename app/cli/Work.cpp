@@ -83,6 +83,13 @@ void Work::printJson(json::Object result) {
   llvm::outs() << formatted("{0:2}\n", json::Value(std::move(result)));
 }
 
+void checkRoundedOutput(const Arguments &arguments) {
+  session::checkExportName(arguments.output);
+  std::error_code absent;
+  if (std::filesystem::equivalent(arguments.output, arguments.model, absent))
+    fail("{0}: the result would overwrite the model that it is made from", arguments.output);
+}
+
 void requireExtension(const std::string &path, const char *extension) {
   if (lowerCaseExtension(path) != extension)
     fail("{0}: the name must end in {1}", path, extension);

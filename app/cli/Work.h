@@ -34,6 +34,8 @@ struct Work {
   samples::Contents sampleContents;
 };
 
+/// For a command that rounds: the model cannot be had back from its result.
+void checkRoundedOutput(const Arguments &arguments);
 void requireExtension(const std::string &path, const char *extension);
 
 } // namespace quantlens::cli

@@ -70,6 +70,10 @@ std::vector<std::string> caveatsOf(const ComparisonReport &report) {
   if (hasOtherWeights(report.comparison))
     caveats.emplace_back("The weights differ far more than quantization explains. The two models "
                          "probably come from different training runs.");
+  if (report.comparison.outputs.empty() && !report.reference.empty() &&
+      std::ranges::count(report.comparison.leftOut, "OUTPUT", &LeftOut::op) > 0)
+    caveats.emplace_back(
+        "No output has a counterpart in the reference, which is probably another network.");
   if (const size_t count = report.comparison.leftOut.size())
     caveats.push_back(formatCount(count, "op") + " could not be measured.");
   return caveats;
