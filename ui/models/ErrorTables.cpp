@@ -52,7 +52,7 @@ void ErrorTable::setErrors(std::shared_ptr<const drawing::ErrorMap> errors) {
 
 LayerTable::LayerTable()
     : ErrorTable({"Op", "Local", "Accum.", "RMSE", "Cosine", "Max", "Clipped", "Tensor"}) {
-  describeColumns(Sqnr, {"SQNR of the op's own error, given clean inputs",
+  describeColumns(Sqnr, {"SQNR of the error that the op is to blame for, given clean inputs",
                          "SQNR of all error gathered from the inputs to here",
                          "The op's own error in quantization steps; rounding alone gives 0.29",
                          "Cosine similarity of the op's result, given clean inputs",
@@ -75,6 +75,9 @@ SortedTable::Key LayerTable::keyOf(size_t at, int column) const {
   case Name: return std::string_view(slice ? slice->name : layer.name);
   default: break;
   }
+  // As on the heat map, except that slices have rows of their own.
+  if (column == Sqnr && layer.local && layer.slices.empty())
+    return layer.worstLocalSqnrDb();
   const std::optional<ErrorFigures> local = slice ? slice->local : layer.local;
   const std::optional<double> figure = local ? figureIn(*local, column) : std::nullopt;
   return figure ? Key(*figure) : std::monostate();

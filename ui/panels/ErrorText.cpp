@@ -177,7 +177,7 @@ std::string aboutLayer(const LayerError &layer, const Comparison &comparison) {
   out.paragraph(Markup(shortName(layer.name)).faint());
   writeRandomNote(out, comparison);
   if (const std::string cause = report::causeOf(layer); !cause.empty())
-    out.note(Markup("Mostly from ") + Markup(shortName(cause, 160)).bold(),
+    out.note(Markup("Likeliest cause: ") + Markup(shortName(cause, 600)).bold(),
              heatOf(layer.worstLocalSqnrDb()), 0, true);
   Rows rows{{{}, Markup("local").faint(), Markup("accumulated").faint()}};
   const auto add = [&](const char *name, auto describeFigure) {
