@@ -203,6 +203,22 @@ TEST_F(Repair, DraggingTheRangeChangesTheScaleAndTheError) {
   EXPECT_NEAR(layer().params->range().max, 3, 1e-3);
 }
 
+TEST_F(Repair, AFileThatCameQuantizedIsEditedAndRestored) {
+  quantize("digits_cnn.tflite");
+  drop({exportAs("int8.tflite"), sample("digits.npz")});
+  EXPECT_FALSE(widget<QWidget>("mode").isVisible());
+  workbench.select(firstOf("CONV_2D"));
+  clickButton("int16");
+  EXPECT_EQ(selected().precision, Precision::Int16) << message();
+  EXPECT_THAT(textOf("summary"), HasSubstr("(was "));
+
+  clickRow(widget<QAbstractItemView>("rules"), 0);
+  press(Qt::Key_Delete);
+  EXPECT_EQ(stepTitle(), "import") << message();
+  press(Qt::Key_Z, Qt::ControlModifier);
+  EXPECT_EQ(precisionOf("CONV_2D"), Precision::Int16);
+}
+
 TEST_F(Repair, PerAxisWeightsCanBeSwitched) {
   quantize("digits_cnn.tflite");
   clickNode(firstOf("CONV_2D"));

@@ -24,6 +24,8 @@ DepthPlot::DepthPlot(std::function<void(NodeId)> onChosen)
 }
 
 void DepthPlot::setErrors(std::shared_ptr<const ErrorMap> errors) {
+  if (errors == errors_)
+    return;
   errors_ = std::move(errors);
   dots_.clear();
   line_.clear();
