@@ -243,6 +243,14 @@ void MainWindow::showDocument(const Document *previous) {
                         .join("  ·  "));
 }
 
+void MainWindow::resizeEvent(QResizeEvent *event) {
+  QMainWindow::resizeEvent(event);
+  // In a narrow window these give up their words, so that the search box stays in sight.
+  const Commands::Actions &actions = commands_.actions();
+  for (QAction *action : {actions.open, actions.samples, actions.back, debug_.actions().stepInto})
+    action->setPriority(width() < 1280 ? QAction::LowPriority : QAction::NormalPriority);
+}
+
 void MainWindow::dragEnterEvent(QDragEnterEvent *event) {
   if (!localFilesOf(*event).isEmpty())
     event->acceptProposedAction();

@@ -29,6 +29,7 @@ public:
   void showFirstMatch(const QString &text);
 
 protected:
+  void resizeEvent(QResizeEvent *event) override;
   void dragEnterEvent(QDragEnterEvent *event) override;
   void dropEvent(QDropEvent *event) override;
 

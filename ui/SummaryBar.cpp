@@ -55,8 +55,10 @@ SummaryBar::SummaryBar(Workbench &workbench, const Commands &commands,
   auto *layout = new QHBoxLayout(this);
   layout->setContentsMargins(14, 0, 6, 0);
   layout->addWidget(text_, 1);
-  for (QPushButton *button : {quantize_, samples_, random_, compare_, stop_, retry_})
+  for (QPushButton *button : {quantize_, samples_, random_, compare_, stop_, retry_}) {
     layout->addWidget(button);
+    button->hide();
+  }
   setFixedHeight(stop_->sizeHint().height() + 10);
 
   connect(stop_, &QPushButton::clicked, &workbench, &Workbench::stopMeasuring);

@@ -101,6 +101,14 @@ TEST_F(Errors, TheTableSortsAndThePlotSelects) {
   EXPECT_EQ(workbench.selection(), worst.node);
 }
 
+TEST_F(Errors, ANarrowWindowKeepsItsSearchBoxAndPanels) {
+  window.resize(1100, 620);
+  openClassifier();
+  clickTool("run");
+  EXPECT_TRUE(widget<QWidget>("search").isVisible());
+  EXPECT_GE(widget<QWidget>("inspectorTabs").width(), 290);
+}
+
 TEST_F(Errors, EachStepShowsItsOutputError) {
   openClassifier();
   clickTool("run");

@@ -42,6 +42,7 @@ PipelinePanel::PipelinePanel(Workbench &workbench, Commands &commands, const Rep
       samples_(plainLabel()), reference_(plainLabel({}, "faint")),
       recipe_(new RecipeBox(workbench, repair)) {
   QBoxLayout *layout = scrollingColumn(*this);
+  setMinimumWidth(245);
   layout->setContentsMargins({});
   layout->setSpacing(0);
   addSteps(*layout, commands);
