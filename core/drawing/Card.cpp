@@ -236,7 +236,7 @@ void Card::paint(Canvas &canvas, const Rect &rect, double zoom) const {
   }
 
   const auto ink = [&](Colour colour) {
-    return isTerminal_ || heat_ ? textOn(headerFill) : colour;
+    return heat_ ? textOn(*heat_) : isTerminal_ ? palette::paper : colour;
   };
   const Point start{rect.left + padding, header.centre().y};
   canvas.label(start, title_, titleFont, ink(palette::text));
@@ -261,7 +261,8 @@ void Card::paintFromAfar(Canvas &canvas, const Rect &rect, double zoom) const {
   const double fitting = (rect.width() - padding) / textWidth(title_, {1, false});
   const Font font{static_cast<int>(std::min({fitting, 0.8 * rect.height(), 22.0})), false};
   if (font.pixels * zoom >= smallestLegible)
-    canvas.label(rect.centre(), title_, font, textOn(fill), Align::Centre);
+    canvas.label(rect.centre(), title_, font, isTerminal_ && !heat_ ? palette::paper : textOn(fill),
+                 Align::Centre);
 }
 
 void Card::paintPill(Canvas &canvas, const Rect &rect) const {

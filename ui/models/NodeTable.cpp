@@ -35,7 +35,7 @@ QVariant NodeTable::data(const QModelIndex &index, int role) const {
   case Qt::ToolTipRole: return plainToolTip(toQt(content().text));
   case Qt::ForegroundRole: return colour(content().ink);
   case Qt::BackgroundRole: return colour(content().fill);
-  case Qt::TextAlignmentRole: return headerData(index.column(), Qt::Horizontal, role);
+  case Qt::TextAlignmentRole: return NodeTable::headerData(index.column(), Qt::Horizontal, role);
   default: return {};
   }
 }

@@ -37,7 +37,14 @@ Markup Markup::filled(drawing::Colour colour) const {
 }
 
 Markup Markup::unbroken() const {
-  return wrapped("span", " style='white-space:pre'");
+  Markup markup;
+  bool isInTag = false;
+  for (const char letter : html_) {
+    isInTag = letter == '<' || (isInTag && letter != '>');
+    markup.html_ +=
+        letter == ' ' && !isInTag ? std::string_view("&nbsp;") : std::string_view(&letter, 1);
+  }
+  return markup;
 }
 
 Markup Markup::linkedTo(const std::string &target) const {

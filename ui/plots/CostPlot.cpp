@@ -23,7 +23,7 @@ double widenedPercent(const Tuning::Point &point) {
 void CostPlot::setCurve(const std::vector<Tuning::Point> &curve, std::optional<double> goalDb) {
   curve_ = curve;
   goalDb_ = goalDb;
-  double widest = 0.001;
+  double widest = 0;
   double lowest = goalDb.value_or(highestSqnrDb);
   double highest = goalDb.value_or(-highestSqnrDb);
   for (const Tuning::Point &point : curve) {
@@ -36,8 +36,9 @@ void CostPlot::setCurve(const std::vector<Tuning::Point> &curve, std::optional<d
   if (goalDb)
     key.push_back({"goal", palette::added, true});
   setKey(std::move(key));
-  setAxes(around(0, widest, 0.03, "% of the multiply-accumulates that are not int8"),
-          around(lowest, highest, 0.12, "SQNR of the worst output, in dB"));
+  setAxes(
+      around(0, widest > 0 ? widest : 1, 0.03, "% of the multiply-accumulates that are not int8"),
+      around(lowest, highest, 0.12, "SQNR of the worst output, in dB"));
 }
 
 QPointF CostPlot::placeOf(size_t point) const {
