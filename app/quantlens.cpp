@@ -81,6 +81,8 @@ int run(const Options &options) {
     return QApplication::exec();
 
   waitFor(workbench);
+  // The selection of the first match may still have been queued, and asks for more.
+  waitFor(workbench);
   QApplication::processEvents();
   saveScreenshot(window, options.screenshot);
   return 0;

@@ -47,7 +47,7 @@ NodeId WorklistTable::nodeAt(int row) const {
 
 QVariant WorklistTable::headerData(int section, Qt::Orientation orientation, int role) const {
   QVariant title = StepTable::headerData(section, orientation, role);
-  if (!title.isValid() || size() == 0)
+  if (role != Qt::DisplayRole || !title.isValid() || size() == 0)
     return title;
   return QString("%1 (%L2 waiting)")
       .arg(title.toString())
