@@ -203,6 +203,17 @@ void Workbench::ask(std::stop_source &stop, Request question) {
   });
 }
 
+void Workbench::inquire(std::stop_source &stop,
+                        std::function<Chore::Answer(session::Session &, const Job &)> question) {
+  chores_.interrupt();
+  ask(stop, [this, question = std::move(question)](const Job &job) {
+    onUiThread([job, answer = question(backend_.session(), job)] {
+      if (!job.isCancelled())
+        answer();
+    });
+  });
+}
+
 void Workbench::requestListing() {
   if (!document_)
     return;

@@ -105,6 +105,10 @@ public:
   void exportModel(const std::filesystem::path &path, bool acceptLosses);
   /// Answered by `listingReady`, unless another request comes first: printing gives way to all.
   void requestListing();
+  /// As `perform`, for a question about the document: the window does not become busy, and there is
+  /// no answer if the session has moved on. It replaces the question that `stop` was last used for.
+  void inquire(std::stop_source &stop,
+               std::function<Chore::Answer(session::Session &, const Job &)> question);
   /// Stops all requests; the step that is shown stays.
   void cancel();
 

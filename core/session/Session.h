@@ -25,6 +25,7 @@ struct FixPreview;
 struct Sensitivity;
 struct Target;
 struct TuningGoal;
+struct Weights;
 } // namespace quantlens::snapshot
 
 namespace quantlens::session {
@@ -77,6 +78,8 @@ public:
   /// What the steps so far had to say about an op: each pattern that declined it, with its reason,
   /// and each warning.
   std::vector<snapshot::Property> whyUnchanged(snapshot::NodeId node) const;
+  /// The values of a constant of the current snapshot. They outlive the session.
+  snapshot::Weights weights(snapshot::Index graph, snapshot::Index tensor, const Job &job = {});
 
   /// The float model to compare with. Without one, that is the model as it was opened or, if that
   /// is quantized already, its dequantized twin. An empty path returns to that.
