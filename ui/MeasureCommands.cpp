@@ -60,7 +60,8 @@ void MeasureCommands::askForReportPath() {
       [this, state, errors = workbench_.diagnosis().errors](const QString &path) {
         workbench_.perform("Writing the report", [=, this](auto &, const Job &) {
           report::writeReport(
-              {errors->comparison(), state.model, state.reference, state.sampleContents.remarks},
+              {errors->comparison(), state.model, state.reference, state.sampleContents.remarks,
+               report::signatureAmongSeveral(*state.snapshot, state.recipe.signature)},
               toPath(path));
           return [this, path] { Q_EMIT workbench_.noticed("Exported " + path); };
         });

@@ -1,6 +1,7 @@
 #include "ui/SummaryBar.h"
 
 #include "core/drawing/Heat.h"
+#include "core/snapshot/ReferenceDoubt.h"
 #include "ui/Commands.h"
 #include "ui/Diagnosis.h"
 #include "ui/MeasureCommands.h"
@@ -24,6 +25,11 @@ Markup describeErrors(const drawing::ErrorMap &errors, std::optional<double> ear
   Markup text;
   if (comparison.isFromRandomInputs)
     text += Markup(" Random inputs ").filled(drawing::tint(drawing::palette::caution, 0.35)) + "  ";
+  if (!snapshot::doubtAboutReference(comparison).empty())
+    text += Markup(" Wrong reference? ")
+                .filled(drawing::tint(drawing::palette::caution, 0.35))
+                .linkedTo(summaryLink) +
+            "  ";
   if (comparison.outputSqnrDb)
     text += Markup("Output SQNR").linkedTo(summaryLink) + " " +
             Markup(drawing::formatSqnr(*comparison.outputSqnrDb)).bold();

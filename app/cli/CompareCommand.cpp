@@ -40,8 +40,9 @@ Status compare(const Arguments &given) {
       arguments.exhaustive ? Detail::Exhaustive : Detail::Layers, work.progress.job());
   work.progress.clear();
 
-  const report::ComparisonReport report{*comparison, arguments.model, arguments.otherModel,
-                                        work.sampleContents.remarks};
+  const report::ComparisonReport report{
+      *comparison, arguments.model, arguments.otherModel, work.sampleContents.remarks,
+      report::signatureAmongSeveral(*work.session.state().snapshot, work.recipe.signature)};
   for (const std::string &path : arguments.reports)
     report::writeReport(report, path);
   if (arguments.json) {

@@ -1,6 +1,7 @@
 #include "core/checks/Families.h"
 #include "core/ir/Constants.h"
 #include "core/ir/Signatures.h"
+#include "core/snapshot/ReferenceDoubt.h"
 
 namespace quantlens::checks {
 using namespace mlir;
@@ -35,7 +36,11 @@ static void checkFunction(func::FuncOp function, Report &report, const Job &job)
   }
 }
 
-snapshot::Findings check(ModuleOp module, const Circumstances &circumstances, const Job &job) {
+snapshot::Findings check(ModuleOp module, const Circumstances &given, const Job &job) {
+  Circumstances circumstances = given;
+  const std::string doubt = given.comparison ? doubtAboutReference(*given.comparison) : "";
+  if (!doubt.empty())
+    circumstances.comparison = nullptr;
   Report report(module, circumstances);
   checkSamples(module, report);
   checkSignatures(module, report);
@@ -48,8 +53,9 @@ snapshot::Findings check(ModuleOp module, const Circumstances &circumstances, co
       report.skip(id, "the pipeline has not finished");
   if (!circumstances.comparison)
     for (const char *id : {"activation-clipped", "range-underused", "high-error-op"})
-      report.skip(id, circumstances.survey ? "the model has not been run on the samples"
-                                           : "it needs samples");
+      report.skip(id, !doubt.empty()         ? doubt
+                      : circumstances.survey ? "the model has not been run on the samples"
+                                             : "it needs samples");
   return report.finish();
 }
 

@@ -15,7 +15,12 @@ struct ComparisonReport {
   std::filesystem::path model;
   std::filesystem::path reference;
   std::vector<std::string> sampleNotes;
+  /// Empty unless the model has several.
+  std::string signature;
 };
+
+/// The key that ComparisonReport::signature takes. `chosen` is empty for the first graph.
+std::string signatureAmongSeveral(const snapshot::Snapshot &model, const std::string &chosen);
 
 /// As .html, .csv or .json, by the extension. Throws an Error that names the file.
 void writeReport(const ComparisonReport &report, const std::filesystem::path &path);

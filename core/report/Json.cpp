@@ -26,6 +26,7 @@ public:
       json_.attribute("model", printable(report.model.string()));
       json_.attribute("reference", report.reference.empty() ? llvm::json::Value(nullptr)
                                                             : printable(report.reference.string()));
+      json_.attribute("caveats", caveatsOf(report));
       json_.attribute("against_twin", comparison.isAgainstTwin);
       json_.attribute("samples", comparison.sampleCount);
       json_.attribute("random_inputs", comparison.isFromRandomInputs);

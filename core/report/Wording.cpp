@@ -1,6 +1,7 @@
 #include "core/report/Wording.h"
 
 #include "core/drawing/Heat.h"
+#include "core/snapshot/ReferenceDoubt.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
@@ -22,19 +23,6 @@ std::string fileNameOf(const std::filesystem::path &path) {
   return printable((path.has_filename() ? path : path.parent_path()).filename().string());
 }
 
-/// Even two bits leave more of a weight tensor than 3 dB.
-bool hasOtherWeights(const Comparison &comparison) {
-  size_t all = 0;
-  size_t unlike = 0;
-  for (const LayerError &layer : comparison.layers) {
-    if (const WeightError *weights = weightsOf(layer)) {
-      ++all;
-      unlike += weights->figures.sqnrDb < 3 ? 1 : 0;
-    }
-  }
-  return unlike > 1 && 2 * unlike > all;
-}
-
 std::string causeInRounding(const LayerError &layer) {
   if (layer.clippedShare > 0 && layer.local->rmseInSteps.value_or(0) > beyondRounding)
     return "clipping";
@@ -52,6 +40,13 @@ std::string causeInWeights(const WeightError &weights) {
 
 } // namespace
 
+std::string signatureAmongSeveral(const Snapshot &model, const std::string &chosen) {
+  if (model.signatures.size() < 2)
+    return "";
+  const auto first = std::ranges::find(model.signatures, 0, &Signature::graph);
+  return chosen.empty() && first != model.signatures.end() ? first->key : printable(chosen);
+}
+
 std::string headlineOf(const ComparisonReport &report) {
   const Comparison &comparison = report.comparison;
   const std::string reference = !report.reference.empty()  ? fileNameOf(report.reference)
@@ -67,13 +62,10 @@ std::vector<std::string> caveatsOf(const ComparisonReport &report) {
   if (report.comparison.isAgainstTwin)
     caveats.emplace_back("The twin has the same weights, so their error does not show. Compare "
                          "with the float model to see it.");
-  if (hasOtherWeights(report.comparison))
-    caveats.emplace_back("The weights differ far more than quantization explains. The two models "
-                         "probably come from different training runs.");
-  if (report.comparison.outputs.empty() && !report.reference.empty() &&
-      std::ranges::count(report.comparison.leftOut, "OUTPUT", &LeftOut::op) > 0)
-    caveats.emplace_back(
-        "No output has a counterpart in the reference, which is probably another network.");
+  if (const std::string doubt = doubtAboutReference(report.comparison); !doubt.empty())
+    caveats.push_back("Check the reference: " + doubt + ".");
+  if (!report.signature.empty())
+    caveats.push_back("Of the model's signatures, only '" + report.signature + "' is compared.");
   if (const size_t count = report.comparison.leftOut.size())
     caveats.push_back(formatCount(count, "op") + " could not be measured.");
   return caveats;

@@ -4,5 +4,6 @@ quantlens_library(snapshot
     Changes.cpp
     Comparison.cpp
     Describe.cpp
+    ReferenceDoubt.cpp
     Targets.cpp
   PUBLIC quantlens_quant)

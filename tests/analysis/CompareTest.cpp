@@ -114,6 +114,24 @@ TEST_F(Compare, EqualisedChannelsAreNoError) {
   expectExact(compared(chain(first, second, "a"), chain(scaled, undone, "b")), 2);
 }
 
+TEST_F(Compare, TheGainOfADeadChannelIsReadOffItsBias) {
+  const Tensor first = weights();
+  const Tensor second = weights();
+  const auto build = [&](double gain, double deadWeight) {
+    const auto gainOf = [&](int64_t channel) { return channel < 3 ? gain : 1; };
+    RowModel model;
+    const Tensor scaled = mapped(first, [&](int64_t row, int64_t, double x) {
+      return row == 0 ? deadWeight : x * gainOf(row);
+    });
+    const Tensor bias = exec::tensorOf({width}, {gain, 0, 0, 0, 0, 0, 0, 0});
+    model.dense(
+        model.dense(model.row(width), scaled, "RELU", bias),
+        mapped(second, [&](int64_t, int64_t column, double x) { return x / gainOf(column); }));
+    return model.plain("");
+  };
+  expectExact(compared(build(1, 1e-12), build(8, 0)), 2);
+}
+
 TEST_F(Compare, AChannelThatNothingScalesBackIsItsLayersError) {
   const Tensor first = weights();
   const Tensor second = weights();

@@ -4,6 +4,7 @@
 #include "core/drawing/Labels.h"
 #include "core/report/Wording.h"
 #include "core/snapshot/Describe.h"
+#include "core/snapshot/ReferenceDoubt.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 #include "ui/Diagnosis.h"
@@ -165,6 +166,8 @@ std::string aboutComparison(const Comparison &comparison, const Document &docume
     out.note("The twin has the same rounded weights, so their error cannot show. Compare with the "
              "float model to see it.",
              palette::faintText, 0, true);
+  if (const std::string doubt = doubtAboutReference(comparison); !doubt.empty())
+    out.note("Check the reference: " + doubt + ".", palette::removed, 0, true);
   writeOutputs(out, comparison);
   writeWorstSamples(out, comparison.worstSamples);
   writeLeftOut(out, comparison.leftOut);

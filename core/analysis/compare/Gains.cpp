@@ -2,6 +2,7 @@
 
 #include "core/analysis/compare/RealValues.h"
 #include "core/exec/simd/Simd.h"
+#include "core/ir/OpLookup.h"
 
 #include <llvm/ADT/IntEqClasses.h>
 
@@ -72,8 +73,18 @@ struct Fit {
   double withNoGains = 0;
 };
 
-Fit fitWeights(const Tensor &ours, const Tensor &theirs, const Factors &inputGains, Role role,
-               int64_t inputChannels) {
+/// Weights this much smaller than their channel's bias are lost in rounding.
+constexpr double negligibleWeights = 1e-3;
+
+/// Of one op and its counterpart.
+struct Constants {
+  Tensor ours;
+  Tensor theirs;
+};
+
+Fit fitWeights(const Constants &weights, const Constants &bias, const Factors &inputGains,
+               Role role, int64_t inputChannels) {
+  const auto &[ours, theirs] = weights;
   const bool isDense = role == Role::Dense;
   const int64_t channels = isDense ? ours.dim(0) : ours.shape().back();
   const int64_t taps = ours.count() / channels;
@@ -94,6 +105,15 @@ Fit fitWeights(const Tensor &ours, const Tensor &theirs, const Factors &inputGai
       ownPower += own * own;
       product += own * wanted;
       power += wanted * wanted;
+    }
+    if (bias.ours.count() == channels && bias.theirs.count() == channels) {
+      // A dead channel is its bias and nothing else.
+      const float wanted = bias.theirs.data()[channel];
+      const float gain = bias.ours.data()[channel] / wanted;
+      if (std::sqrt(power) < negligibleWeights * std::abs(wanted)) {
+        fit.gains[channel] = gain > 0 && std::isfinite(gain) ? gain : 1;
+        continue;
+      }
     }
     if (!(product > 0) || !std::isfinite(ownPower + power))
       continue;
@@ -164,6 +184,14 @@ private:
     return found == op.inputs.end() ? std::nullopt : std::optional(*found);
   }
 
+  Tensor biasOf(const Network &network, const Op &op) {
+    const ir::OpFacts::Bias &port = ir::factsOfBuiltin(op.name).bias;
+    if (!port || port.operand >= op.inputs.size() || !network.isConstant(op.inputs[port.operand]))
+      return {};
+    const exec::TensorInfo &info = network.info(op.inputs[port.operand]);
+    return realValuesOf(info.value, info, pool_);
+  }
+
   void propagate(bool votes) {
     for (size_t step = 0; step < quantized_.stepCount(); ++step) {
       const Op &op = quantized_.op(step);
@@ -212,12 +240,14 @@ private:
     const exec::TensorInfo &theirInfo = reference_.info(*theirId);
     if (ourInfo.value.shape() != theirInfo.value.shape() || ourInfo.value.count() < 2)
       return {};
-    const Tensor ours = realValuesOf(ourInfo.value, ourInfo, pool_);
-    const Tensor theirs = realValuesOf(theirInfo.value, theirInfo, pool_);
+    const Constants weights{realValuesOf(ourInfo.value, ourInfo, pool_),
+                            realValuesOf(theirInfo.value, theirInfo, pool_)};
+    const Constants bias{biasOf(quantized_, op),
+                         biasOf(reference_, reference_.op(paired->reference))};
     const int64_t channels = quantized_.channelsOf(input);
-    const Fit fit = fitWeights(ours, theirs, inputGains, role, channels);
+    const Fit fit = fitWeights(weights, bias, inputGains, role, channels);
     if (votes && !inputGains.empty() && (role == Role::Dense || !isFree)) {
-      const Fit plain = fitWeights(ours, theirs, {}, role, channels);
+      const Fit plain = fitWeights(weights, bias, {}, role, channels);
       votes_.emplace_back(input, isFree ? Vote{fit.withOwnGains, plain.withOwnGains}
                                         : Vote{fit.withNoGains, plain.withNoGains});
     }
