@@ -7,6 +7,7 @@
 #include "core/drawing/Labels.h"
 #include "core/drawing/Marks.h"
 
+#include <functional>
 #include <set>
 
 namespace quantlens::drawing {
@@ -77,6 +78,22 @@ private:
     return std::max(length, pixels / view_.zoom);
   }
 
+  /// A stroke costs as much out of sight as in it, and a long route lies mostly there.
+  void paintInView(std::span<const Point> route, Colour colour, double width) {
+    const Rect area = view_.area.grown(width);
+    const auto isInView = [&](Point from, Point to) {
+      return Rect::around(from, {}).united(Rect::around(to, {})).intersects(area);
+    };
+    for (auto end = route.begin(); end != route.end();) {
+      const auto begin = std::adjacent_find(end, route.end(), isInView);
+      if (begin == route.end())
+        return;
+      end = std::adjacent_find(begin, route.end(), std::not_fn(isInView));
+      end += end != route.end();
+      canvas_.wire({begin, end}, colour, width);
+    }
+  }
+
   void shadeChains() {
     const auto shade = [&](const Rect &rect) {
       canvas_.box(rect.grown(chainMargin), {.fill = palette::chain, .radius = 14});
@@ -93,7 +110,7 @@ private:
       if (wire.route.size() == 2 && both.height() < 130)
         shade(both);
       else
-        canvas_.wire(wire.route, palette::chain, 2 * chainMargin + 2);
+        paintInView(wire.route, palette::chain, 2 * chainMargin + 2);
     }
   }
 
@@ -104,7 +121,7 @@ private:
                           : view_.states
                               ? colourOf(view_.states->ofEdge(graph, wire.tensor, reader))
                               : colourOf(graph.tensors[wire.tensor].precision);
-    canvas_.wire(wire.route, colour, isSelected ? atLeastPixels(2.8, 2) : atLeastPixels(1.4, 0.7));
+    paintInView(wire.route, colour, isSelected ? atLeastPixels(2.8, 2) : atLeastPixels(1.4, 0.7));
     if (!showsText())
       return;
     const Point tip = wire.route.back();

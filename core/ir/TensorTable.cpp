@@ -1,7 +1,6 @@
 #include "core/ir/TensorTable.h"
 
 #include "core/ir/TensorInfo.h"
-#include "core/support/Error.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -74,17 +73,22 @@ void TensorTable::number(func::FuncOp function) {
 void TensorTable::name(func::FuncOp function, size_t firstNew) {
   if (firstNew == entries_.size())
     return;
-  llvm::StringMap<unsigned> timesTaken;
+  llvm::StringMap<unsigned> timesTaken(entries_.size());
   for (const Entry &entry : entries_)
     timesTaken[entry.name] = 1;
   auto nameAfter = [&](Entry &entry, StringRef source) {
     const std::optional<ElementType> type = elementTypeOf(entry.value.getType());
-    const std::string stem = formatted("{0}_{1}", source.empty() ? "tensor" : source,
-                                       type ? quantlens::nameOf(*type) : "value");
-    entry.name = stem;
-    while (timesTaken[entry.name] != 0)
-      entry.name = formatted("{0}_{1}", stem, timesTaken[stem]++);
-    timesTaken[entry.name] = 1;
+    entry.name = source.empty() ? "tensor" : source;
+    entry.name.append("_").append(type ? quantlens::nameOf(*type) : "value");
+    const size_t stemSize = entry.name.size();
+    unsigned &stemCount = timesTaken[entry.name];
+    unsigned *count = &stemCount;
+    while (*count != 0) {
+      entry.name.resize(stemSize);
+      entry.name.append("_").append(std::to_string(stemCount++));
+      count = &timesTaken[entry.name];
+    }
+    *count = 1;
   };
 
   // A cast that now ends the graph takes over the output's name from the tensor before it.

@@ -72,25 +72,43 @@ public:
     }
     if (crossings == 0)
       return;
+    search(std::clamp(slotsPerStretch / slotCount, 1, mostAttempts), job);
+    if (isMirrored())
+      changeRows(best_, std::ranges::reverse);
+  }
+
+  std::vector<Grid::Links> take() { return std::move(best_.rows); }
+
+private:
+  void search(int attempts, const Job &job) {
     std::minstd_rand random;
-    const int attempts = std::clamp(slotsPerStretch / slotCount, 1, mostAttempts);
     for (int attempt = 0; attempt < attempts; ++attempt) {
       if (attempt > 0)
-        changeTrial([&](Grid::Links &row) { std::ranges::shuffle(row, random); });
+        changeRows(trial_, [&](Grid::Links &row) { std::ranges::shuffle(row, random); });
       for (int sweep = 0; sweep < sweepsPerAttempt; ++sweep) {
         job.throwIfCancelled();
         sweepTrial(/*isDownwards=*/(attempt + sweep) % 2 == 0);
         if (keepBetterRows() == 0)
           return;
       }
-      changeTrial(std::ranges::reverse);
+      changeRows(trial_, std::ranges::reverse);
       keepBetterRows();
     }
   }
 
-  std::vector<Grid::Links> take() { return std::move(best_.rows); }
+  /// Against the grid's own order. A mirror image has as many crossings, so chance would otherwise
+  /// decide between the two, and anew after each step.
+  bool isMirrored() const {
+    int64_t agreement = 0;
+    for (int row = begin_; row < end_; ++row) {
+      const Grid::Links &slots = grid_.rows[row];
+      const int last = static_cast<int>(slots.size()) - 1;
+      for (int place = 0; place <= last; ++place)
+        agreement += (2 * place - last) * (2 * best_.places[slots[place]] - last);
+    }
+    return agreement < 0;
+  }
 
-private:
   int crossingsAbove(int row, const Ordering &upper, const Ordering &lower) {
     // For each place in the upper row, the links so far that start to the right of it.
     passing_.assign(upper.rows[row - 1].size(), 0);
@@ -107,10 +125,10 @@ private:
   }
 
   template <typename Change>
-  void changeTrial(Change change) {
+  void changeRows(Ordering &ordering, Change change) const {
     for (int row = begin_; row < end_; ++row) {
-      change(trial_.rows[row]);
-      trial_.renumber(row);
+      change(ordering.rows[row]);
+      ordering.renumber(row);
     }
   }
 

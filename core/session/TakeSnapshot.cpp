@@ -59,6 +59,7 @@ private:
   Index addTensor(Value value, Index producer);
   Node &addNode(ir::OpId id, NodeKind kind, std::string type, ValueRange inputs,
                 ValueRange outputs);
+  const std::vector<Index> &calleesIn(Attribute options);
   void addOp(Operation *op);
   Precision precisionOfNode(const Node &node) const;
 
@@ -67,6 +68,7 @@ private:
   const llvm::StringMap<Index> &graphIndices_;
   SymbolTableCollection &symbols_;
   DenseMap<Value, Index> tensors_;
+  DenseMap<Attribute, std::vector<Index>> calleesByOptions_;
   Graph graph_;
 };
 
@@ -136,6 +138,17 @@ Node &GraphBuilder::addNode(ir::OpId id, NodeKind kind, std::string type, ValueR
   return node;
 }
 
+const std::vector<Index> &GraphBuilder::calleesIn(Attribute options) {
+  const auto [known, isNew] = calleesByOptions_.try_emplace(options);
+  std::vector<Index> &callees = known->second;
+  if (isNew)
+    options.walk([&](FlatSymbolRefAttr callee) {
+      if (const auto found = graphIndices_.find(callee.getValue()); found != graphIndices_.end())
+        callees.push_back(found->second);
+    });
+  return callees;
+}
+
 void GraphBuilder::addOp(Operation *op) {
   const NodeKind kind = kindOf(op);
   Node &node = addNode(ir::idOf(op->getLoc()), kind,
@@ -150,10 +163,7 @@ void GraphBuilder::addOp(Operation *op) {
       activation && activation != "NONE")
     node.activation = printable(activation.getValue());
   if (Attribute options = op->getPropertiesAsAttribute(); options && kind == NodeKind::Op)
-    options.walk([&](FlatSymbolRefAttr callee) {
-      if (const auto found = graphIndices_.find(callee.getValue()); found != graphIndices_.end())
-        node.callees.push_back(found->second);
-    });
+    node.callees = calleesIn(options);
 
   if (kind == NodeKind::Op)
     return;
@@ -171,7 +181,9 @@ Graph GraphBuilder::build() {
   graph_.name = printable(function_.getName());
   const size_t tensorCount = table_.entries().size();
   graph_.tensors.reserve(tensorCount);
-  graph_.nodes.reserve(tensorCount);
+  graph_.nodes.reserve(
+      function_.getNumArguments() + function_.getNumResults() +
+      llvm::count_if(function_.getOps(), [](Operation &op) { return op.getNumOperands() > 0; }));
   tensors_.reserve(tensorCount);
   for (const BlockArgument input : function_.getArguments())
     addNode(ir::idOf(input.getLoc()), NodeKind::Input, "INPUT", {}, input);

@@ -3,6 +3,7 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <algorithm>
+#include <span>
 
 namespace quantlens::snapshot {
 namespace {
@@ -15,6 +16,10 @@ using Places = llvm::DenseMap<NodeId, Place>;
 
 Places placesIn(const Snapshot &snapshot) {
   Places places;
+  size_t count = 0;
+  for (const Graph &graph : snapshot.graphs)
+    count += graph.nodes.size();
+  places.reserve(count);
   for (Index graph = 0; graph < std::ssize(snapshot.graphs); ++graph)
     for (Index node = 0; node < std::ssize(snapshot.graphs[graph].nodes); ++node)
       places[snapshot.graphs[graph].nodes[node].id] = {graph, node};
@@ -22,22 +27,20 @@ Places placesIn(const Snapshot &snapshot) {
 }
 
 /// What a node gives: its results or, for an Output, its operand.
-std::vector<const Tensor *> tensorsGivenBy(const Graph &graph, const Node &node) {
-  std::vector<const Tensor *> tensors;
-  for (const Index index :
-       node.kind == NodeKind::Output ? std::vector{node.inputs.front().tensor} : node.outputs)
-    if (index != none)
-      tensors.push_back(&graph.tensors[index]);
-  return tensors;
+std::span<const Index> tensorsGivenBy(const Node &node) {
+  return node.kind == NodeKind::Output ? std::span(&node.inputs.front().tensor, 1)
+                                       : std::span(node.outputs);
 }
 
 bool isRetyped(const Graph &oldGraph, const Node &oldNode, const Graph &graph, const Node &node) {
+  const auto isSame = [&](Index before, Index after) {
+    const Tensor &a = oldGraph.tensors[before];
+    const Tensor &b = graph.tensors[after];
+    return a.type == b.type && a.params == b.params;
+  };
   return oldNode.precision != node.precision || oldNode.kind != node.kind ||
          oldNode.type != node.type || oldNode.activation != node.activation ||
-         !std::ranges::equal(tensorsGivenBy(oldGraph, oldNode), tensorsGivenBy(graph, node),
-                             [](const Tensor *a, const Tensor *b) {
-                               return a->type == b->type && a->params == b->params;
-                             });
+         !std::ranges::equal(tensorsGivenBy(oldNode), tensorsGivenBy(node), isSame);
 }
 
 /// For each node, itself if it is left, else the nearest such node upstream, else downstream.

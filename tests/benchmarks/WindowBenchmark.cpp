@@ -49,25 +49,15 @@ public:
     QApplication::processEvents();
   }
 
-  /// At each zoom, and at places all over the graph: frames that pan, then frames that zoom.
+  /// At the import, with all casts in place, and with the error of the finished model.
   void timeFrames() {
-    llvm::outs() << "| zoom | pan, ms | zoom, ms | by processor time |\n|---|---|---|---|\n";
-    for (const double zoom : {0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.55, 0.75, 1.0, 2.0, 4.0}) {
-      std::vector<Timing> pans;
-      std::vector<Timing> zooms;
-      const std::vector<drawing::Scene::Item> &items = view_.scene()->items;
-      for (size_t place = 0; place < 10; ++place) {
-        layout::Point centre = items[items.size() * place / 10].rect.centre();
-        view_.zoomBy(zoom / view_.camera().zoom());
-        for (int frame = 0; frame < 6; ++frame, centre.y += 37 / zoom)
-          pans.push_back(timeFrame([&] { view_.centreOn(centre); }));
-        for (int frame = 0; frame < 6; ++frame)
-          zooms.push_back(timeFrame([&] { view_.zoomBy(1.017); }));
-      }
-      llvm::outs() << formatted(
-          "| {0} | {1:F1} | {2:F1} | {3:F1}, {4:F1} |\n", zoom, percentile95(pans, &Timing::wall),
-          percentile95(zooms, &Timing::wall), percentile95(pans, &Timing::processor),
-          percentile95(zooms, &Timing::processor));
+    llvm::outs()
+        << "| step | zoom | pan, ms | zoom, ms | by processor time |\n|---|---|---|---|---|\n";
+    for (const size_t step : {0, 2, 4}) {
+      workbench_.goTo(step);
+      waitUntilIdle();
+      for (const double zoom : {0.03, 0.06, 0.12, 0.2, 0.35, 0.55, 1.0, 2.0, 3.6})
+        timeFramesAt(zoom);
     }
   }
 
@@ -101,6 +91,25 @@ private:
     const ui::Location at = *workbench_.document()->picture->locate(workbench_.selection());
     const layout::Rect &card = view_.scene()->cardOf(at.node).rect;
     return view_.camera().toScreen({card.centre().x, card.top});
+  }
+
+  /// At places all over the graph: frames that pan, then frames that zoom.
+  void timeFramesAt(double zoom) {
+    std::vector<Timing> pans;
+    std::vector<Timing> zooms;
+    const std::vector<drawing::Scene::Item> &items = view_.scene()->items;
+    for (size_t place = 0; place < 10; ++place) {
+      layout::Point centre = items[items.size() * place / 10].rect.centre();
+      view_.zoomBy(zoom / view_.camera().zoom());
+      for (int frame = 0; frame < 6; ++frame, centre.y += 37 / zoom)
+        pans.push_back(timeFrame([&] { view_.centreOn(centre); }));
+      for (int frame = 0; frame < 6; ++frame)
+        zooms.push_back(timeFrame([&] { view_.zoomBy(1.017); }));
+    }
+    llvm::outs() << formatted(
+        "| {0} | {1} | {2:F1} | {3:F1} | {4:F1}, {5:F1} |\n", state().steps[state().current].title,
+        zoom, percentile95(pans, &Timing::wall), percentile95(zooms, &Timing::wall),
+        percentile95(pans, &Timing::processor), percentile95(zooms, &Timing::processor));
   }
 
   static Timing timeFrame(llvm::function_ref<void()> move) {
