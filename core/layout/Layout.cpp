@@ -12,6 +12,7 @@ Layout layOut(const Diagram &diagram, const Job &job) {
     return {};
   job.report("Laying out the graph");
   const Plan plan = planRows(diagram);
+  job.throwIfCancelled();
   Grid grid = makeGrid(plan);
   orderRows(grid, job);
   placeColumns(grid, findSpine(grid));

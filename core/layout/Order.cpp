@@ -12,7 +12,7 @@ namespace {
 constexpr int sweepsPerAttempt = 4;
 constexpr int mostAttempts = 12;
 /// Shared by the attempts at one stretch of rows, so that a long one gets fewer.
-constexpr int slotsPerStretch = 40'000;
+constexpr int linksPerStretch = 48'000;
 
 using Side = Grid::Links Grid::Slot::*;
 
@@ -65,14 +65,15 @@ public:
     begin_ = begin;
     end_ = end;
     int crossings = 0;
-    int slotCount = 0;
+    int linkCount = 0;
     for (int row = begin + 1; row < end; ++row) {
       crossings += crossingsAbove(row, best_, best_);
-      slotCount += static_cast<int>(best_.rows[row].size());
+      for (const int slot : best_.rows[row])
+        linkCount += static_cast<int>(grid_.slots[slot].above.size());
     }
     if (crossings == 0)
       return;
-    search(std::clamp(slotsPerStretch / slotCount, 1, mostAttempts), job);
+    search(std::clamp(linksPerStretch / linkCount, 1, mostAttempts), job);
     if (isMirrored())
       changeRows(best_, std::ranges::reverse);
   }

@@ -7,8 +7,8 @@ namespace quantlens::layout {
 namespace {
 
 /// In boxes that stand on one side of the spine with none opposite.
-constexpr int laneCost = 4;
-constexpr int breakCost = 60;
+constexpr int laneCost = 8;
+constexpr int breakCost = 100;
 
 } // namespace
 
