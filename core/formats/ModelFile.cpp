@@ -11,7 +11,7 @@ namespace quantlens::formats {
 
 mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
                                             mlir::MLIRContext *context,
-                                            const ImportOptions &options) {
+                                            const ImportOptions &options, const Job &job) {
   if (tensorflow::isTensorFlowPath(path))
     return tensorflow::importModel(path, options, context);
   const Bytes file = readFile(path);
@@ -21,7 +21,7 @@ mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
     if (!options.inputs.empty() || !options.outputs.empty() || !options.inputShapes.empty())
       fail("inputs, outputs and input shapes can be chosen only for a TensorFlow graph");
     if (tflite::isTflite(file))
-      return tflite::importModel(file, context);
+      return tflite::importModel(file, context, job);
     if (lowerCaseExtension(path) != ".mlir")
       fail("this is not a model that QuantLens reads: it lacks the .tflite identifier TFL3, and "
            "its name does not end in .mlir, .pb or .pbtxt");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/ImportOptions.h"
+#include "core/support/Job.h"
 
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/OwningOpRef.h>
@@ -15,7 +16,7 @@ enum class Format { Tflite, Mlir };
 /// A .tflite is known by its contents, MLIR by its extension.
 mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
                                             mlir::MLIRContext *context,
-                                            const ImportOptions &options = {});
+                                            const ImportOptions &options = {}, const Job &job = {});
 
 /// By the extension. Throws an Error for one that we do not write.
 Format outputFormatOf(const std::filesystem::path &path);

@@ -31,9 +31,9 @@ namespace fs = std::filesystem;
 namespace {
 
 History importHistory(const fs::path &model, mlir::MLIRContext *context,
-                      const formats::ImportOptions &options) {
+                      const formats::ImportOptions &options, const Job &job) {
   const Stopwatch stopwatch;
-  OwningOpRef<ModuleOp> module = formats::readModel(model, context, options);
+  OwningOpRef<ModuleOp> module = formats::readModel(model, context, options, job);
   Step step{.title = "import", .hasRun = true, .seconds = stopwatch.seconds()};
   for (const std::string &loss : tflite::exportLosses(*module))
     step.warnings.push_back({"an export will lack " + loss});
@@ -59,8 +59,9 @@ bool needsLowering(ModuleOp module) {
       .wasInterrupted();
 }
 
-Session::Impl::Impl(const fs::path &path, const formats::ImportOptions &options)
-    : model(path), importOptions(options), history(importHistory(path, context.get(), options)),
+Session::Impl::Impl(const fs::path &path, const formats::ImportOptions &options, const Job &job)
+    : model(path), importOptions(options),
+      history(importHistory(path, context.get(), options, job)),
       startsWithLowering(needsLowering(history.module())),
       cameQuantized(passes::hasQuantizedOps(history.module())) {}
 
@@ -139,7 +140,7 @@ void Session::Impl::withRunnableCopy(const char *lastPasses, const Job &job,
 
 Session::Session(const fs::path &model, const Job &job, const formats::ImportOptions &options) {
   job.report("Reading the model");
-  impl_ = std::make_unique<Impl>(model, options);
+  impl_ = std::make_unique<Impl>(model, options, job);
   job.throwIfCancelled();
 }
 

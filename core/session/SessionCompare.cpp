@@ -59,8 +59,8 @@ void Session::setReference(const std::filesystem::path &model, const Job &job) {
   OwningOpRef<ModuleOp> runnable;
   if (!model.empty()) {
     job.report("Reading the reference");
-    reference =
-        std::make_unique<Impl>(model, formats::ImportOptions{.signature = self.recipe.signature});
+    reference = std::make_unique<Impl>(
+        model, formats::ImportOptions{.signature = self.recipe.signature}, job);
     runnable = reference->runnableCopyOf(reference->imported(), beforeExecution, job);
     reference->entryFunction(*runnable, self.recipe.signature);
   }

@@ -26,7 +26,7 @@ struct EditPlan;
 struct Session::Impl {
   class Workshop;
 
-  Impl(const std::filesystem::path &path, const formats::ImportOptions &options);
+  Impl(const std::filesystem::path &path, const formats::ImportOptions &options, const Job &job);
   ~Impl();
 
   std::vector<Stage> stages() const;

@@ -1,4 +1,5 @@
 #include "core/drawing/Card.h"
+#include "core/drawing/Paint.h"
 #include "core/drawing/Scene.h"
 #include "core/drawing/Svg.h"
 #include "core/support/Text.h"
@@ -53,6 +54,38 @@ protected:
   Snapshot model{.graphs = std::vector<Graph>(1)};
   Graph &graph = model.graphs.front();
 };
+
+TEST_F(Drawing, OnlyThePartOfAWireInViewIsPainted) {
+  struct WireRecorder : Canvas {
+    void box(const Rect &, const BoxStyle &) override {}
+    void wire(std::span<const Point> route, Colour, double) override {
+      routes.emplace_back(route.begin(), route.end());
+    }
+    void triangle(const std::array<Point, 3> &, Colour) override {}
+    void text(Point, std::string_view, Font, Colour, Align) override {}
+
+    std::vector<layout::Route> routes;
+  };
+  const Index input = add({.kind = NodeKind::Input, .type = "INPUT"});
+  Index last = input;
+  for (int count = 0; count < 30; ++count)
+    last = add({.type = "TANH", .inputs = {{last}}});
+  add({.type = "ADD", .inputs = {{input}, {last}}});
+  const Scene drawn = scene();
+  const auto skip =
+      std::ranges::max(drawn.wires, {}, [](const Scene::Wire &wire) { return wire.route.size(); });
+
+  WireRecorder whole;
+  paint(drawn, {.area = drawn.bounds}, whole);
+  EXPECT_THAT(whole.routes, ::testing::Contains(skip.route));
+
+  WireRecorder middle;
+  const double laneX = skip.route[skip.route.size() / 2].x;
+  paint(drawn, {.area = Rect::around({laneX, drawn.bounds.centre().y}, {10, 10})}, middle);
+  ASSERT_FALSE(middle.routes.empty());
+  ASSERT_EQ(middle.routes.front().size(), 2U);
+  EXPECT_EQ(middle.routes.front().front().x, laneX);
+}
 
 TEST_F(Drawing, CastsOfAConstantAreMarkedInsideTheCardThatReadsIt) {
   const Index input = add({.kind = NodeKind::Input, .type = "INPUT"});

@@ -183,6 +183,14 @@ TEST(Tflite, NamesWhatANewerFileWouldLose) {
   EXPECT_THAT(lossesOf("{novelty: 0}"), ElementsAre());
 }
 
+TEST(Tflite, ReadingCanBeCancelled) {
+  const std::stop_source stop;
+  stop.request_stop();
+  const auto context = ir::makeContext();
+  EXPECT_THROW(importModel(bytesOf(Schema().pack(oddGraph)), context.get(), {stop.get_token(), {}}),
+               Cancelled);
+}
+
 TEST(Tflite, TruncatedAndMutatedFilesGiveAnErrorOrAModel) {
   const std::string file =
       testing::contentsOf(testing::sourcePath("resources/samples/digits_cnn.tflite"));

@@ -148,7 +148,7 @@ bool isTflite(const Bytes &file) {
   return file.size() >= 8 && wire::ModelBufferHasIdentifier(file.data());
 }
 
-OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context) {
+OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context, const Job &job) {
   if (!isTflite(file))
     fail("this is not a .tflite model: it lacks the identifier TFL3");
   const size_t flatBufferEnd = verify(file);
@@ -160,7 +160,7 @@ OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context) {
   OwningOpRef<ModuleOp> owner = ModuleOp::create(builder.getUnknownLoc());
   const ModuleOp module = *owner;
   const SmallVector<FlatSymbolRefAttr> symbols = subgraphSymbols(model, context);
-  ModelReader reader(file, model, context, symbols);
+  ModelReader reader(file, model, context, symbols, job);
   reader.tables().checkFields("Model", &model);
   importSubgraphs(reader, symbols, module);
   importMetadata(reader, module);

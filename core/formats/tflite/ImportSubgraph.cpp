@@ -180,6 +180,7 @@ DictionaryAttr SubgraphImporter::rareFieldsOf(const wire::Operator &op) {
 }
 
 void SubgraphImporter::importOperator(const wire::Operator &op) {
+  reader_.job().throwIfCancelled();
   const auto *codes = reader_.model().operator_codes();
   if (op.opcode_index() >= sizeOf(codes))
     fail("the file is damaged: it refers to operator code {0} of {1}", op.opcode_index(),

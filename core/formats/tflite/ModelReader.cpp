@@ -8,8 +8,8 @@ namespace quantlens::tflite {
 using namespace mlir;
 
 ModelReader::ModelReader(Bytes file, const wire::Model &model, MLIRContext *context,
-                         ArrayRef<FlatSymbolRefAttr> subgraphs)
-    : file_(std::move(file)), model_(model), tables_(context, subgraphs),
+                         ArrayRef<FlatSymbolRefAttr> subgraphs, const Job &job)
+    : file_(std::move(file)), model_(model), job_(job), tables_(context, subgraphs),
       bufferUseCounts_(sizeOf(model.buffers())) {
   for (const wire::SubGraph *subgraph : *model.subgraphs())
     for (uint32_t index = 0; index < sizeOf(subgraph->tensors()); ++index)

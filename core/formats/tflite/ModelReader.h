@@ -3,6 +3,7 @@
 #include "core/formats/tflite/Reflection.h"
 #include "core/ir/Dialects.h"
 #include "core/support/Bytes.h"
+#include "core/support/Job.h"
 
 namespace quantlens::tflite {
 
@@ -10,9 +11,10 @@ namespace quantlens::tflite {
 class ModelReader {
 public:
   ModelReader(Bytes file, const wire::Model &model, mlir::MLIRContext *context,
-              llvm::ArrayRef<mlir::FlatSymbolRefAttr> subgraphs);
+              llvm::ArrayRef<mlir::FlatSymbolRefAttr> subgraphs, const Job &job);
 
   const wire::Model &model() const { return model_; }
+  const Job &job() const { return job_; }
   TableReader &tables() { return tables_; }
 
   /// Data that is stored after the FlatBuffer.
@@ -28,6 +30,7 @@ public:
 private:
   Bytes file_;
   const wire::Model &model_;
+  const Job &job_;
   TableReader tables_;
   size_t offsetDataEnd_ = 0;
   std::vector<uint32_t> bufferUseCounts_;
