@@ -10,7 +10,6 @@ namespace quantlens::layout {
 Layout layOut(const Diagram &diagram, const Job &job) {
   if (diagram.boxes.empty())
     return {};
-  job.report("Laying out the graph");
   const Plan plan = planRows(diagram);
   job.throwIfCancelled();
   Grid grid = makeGrid(plan);

@@ -8,12 +8,11 @@
 /// Boxes and edges in, coordinates out, in time linear in their number.
 ///
 /// Boxes stand in rows (Plan.h), and an edge that skips rows gets a lane of its own in each
-/// (Grid.h). The rows are sorted so that few edges cross (Order.h). One path from top to bottom is
-/// straight (Spine.h), and the rest is packed against it (Columns.h). Edges run straight down
-/// through a row and bend only in the gaps between rows (Routes.h), so none touches a box.
-///
-/// Each choice depends only on the rows nearby, so a change in one place leaves the rest as it was.
-/// Graphviz's `dot` would need minutes for thousands of boxes, and leaves seams if run on pieces.
+/// (Grid.h). Graphviz's `dot` needs minutes for thousands of boxes, so the rows are cut into pieces
+/// where few edges pass, and `dot` orders one piece at a time (Order.h, Dot.h). The pieces are
+/// joined along one straight path from top to bottom (Spine.h), against which the rest is packed
+/// (Columns.h). Edges run straight down through a row and bend only in the gaps between rows
+/// (Routes.h), so none touches a box, and a join between pieces looks like any other gap.
 namespace quantlens::layout {
 
 struct Edge {

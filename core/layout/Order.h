@@ -4,8 +4,8 @@
 
 namespace quantlens::layout {
 
-/// Sorts each row from left to right so that few links cross. Where that leaves a choice, a box's
-/// sources stand in the order of its edges.
+/// Sorts each row from left to right with `dot`, piece by piece. Where `dot` has a choice, it tends
+/// to keep a box's sources in the order of its edges.
 void orderRows(Grid &grid, const Job &job);
 
 } // namespace quantlens::layout

@@ -1,5 +1,6 @@
 #include "core/layout/Layout.h"
 
+#include "core/layout/Dot.h"
 #include "tests/layout/Flaws.h"
 
 #include <gtest/gtest.h>
@@ -215,6 +216,24 @@ TEST(Layout, TheTrunkIsStraightWhateverPassesIt) {
   const Layout layout = expectSound(tangledChain(1, 1000));
   for (const Rect &box : layout.boxes)
     ASSERT_EQ(box.centre().x, 0);
+}
+
+TEST(Layout, EqualPiecesAreOrderedOnce) {
+  const size_t before = dotRunCount();
+  layOut(residualBlocks(2000));
+  const size_t after = dotRunCount();
+  EXPECT_LE(after - before, 2U) << "of 2,000 pieces";
+  layOut(residualBlocks(3000));
+  EXPECT_EQ(dotRunCount(), after);
+}
+
+TEST(Dot, UncrossesLinksAndKeepsTheOrderOfEntries) {
+  const auto keys =
+      orderWithDot({.cellCount = 6, .entryCount = 3, .links = {{0, 5}, {1, 3}, {2, 4}}});
+  ASSERT_TRUE(keys);
+  const std::vector<int> &key = *keys;
+  EXPECT_TRUE(key[0] < key[1] && key[1] < key[2]);
+  EXPECT_TRUE(key[5] < key[3] && key[3] < key[4]);
 }
 
 TEST(Layout, OnlyAFarEdgeBecomesStubs) {
