@@ -120,9 +120,14 @@ std::string causeOf(const LayerError &layer) {
       return "slice '" + slice.name + "'";
   if (layer.roundingSqnrDb && *layer.roundingSqnrDb < layer.local->sqnrDb + clearlyWorseDb)
     return causeInRounding(layer);
-  const auto worst = std::ranges::min_element(
-      layer.weights, {}, [](const WeightError &constant) { return constant.figures.sqnrDb; });
-  if (worst == layer.weights.end() || worst->figures.sqnrDb == highestSqnrDb)
+  // A bias is added as it is, so its error must be about as large as the layer's to explain that.
+  const auto suspicion = [&](const WeightError &constant) {
+    const bool isTooSmall =
+        constant.role == "bias" && constant.figures.rmse < layer.local->rmse / 2;
+    return isTooSmall ? highestSqnrDb : constant.figures.sqnrDb;
+  };
+  const auto worst = std::ranges::min_element(layer.weights, {}, suspicion);
+  if (worst == layer.weights.end() || suspicion(*worst) == highestSqnrDb)
     return "the kernel's arithmetic";
   return worst->role == "weights" ? causeInWeights(*worst) : worst->role;
 }

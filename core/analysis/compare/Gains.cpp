@@ -24,27 +24,13 @@ enum class Role : uint8_t {
   Depthwise,
   Passes,
   Multiplies,
-  Concatenates,
 };
 
 Role roleOf(const Network &network, const Op &op) {
-  static constexpr std::string_view passing[] = {"ADD",
-                                                 "AVERAGE_POOL_2D",
-                                                 "LEAKY_RELU",
-                                                 "MAX_POOL_2D",
-                                                 "MEAN",
-                                                 "MIRROR_PAD",
-                                                 "PAD",
-                                                 "PRELU",
-                                                 "RELU",
-                                                 "RELU6",
-                                                 "RESIZE_BILINEAR",
-                                                 "RESIZE_NEAREST_NEIGHBOR",
-                                                 "REDUCE_MAX",
-                                                 "STRIDED_SLICE",
-                                                 "SUB",
-                                                 "SUM"};
-  if (op.outputs.size() != 1 || op.inputs.empty())
+  // Beside the ops that only move or pick values.
+  static constexpr std::string_view passing[] = {
+      "ABS", "ADD", "BATCH_MATMUL", "LEAKY_RELU", "MEAN", "PRELU", "RELU", "RELU6", "SUB", "SUM"};
+  if (op.outputs.empty() || op.inputs.empty())
     return Role::Blocks;
   const bool hasWeights = op.inputs.size() > 1 && network.isConstant(op.inputs[1]);
   if (hasWeights &&
@@ -54,14 +40,16 @@ Role roleOf(const Network &network, const Op &op) {
     return Role::Depthwise;
   if (op.name == "MUL")
     return Role::Multiplies;
-  if (op.name == "CONCATENATION")
-    return Role::Concatenates;
-  const bool reshapes = op.name == "RESHAPE" || op.name == "SQUEEZE" || op.name == "EXPAND_DIMS";
-  return reshapes || llvm::is_contained(passing, op.name) ? Role::Passes : Role::Blocks;
+  const bool passes = ir::factsOfBuiltin(op.name).sameScale || llvm::is_contained(passing, op.name);
+  return passes ? Role::Passes : Role::Blocks;
 }
 
+/// For a channel of zeros, which any gain fits.
+constexpr float anyGain = 0;
+
 float factorAt(const Factors &factors, int64_t index) {
-  return factors.empty() ? 1 : factors[index % std::ssize(factors)];
+  const float factor = factors.empty() ? 1 : factors[index % std::ssize(factors)];
+  return factor == anyGain ? 1 : factor;
 }
 
 /// Our weights against the reference's, given the gains of the op's input.
@@ -149,6 +137,8 @@ public:
     gains_.clear();
     if (llvm::is_contained(canHaveGains_, true))
       propagate(false);
+    for (auto &[source, gains] : gains_)
+      std::ranges::replace(gains, anyGain, 1);
     return std::move(gains_);
   }
 
@@ -157,23 +147,24 @@ private:
     double unexplainedWith = 0;
     double unexplainedWithout = 0;
 
-    bool isConvincing() const { return unexplainedWithout > 2 * unexplainedWith + 1e-6; }
+    bool isConvincing() const { return unexplainedWithout > 1.25 * unexplainedWith + 1e-6; }
   };
 
   void findFreeTensors() {
     for (size_t step = quantized_.stepCount(); step-- > 0;) {
       if (!quantized_.computes(step) || roleOf(quantized_, quantized_.op(step)) == Role::Blocks)
         continue;
-      const TensorId source = quantized_.op(step).outputs.front();
       const auto takesGains = [&](size_t reader) {
         const Op &op = quantized_.op(reader);
         const Role role = roleOf(quantized_, op);
         return role == Role::Dense || role == Role::Depthwise ||
-               (role != Role::Blocks && canHaveGains_[op.outputs.front()]) ||
-               (role == Role::Multiplies && constantOf(quantized_, op));
+               (role == Role::Multiplies && constantOf(quantized_, op)) ||
+               (role != Role::Blocks &&
+                llvm::any_of(op.outputs, [&](TensorId id) -> bool { return canHaveGains_[id]; }));
       };
-      canHaveGains_[source] = !quantized_.isReadOutside(source) &&
-                              llvm::all_of(quantized_.readersOf(source), takesGains);
+      for (const TensorId source : quantized_.op(step).outputs)
+        canHaveGains_[source] = !quantized_.isReadOutside(source) &&
+                                llvm::all_of(quantized_.readersOf(source), takesGains);
     }
   }
 
@@ -204,17 +195,18 @@ private:
           sources.push_back(quantized_.sourceOf(id));
       if (sources.empty())
         continue;
-      const TensorId result = op.outputs.front();
       const bool hasWeights = role == Role::Dense || role == Role::Depthwise ||
                               (role == Role::Multiplies && constantOf(quantized_, op));
-      Factors gains = hasWeights ? throughWeights(step, role, sources.front(), votes)
-                                 : combined(op, role, sources);
-      if (!canHaveGains_[result] || gains.empty())
-        continue;
-      gains_[result] = std::move(gains);
-      for (const TensorId source : sources)
-        if (role != Role::Dense && gains_.contains(source))
-          groups_.join(source, result);
+      for (const auto [position, result] : llvm::enumerate(op.outputs)) {
+        Factors gains = hasWeights ? throughWeights(step, role, sources.front(), votes)
+                                   : combined(op, position, role, sources);
+        if (!canHaveGains_[result] || gains.empty())
+          continue;
+        gains_[result] = std::move(gains);
+        for (const TensorId source : sources)
+          if (role != Role::Dense && gains_.contains(source))
+            groups_.join(source, result);
+      }
     }
   }
 
@@ -254,27 +246,49 @@ private:
     return fit.gains;
   }
 
-  Factors combined(const Op &op, Role role, llvm::ArrayRef<TensorId> sources) const {
+  Factors combined(const Op &op, size_t position, Role role,
+                   llvm::ArrayRef<TensorId> sources) const {
+    if (op.name == "BATCH_MATMUL")
+      sources = sources.take_back();
     const auto first = llvm::find_if(sources, [&](TensorId id) { return gains_.contains(id); });
     if (first == sources.end())
       return {};
-    const int64_t channels = quantized_.channelsOf(op.outputs.front());
-    const bool keepsChannels = quantized_.channelsOf(*first) == channels;
-    if (role == Role::Concatenates && !keepsChannels) {
-      Factors joined;
-      for (const TensorId id : op.inputs)
-        for (int64_t channel = 0; channel < quantized_.channelsOf(id); ++channel)
-          joined.push_back(factorAt(gainsOf(quantized_.sourceOf(id)), channel));
-      return joined;
-    }
+    if (quantized_.channelsOf(*first) != quantized_.channelsOf(op.outputs[position]))
+      if (Factors moved = withChannelsMoved(op, position, *first); !moved.empty())
+        return moved;
     Factors gains = gainsOf(*first);
-    if (role == Role::Multiplies)
-      for (const TensorId other : llvm::make_range(first + 1, sources.end()))
-        for (const auto [channel, gain] : llvm::enumerate(gains))
-          gain *= factorAt(gainsOf(other), static_cast<int64_t>(channel));
-    // Channels that are padded on hold zeros, which any gain fits.
-    if (op.name == "PAD" && !keepsChannels)
-      gains.resize(channels, 1);
+    for (const TensorId other : llvm::make_range(first + 1, sources.end())) {
+      for (const auto [channel, gain] : llvm::enumerate(gains)) {
+        const float factor = factorAt(gainsOf(other), static_cast<int64_t>(channel));
+        gain = role == Role::Multiplies ? gain * factor : gain == anyGain ? factor : gain;
+      }
+    }
+    return gains;
+  }
+
+  /// Empty for an op that, like a reshape, keeps the order in which channels take turns.
+  Factors withChannelsMoved(const Op &op, size_t position, TensorId source) const {
+    Factors gains;
+    const auto append = [&](TensorId id, int64_t begin, int64_t count) {
+      for (int64_t channel = begin; channel < begin + count; ++channel)
+        gains.push_back(factorAt(gainsOf(quantized_.sourceOf(id)), channel));
+    };
+    const int64_t channels = quantized_.channelsOf(op.outputs[position]);
+    if (op.name == "CONCATENATION") {
+      for (const TensorId id : op.inputs)
+        append(id, 0, quantized_.channelsOf(id));
+    } else if (op.name == "SPLIT" || op.name == "SPLIT_V") {
+      int64_t begin = 0;
+      for (const TensorId earlier : llvm::ArrayRef(op.outputs).take_front(position))
+        begin += quantized_.channelsOf(earlier);
+      append(source, begin, channels);
+    } else if (op.name == "PAD" && quantized_.isConstant(op.inputs[1])) {
+      const exec::Shape paddings = quantized_.info(op.inputs[1]).value.integers();
+      const int64_t before = paddings.size() < 2 ? 0 : paddings[paddings.size() - 2];
+      gains.assign(std::clamp<int64_t>(before, 0, channels), anyGain);
+      append(source, 0, quantized_.channelsOf(source));
+      gains.resize(channels, anyGain);
+    }
     return gains;
   }
 
