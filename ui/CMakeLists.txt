@@ -6,15 +6,18 @@ quantlens_library(ui
     ActivityBar.cpp
     Backend.cpp
     Chores.cpp
+    CommandPalette.cpp
     Commands.cpp
     DebugCommands.cpp
     Document.cpp
     Explanation.cpp
+    GraphExport.cpp
     ImportDialog.cpp
     JobQueue.cpp
     MainWindow.cpp
     MeasureCommands.cpp
     MessageBar.cpp
+    NodeSearch.cpp
     PassDialog.cpp
     Picture.cpp
     SamplePreview.cpp
@@ -26,6 +29,7 @@ quantlens_library(ui
     Style.cpp
     SummaryBar.cpp
     TuneDialog.cpp
+    ViewCommands.cpp
     Workbench.cpp
     WorkbenchDiagnosis.cpp
     graph/Camera.cpp
@@ -43,6 +47,7 @@ quantlens_library(ui
     models/SortedTable.cpp
     models/StepModel.cpp
     models/StepTables.cpp
+    models/ValueTable.cpp
     panels/ErrorInspector.cpp
     panels/ErrorPanel.cpp
     panels/ErrorText.cpp
@@ -51,6 +56,7 @@ quantlens_library(ui
     panels/Inspector.cpp
     panels/InspectorPage.cpp
     panels/InspectorTabs.cpp
+    panels/IrDelegate.cpp
     panels/PageWriter.cpp
     panels/PipelinePanel.cpp
     panels/PropagationPanel.cpp
@@ -59,6 +65,7 @@ quantlens_library(ui
     panels/StepDelegate.cpp
     panels/TablePanel.cpp
     panels/TableTabs.cpp
+    panels/WeightsPanel.cpp
     panels/WhyText.cpp
     plots/ChannelPlot.cpp
     plots/CostPlot.cpp

@@ -9,6 +9,7 @@
 #include "ui/Strings.h"
 #include "ui/Style.h"
 #include "ui/SummaryBar.h"
+#include "ui/ViewCommands.h"
 #include "ui/graph/GraphPane.h"
 #include "ui/graph/GraphView.h"
 #include "ui/panels/InspectorTabs.h"
@@ -42,7 +43,7 @@ QStringList localFilesOf(const QDropEvent &event) {
 MainWindow::MainWindow()
     : commands_(workbench_, this), debug_(workbench_, commands_, this),
       measure_(workbench_, commands_, this), repair_(workbench_, commands_, this),
-      inspector_(new InspectorTabs(workbench_, repair_)),
+      inspector_(new InspectorTabs(workbench_, commands_, repair_)),
       summaryBar_(
           new SummaryBar(workbench_, commands_, measure_, [this] { inspector_->showError(); })),
       startPage_(new StartPage(commands_)), graph_(new GraphPane(workbench_)),
@@ -182,6 +183,7 @@ void MainWindow::addMenus() {
   file->addActions({repair.loadRecipe, repair.saveRecipe});
   file->addSeparator();
   file->addActions({actions.exportModel, measure.exportReport});
+  file->addAction(makeGraphExportAction(*this, workbench_, commands_, graph_->view()));
   file->addSeparator();
   file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
 
@@ -214,6 +216,7 @@ void MainWindow::addMenus() {
 
   QMenu *view = menuBar()->addMenu("&View");
   view->addAction(icon("search"), "&Find", QKeySequence::Find, search_, &SearchBox::activate);
+  view->addAction(makePaletteAction(*this));
   view->addActions(graph_->actions());
   view->addSeparator();
   for (const QDockWidget *dock : docks_)

@@ -1,6 +1,7 @@
 #include "ui/SearchBox.h"
 
-#include "core/drawing/Labels.h"
+#include "ui/Diagnosis.h"
+#include "ui/NodeSearch.h"
 #include "ui/Style.h"
 #include "ui/Workbench.h"
 
@@ -9,15 +10,15 @@
 #include <QLabel>
 #include <QLineEdit>
 
-#include <llvm/ADT/StringRef.h>
-
 namespace quantlens::ui {
 
 SearchBox::SearchBox(Workbench &workbench)
     : workbench_(workbench), edit_(new QLineEdit), count_(plainLabel({}, "faint")) {
   edit_->setObjectName("search");
-  edit_->setPlaceholderText("Find an op or a name");
-  edit_->setToolTip("Ctrl+F. Enter goes to the next match, Shift+Enter to the previous.");
+  edit_->setPlaceholderText("Find an op, name or type");
+  edit_->setToolTip("Ctrl+F. Enter goes to the next match, Shift+Enter to the previous.\n"
+                    "All words must fit, as in \"conv int8\". To narrow a word, start it with\n"
+                    "op:, name:, type:, state: or finding:.");
   edit_->setClearButtonEnabled(true);
   edit_->addAction(icon("search"), QLineEdit::LeadingPosition);
   edit_->setMaximumWidth(260);
@@ -35,8 +36,8 @@ SearchBox::SearchBox(Workbench &workbench)
     advance(QGuiApplication::keyboardModifiers().testFlag(Qt::ShiftModifier) ? -1 : 1);
   });
   connect(&workbench, &Workbench::selectionChanged, this, &SearchBox::showCount);
-  connect(&workbench, &Workbench::documentChanged, this, [this] {
-    edit_->setEnabled(true);
+  connect(&workbench, &Workbench::diagnosisChanged, this, [this] {
+    edit_->setEnabled(workbench_.document() != nullptr);
     findMatches();
   });
 }
@@ -55,15 +56,9 @@ void SearchBox::activate() {
 }
 
 void SearchBox::findMatches() {
-  matches_.clear();
-  const std::string wanted = edit_->text().trimmed().toStdString();
-  const auto holdsIt = [&](llvm::StringRef text) { return text.contains_insensitive(wanted); };
-  if (!wanted.empty() && workbench_.document())
-    for (const snapshot::Graph &graph : workbench_.document()->picture->snapshot().graphs)
-      for (const snapshot::Node &node : graph.nodes)
-        // By name, a cast of a constant would only repeat the card that holds it.
-        if (holdsIt(drawing::labelOf(node)) || (!node.castsConstant && holdsIt(node.name)))
-          matches_.push_back(node.id);
+  if (const Document *document = workbench_.document().get())
+    matches_ = findNodes(edit_->text().simplified().toStdString(), *document,
+                         workbench_.diagnosis().findings.get());
   showCount();
 }
 

@@ -11,7 +11,7 @@ namespace quantlens::ui {
 
 class Workbench;
 
-/// Selects, one after the other, the nodes whose type, id or name holds the typed text.
+/// Selects, one after the other, the nodes that the typed words fit.
 class SearchBox : public QWidget {
 public:
   explicit SearchBox(Workbench &workbench);

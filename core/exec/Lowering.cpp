@@ -255,6 +255,14 @@ Tensor contentsOf(Value source) {
   return decodeConstant(type, ir::initialShapeOf(source), *bytes, sparsityOf(source));
 }
 
+TensorInfo describeConstant(Value constant) {
+  const TensorNames names(constant.getDefiningOp()->getParentOfType<func::FuncOp>());
+  TensorInfo info = describeTensor(constant, names[constant]);
+  info.value = contentsOf(constant);
+  expandBlocks(constant, names, info);
+  return info;
+}
+
 Options optionsIn(DictionaryAttr dictionary) {
   Options options;
   for (const NamedAttribute named : dictionary) {

@@ -22,6 +22,9 @@ Lowered lower(mlir::func::FuncOp function);
 /// What a constant or a variable starts with, dense. It may point into the module.
 Tensor contentsOf(mlir::Value source);
 
+/// A constant with its values, as `lower` would describe it.
+TensorInfo describeConstant(mlir::Value constant);
+
 /// A builtin op's options as plain data.
 Options optionsIn(mlir::DictionaryAttr dictionary);
 

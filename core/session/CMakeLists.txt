@@ -4,6 +4,7 @@ quantlens_library(session
     ImportText.cpp
     ListIr.cpp
     Measurements.cpp
+    PackedOptions.cpp
     PassCatalog.cpp
     PassRunner.cpp
     Properties.cpp
@@ -13,8 +14,9 @@ quantlens_library(session
     SessionFindings.cpp
     SessionSamples.cpp
     SessionTuning.cpp
+    SessionWeights.cpp
     Stages.cpp
     TakeSnapshot.cpp
   PUBLIC quantlens_recipe quantlens_snapshot
   PRIVATE quantlens_analysis quantlens_checks quantlens_exec quantlens_formats quantlens_passes
-    quantlens_tuning)
+    quantlens_tensorflow quantlens_tuning -l:libflatbuffers.a)

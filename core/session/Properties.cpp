@@ -8,6 +8,7 @@
 #include "core/ir/tf/TfDialect.h"
 #include "core/passes/Marks.h"
 #include "core/passes/tensorflow/Calls.h"
+#include "core/session/PackedOptions.h"
 #include "core/snapshot/Describe.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
@@ -85,6 +86,9 @@ std::vector<Property> optionsOf(Operation *op, SymbolTableCollection &symbols) {
   }
   if (isa<ir::tfl::BuiltinOp>(op) || !ir::tf::opNameOf(op).empty())
     add(NamedAttrList(dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute())));
+  for (const StringRef name : {StringRef(attr::customOption), StringRef("composite_attributes")})
+    if (const auto packed = op->getAttrOfType<ir::tfl::ConstBytesAttr>(name))
+      add(unpackOptions(packed.getValue(), op->getContext()));
   if (auto region = dyn_cast<ir::quantfork::RegionOp>(op))
     for (const auto &[side, specs] :
          {std::pair("input", region.getInputSpecs()), std::pair("output", region.getOutputSpecs())})

@@ -54,6 +54,11 @@ public:
 
   Graph build();
   Index tensorOf(Value value) const { return tensors_.lookup_or(value, none); }
+  Value valueOf(Index tensor) const {
+    const auto found =
+        llvm::find_if(tensors_, [&](const auto &entry) { return entry.second == tensor; });
+    return found == tensors_.end() ? nullptr : found->first;
+  }
 
 private:
   Index addTensor(Value value, Index producer);
@@ -266,6 +271,17 @@ Snapshot takeSnapshot(ModuleOp module) {
   result.properties = propertiesOf(module);
   result.totals.constantBytes = constantBytesIn(module);
   return result;
+}
+
+Value valueOfTensor(ModuleOp module, Index graph, Index tensor) {
+  const std::vector<func::FuncOp> functions = ir::subgraphsOf(module);
+  if (graph < 0 || graph >= std::ssize(functions))
+    return nullptr;
+  const llvm::StringMap<Index> noCallees;
+  SymbolTableCollection symbols;
+  GraphBuilder builder(functions[graph], noCallees, symbols);
+  builder.build();
+  return builder.valueOf(tensor);
 }
 
 } // namespace quantlens::session

@@ -6,7 +6,9 @@ quantlens_test(ui OWN_MAIN
     ErrorTest.cpp
     ErrorViewTest.cpp
     GraphTest.cpp
+    InspectorTest.cpp
     LiftTest.cpp
+    LookupTest.cpp
     PipelineTest.cpp
     RepairTest.cpp
     SamplesDialogTest.cpp

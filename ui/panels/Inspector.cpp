@@ -7,7 +7,8 @@
 
 namespace quantlens::ui {
 
-Inspector::Inspector(Workbench &workbench) : workbench_(workbench) {
+Inspector::Inspector(Workbench &workbench, std::function<void(snapshot::Index)> showValues)
+    : workbench_(workbench), showValues_(std::move(showValues)) {
   setObjectName("inspector");
   setAccessibleName("Inspector");
   setFrameShape(NoFrame);
@@ -36,6 +37,9 @@ void Inspector::follow(const QUrl &link) {
     const snapshot::Index tensor = target.remove(whyLink).toInt();
     if (unfolded_.causes.erase(tensor) == 0)
       unfolded_.causes.insert(tensor);
+  } else if (target.startsWith(valuesLink)) {
+    showValues_(target.remove(valuesLink).toInt());
+    return;
   } else {
     workbench_.select(target.toUInt());
     return;

@@ -246,6 +246,9 @@ private:
     }
     const Tensor &tensor = graph.tensors[port.tensor];
     writeTensor(role, tensor);
+    if (tensor.constant != none)
+      out_.paragraph(
+          Markup("Show the values").linkedTo(valuesLink + std::to_string(tensor.constant)));
     writePortState(position, /*isResult=*/false);
     if (tensor.producer != none)
       writeProducer(graph, graph.nodes[tensor.producer]);

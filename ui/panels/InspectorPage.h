@@ -10,6 +10,8 @@ namespace quantlens::ui {
 
 /// The target of the link at the end of a shortened list.
 inline constexpr const char *showAllLink = "all";
+/// Followed by a constant's index, the target of the link to its values.
+inline constexpr const char *valuesLink = "values-";
 /// Followed by a tensor's index, the target of the link that shows and hides its causes. All other
 /// links are node ids.
 inline constexpr const char *whyLink = "why-";

@@ -6,6 +6,7 @@
 #include "ui/Workbench.h"
 #include "ui/panels/ErrorInspector.h"
 #include "ui/panels/Inspector.h"
+#include "ui/panels/WeightsPanel.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -17,7 +18,7 @@
 namespace quantlens::ui {
 namespace {
 
-enum Page : uint8_t { DetailsPage, ErrorPage };
+enum Page : uint8_t { DetailsPage, ErrorPage, WeightsPage };
 
 QWidget *makeEditBar(const RepairCommands::Actions &actions) {
   auto *bar = new QFrame;
@@ -42,14 +43,20 @@ QWidget *makeEditBar(const RepairCommands::Actions &actions) {
 
 } // namespace
 
-InspectorTabs::InspectorTabs(Workbench &workbench, RepairCommands &repair)
+InspectorTabs::InspectorTabs(Workbench &workbench, Commands &commands, RepairCommands &repair)
     : workbench_(workbench), tabs_(new QTabWidget) {
   tabs_->setObjectName("inspectorTabs");
   tabs_->setDocumentMode(true);
   tabs_->tabBar()->setDrawBase(false);
   tabs_->tabBar()->setExpanding(false);
-  tabs_->addTab(new Inspector(workbench), "Details");
+  auto *weights = new WeightsPanel(workbench, commands);
+  const auto showValues = [this, weights](snapshot::Index tensor) {
+    tabs_->setCurrentIndex(WeightsPage);
+    weights->choose(tensor);
+  };
+  tabs_->addTab(new Inspector(workbench, showValues), "Details");
   tabs_->addTab(new ErrorInspector(workbench, repair), "Error");
+  tabs_->addTab(weights, "Weights");
   auto *layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
@@ -65,7 +72,8 @@ void InspectorTabs::showError() {
 
 void InspectorTabs::followColouring() {
   const bool showsHeat = workbench_.colourBy() == ColourBy::Error;
-  if (!workbench_.diagnosis().isMeasuring && std::exchange(showsHeat_, showsHeat) != showsHeat)
+  if (!workbench_.diagnosis().isMeasuring && std::exchange(showsHeat_, showsHeat) != showsHeat &&
+      tabs_->currentIndex() != WeightsPage)
     tabs_->setCurrentIndex(showsHeat ? ErrorPage : DetailsPage);
 }
 

@@ -6,13 +6,14 @@ class QTabWidget;
 
 namespace quantlens::ui {
 
+class Commands;
 class RepairCommands;
 class Workbench;
 
-/// The two pages about the selection, Details and Error, above the controls that edit it.
+/// The pages about the selection, Details, Error and Weights, above the controls that edit it.
 class InspectorTabs : public QWidget {
 public:
-  InspectorTabs(Workbench &workbench, RepairCommands &repair);
+  InspectorTabs(Workbench &workbench, Commands &commands, RepairCommands &repair);
 
   void showError();
 

@@ -7,6 +7,7 @@
 #include "ui/models/StepTables.h"
 #include "ui/panels/ErrorPanel.h"
 #include "ui/panels/FindingsPanel.h"
+#include "ui/panels/IrDelegate.h"
 #include "ui/panels/PropagationPanel.h"
 #include "ui/panels/SensitivityPanel.h"
 #include "ui/panels/TablePanel.h"
@@ -74,6 +75,7 @@ void TableTabs::addIr() {
   QFont fixed("DejaVu Sans Mono", font().pointSize());
   fixed.setStyleHint(QFont::Monospace);
   irView_->setFont(fixed);
+  irView_->setItemDelegate(new IrDelegate(irView_));
   irView_->horizontalHeader()->hide();
   irView_->horizontalHeader()->setMaximumSectionSize(1 << 19);
   irView_->verticalHeader()->setDefaultSectionSize(QFontMetrics(fixed).height() + 3);

@@ -48,6 +48,22 @@ void HistogramPlot::setLayer(const LayerError &layer) {
     clip_ = layer.params->range();
     isSymmetric_ = layer.params->storage.bits > 8;
   }
+  fitAxes();
+}
+
+void HistogramPlot::setValues(const Histogram &values) {
+  reference_ = values;
+  // Values that are all equal would have no width.
+  if (Range &range = reference_.range; range.min == range.max) {
+    const double half = range.min == 0 ? 1 : std::abs(range.min) / 2;
+    range = {range.min - half, range.max + half};
+    reference_.shares = {0, 0, 0, 0, values.shares.front(), 0, 0, 0, 0};
+  }
+  setKey({});
+  fitAxes();
+}
+
+void HistogramPlot::fitAxes() {
   // On a linear axis, the rare values that decide a range would not show.
   double rarest = 0.01;
   for (const double share : reference_.shares)
@@ -73,7 +89,8 @@ void HistogramPlot::paintData(QPainter &painter) const {
   painter.setBrush(toQColor(tint(colourOf(Precision::Float32), 0.45)));
   painter.drawPolygon(outlineOf(reference_));
   painter.setPen(QPen(toQColor(colourOf(Precision::Int8)), 1));
-  painter.drawPolyline(outlineOf(quantized_));
+  if (!quantized_.shares.empty())
+    painter.drawPolyline(outlineOf(quantized_));
   if (clip_)
     paintClip(painter);
 }
@@ -119,11 +136,14 @@ QString HistogramPlot::tipAt(QPointF position) const {
   if (handleAt(position))
     return toQt("The range, " + describe(*clip_) + ". Drag to change it.");
   const double x = xAt(position);
-  for (size_t bin = 0; bin < std::min(reference_.shares.size(), quantized_.shares.size()); ++bin)
+  for (size_t bin = 0; bin < reference_.shares.size(); ++bin)
     if (const Range range{edgeOf(reference_, bin), edgeOf(reference_, bin + 1)};
         range.min <= x && x < range.max)
-      return toQt(describe(range) + "\nfloat " + formatShare(reference_.shares[bin]) +
-                  ", quantized " + formatShare(quantized_.shares[bin]));
+      return toQt(describe(range) + "\n" +
+                  (bin < quantized_.shares.size()
+                       ? "float " + formatShare(reference_.shares[bin]) + ", quantized " +
+                             formatShare(quantized_.shares[bin])
+                       : formatShare(reference_.shares[bin])));
   return {};
 }
 

@@ -11,6 +11,8 @@ public:
   explicit HistogramPlot(std::function<void(quant::Range)> onRangeDragged);
 
   void setLayer(const snapshot::LayerError &layer);
+  /// One set of values, without handles.
+  void setValues(const snapshot::Histogram &values);
   /// Where the handles are; nothing for a float tensor.
   const std::optional<quant::Range> &clip() const { return clip_; }
 
@@ -26,6 +28,7 @@ private:
 
   /// Null if neither is near.
   End handleAt(QPointF position) const;
+  void fitAxes();
   QPolygonF outlineOf(const snapshot::Histogram &histogram) const;
   void paintClip(QPainter &painter) const;
 

@@ -21,6 +21,7 @@ quantlens_library(samples
     Metadata.cpp
     Normalisation.cpp
     NpyHeader.cpp
+    NpyWriter.cpp
     NpzWriter.cpp
     Pixels.cpp
     RandomSamples.cpp

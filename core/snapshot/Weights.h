@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/snapshot/Comparison.h"
+#include "core/support/Bytes.h"
+
+namespace quantlens::snapshot {
+
+/// All values of one constant, dense and row-major.
+struct Weights {
+  struct Values {
+    /// Always one that NumPy has: 2 and 4 bits take a byte each, and bfloat16 is widened.
+    ElementType type = ElementType::Float32;
+    Bytes data;
+    /// Of the finite values, from the least to the greatest.
+    Histogram histogram;
+    uint64_t zeroCount = 0;
+    uint64_t nonFiniteCount = 0;
+  };
+
+  std::vector<int64_t> shape;
+  int64_t count = 0;
+  Values stored;
+  /// What they stand for, as float32. Absent where they stand for themselves.
+  std::optional<Values> real;
+};
+
+} // namespace quantlens::snapshot
