@@ -33,7 +33,7 @@ Plot::Axis withExtent(Plot::Axis axis) {
 std::vector<double> ticksOf(const Plot::Axis &axis, double room) {
   const int most = std::max(2, static_cast<int>(room));
   const int least = axis.kind == Plot::Axis::Kind::Numbers ? 0 : 1;
-  const std::vector<double> ticks = ticksBetween(axis.min, axis.max, most, least);
+  std::vector<double> ticks = ticksBetween(axis.min, axis.max, most, least);
   // One tick alone tells no scale.
   return ticks.size() > 1 ? ticks : ticksBetween(axis.min, axis.max, 2 * most, least);
 }
