@@ -7,6 +7,8 @@
 #include "core/session/TakeSnapshot.h"
 #include "core/snapshot/Weights.h"
 
+#include <llvm/Support/Endian.h>
+
 namespace quantlens::session {
 using snapshot::Weights;
 
@@ -33,12 +35,48 @@ Weights::Values summarised(ElementType type, Bytes data, const Job &job) {
           count - histogram.total()};
 }
 
+/// A .tflite buffer of strings holds their count, where each starts, where the last ends, and then
+/// the letters.
+std::vector<std::string> textsOf(mlir::ElementsAttr data) {
+  std::vector<std::string> texts;
+  if (const auto strings = mlir::dyn_cast<mlir::DenseStringElementsAttr>(data)) {
+    for (const llvm::StringRef text : strings.getValues<llvm::StringRef>())
+      texts.push_back(printable(text));
+    return texts;
+  }
+  const Bytes bytes = ir::bytesOf(data).value_or(Bytes());
+  const auto numberAt = [&](size_t index) -> size_t {
+    if ((index + 1) * sizeof(uint32_t) > bytes.size())
+      fail("its list of strings is cut short");
+    return llvm::support::endian::read32le(bytes.data() + index * sizeof(uint32_t));
+  };
+  for (size_t index = 0; index < numberAt(0); ++index) {
+    const size_t start = numberAt(index + 1);
+    const size_t end = numberAt(index + 2);
+    if (start > end || end > bytes.size())
+      fail("its string {0} lies outside its data", index);
+    texts.push_back(printable({bytes.as<char>().data() + start, end - start}));
+  }
+  return texts;
+}
+
+Weights stringsOf(mlir::Value constant) {
+  Weights weights{.stored = {ElementType::String}, .texts = textsOf(ir::constantAttrOf(constant))};
+  weights.count = std::ssize(weights.texts);
+  weights.shape = ir::shapeOf(constant.getType()).value_or(std::vector{weights.count});
+  if (checkedElementCount(weights.shape) != weights.count)
+    weights.shape = {weights.count};
+  return weights;
+}
+
 } // namespace
 
 Weights Session::weights(snapshot::Index graph, snapshot::Index tensor, const Job &job) {
   const mlir::Value constant = valueOfTensor(impl_->history.module(), graph, tensor);
   if (!constant || !ir::constantAttrOf(constant))
     fail("this tensor is no constant");
+  if (ir::elementTypeOf(constant.getType()) == ElementType::String)
+    return stringsOf(constant);
   // Of weights in blocks, these are the real values already.
   const exec::TensorInfo info = exec::describeConstant(constant);
   const exec::Tensor stored = exec::contentsOf(constant);

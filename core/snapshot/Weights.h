@@ -8,7 +8,7 @@ namespace quantlens::snapshot {
 /// All values of one constant, dense and row-major.
 struct Weights {
   struct Values {
-    /// Always one that NumPy has: 2 and 4 bits take a byte each, and bfloat16 is widened.
+    /// Numbers have one that NumPy has: 2 and 4 bits take a byte each, and bfloat16 is widened.
     ElementType type = ElementType::Float32;
     Bytes data;
     /// Of the finite values, from the least to the greatest.
@@ -22,6 +22,8 @@ struct Weights {
   Values stored;
   /// What they stand for, as float32. Absent where they stand for themselves.
   std::optional<Values> real;
+  /// In place of the two above for a constant of strings, whose `stored.type` is String.
+  std::vector<std::string> texts;
 };
 
 } // namespace quantlens::snapshot

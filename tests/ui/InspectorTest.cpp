@@ -29,7 +29,11 @@ protected:
         return %1 : tensor<*xf32>
       })",
                        op, type, value));
-    workbench.select(firstOf("Reader"));
+    showValuesOf("Reader");
+  }
+
+  void showValuesOf(std::string_view op) {
+    workbench.select(firstOf(op));
     settle();
     clickLink("Show the values");
     while (textOf("weightsNote") == "Reading the values…" &&
@@ -107,6 +111,43 @@ TEST_F(Inspecting, ValuesThatAreNotFiniteAreCountedApart) {
                "value = dense<[1.5, 0x7C00, -2.0]> : tensor<3xf16>");
   EXPECT_EQ(textOf("weightsSummary"), "3 values, -2 to 1.5\n1 value NaN or infinite");
   EXPECT_EQ(cellOf(values, 2, 0), "-2");
+}
+
+TEST_F(Inspecting, SparseWeightsAreShownDense) {
+  openConstant("pseudo_sparse_const", "tensor<1x2xf32>", R"(
+    compressed_data = dense<3.0> : tensor<1xf32>, value = dense<0.0> : tensor<1x2xf32>,
+    s_param = #tfl.sparsity_parameter<traversal_order = [0, 1], block_map = [], dim_metadata =
+      <format = DENSE, dense_size = 1, segments = [], indices = []>,
+      <format = SPARSE_CSR, dense_size = 0, segments = [0, 1], indices = [1]>>)");
+  EXPECT_EQ(cellOf(values, 0, 0), "0");
+  EXPECT_EQ(cellOf(values, 0, 1), "3");
+}
+
+TEST_F(Inspecting, EachBlockOfWeightsHasItsOwnScale) {
+  openText(R"(
+    func.func @main(%x: tensor<1x4xf32>) -> tensor<1x1xf32> {
+      %scales = "tfl.pseudo_const"() <{value = dense<[[0.5, 8.0]]> : tensor<1x2xf16>}>
+        {tfl.pinned, tfl.tensors = [#tfl.tensor<0, "scales">]} : () -> tensor<1x2xf16>
+      %w = "tfl.pseudo_const"() <{value = dense<3> : tensor<1x4xi8>}> {tfl.tensors = [
+        #tfl.tensor<1, "w", {quantization = {details_type = "BlockwiseQuantization",
+          details = {block_size = 2 : i32, scales = 0 : i32, zero_points = -1 : i32}}}>]}
+        : () -> tensor<1x4xi8>
+      %y = "tfl.fully_connected"(%x, %w) : (tensor<1x4xf32>, tensor<1x4xi8>) -> tensor<1x1xf32>
+      return %y : tensor<1x1xf32>
+    })");
+  showValuesOf("FULLY_CONNECTED");
+  EXPECT_EQ(cellOf(values, 0, 1), "1.5");
+  EXPECT_EQ(values.model()->index(0, 2).data(Qt::ToolTipRole).toString(),
+            "[0,2]\nstored 3\nreal 24");
+}
+
+TEST_F(Inspecting, StringsAreListed) {
+  openConstant("pseudo_const", "tensor<2x!tf_type.string>",
+               R"(value = dense<["cat", "a\nb"]> : tensor<2x!tf_type.string>)");
+  EXPECT_EQ(textOf("weightsSummary"), "2 strings");
+  EXPECT_EQ(cellOf(values, 0, 0), "cat");
+  EXPECT_EQ(cellOf(values, 1, 0), "a\\nb");
+  EXPECT_FALSE(widget<QWidget>("saveValues").isVisible());
 }
 
 TEST_F(Inspecting, AConstantThatCannotBeReadSaysWhy) {

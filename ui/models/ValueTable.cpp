@@ -110,6 +110,13 @@ QVariant ValueTable::data(const QModelIndex &index, int role) const {
   if (!index.isValid())
     return {};
   const int64_t offset = (firstRow() + index.row()) * columns_ + firstColumn() + index.column();
+  if (!weights_->texts.empty()) {
+    if (role != Qt::DisplayRole && role != Qt::ToolTipRole)
+      return {};
+    constexpr size_t longestShown = 1000;
+    const QString text = toQt(weights_->texts[offset].substr(0, longestShown));
+    return role == Qt::ToolTipRole ? plainToolTip(text) : text;
+  }
   // Enough to tell any two float32 values apart.
   constexpr int allDigits = 9;
   switch (role) {

@@ -37,6 +37,8 @@ Widget *named(const char *name, const QString &spoken) {
 }
 
 std::string summaryOf(const Weights &weights, const Weights::Values &values) {
+  if (values.type == ElementType::String)
+    return formatCount(weights.count, "string");
   std::string text = formatCount(weights.count, "value");
   if (std::cmp_less(values.nonFiniteCount, weights.count))
     text += ", " + describe(values.histogram.range);
@@ -55,7 +57,8 @@ WeightsPanel::WeightsPanel(Workbench &workbench, Commands &commands)
       content_(new QWidget), kind_(named<QComboBox>("valueKind", "Real or stored values")),
       summary_(plainLabel()), histogram_(new HistogramPlot(nullptr)),
       position_(named<QLineEdit>("position", "Go to a position")),
-      slice_(named<QSpinBox>("slice", "Slice")), view_(named<QTableView>("values", "Values")) {
+      save_(pushButton("saveValues", "Save as .npy…")), slice_(named<QSpinBox>("slice", "Slice")),
+      view_(named<QTableView>("values", "Values")) {
   arrange();
   connect(&workbench, &Workbench::documentChanged, this, &WeightsPanel::listConstants);
   connect(&workbench, &Workbench::selectionChanged, this, &WeightsPanel::listConstants);
@@ -98,16 +101,15 @@ void WeightsPanel::arrange() {
   view_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
   for (QHeaderView *header : {view_->horizontalHeader(), view_->verticalHeader()})
     header->setHighlightSections(false);
-  QPushButton *save = pushButton("saveValues", "Save as .npy…");
-  save->setToolTip("Save all values of the kind that is shown");
-  connect(save, &QPushButton::clicked, this, &WeightsPanel::askWhereToSave);
+  save_->setToolTip("Save all values of the kind that is shown");
+  connect(save_, &QPushButton::clicked, this, &WeightsPanel::askWhereToSave);
 
   auto *choices = new QHBoxLayout;
   choices->addWidget(constants_, 1);
   choices->addWidget(kind_);
   auto *tools = new QHBoxLayout;
   tools->addWidget(position_, 1);
-  tools->addWidget(save);
+  tools->addWidget(save_);
   auto *column = new QVBoxLayout(content_);
   column->setContentsMargins({});
   column->addWidget(summary_);
@@ -206,10 +208,16 @@ void WeightsPanel::showNote(const QString &text) {
 void WeightsPanel::showValues() {
   const Weights &weights = *table_->weights();
   summary_->setText(toQt(summaryOf(weights, table_->values())));
-  histogram_->setValues(table_->values().histogram);
+  const bool holdsNumbers = weights.stored.type != ElementType::String;
+  if (holdsNumbers)
+    histogram_->setValues(table_->values().histogram);
+  histogram_->setVisible(holdsNumbers);
+  save_->setVisible(holdsNumbers);
+  view_->horizontalHeader()->setStretchLastSection(!holdsNumbers);
   kind_->setVisible(weights.real.has_value());
   position_->setPlaceholderText(
       "Go to " + QStringList(std::max<qsizetype>(1, std::ssize(weights.shape)), "0").join(","));
+  const QSignalBlocker quiet(slice_);
   slice_->setMaximum(table_->sliceCount());
   slice_->setSuffix(QString(" of %L1").arg(table_->sliceCount()));
   slice_->setValue(table_->slice() + 1);

@@ -10,6 +10,7 @@
 class QComboBox;
 class QLabel;
 class QLineEdit;
+class QPushButton;
 class QSpinBox;
 class QTableView;
 
@@ -60,6 +61,7 @@ private:
   QLabel *summary_;
   HistogramPlot *histogram_;
   QLineEdit *position_;
+  QPushButton *save_;
   QSpinBox *slice_;
   QTableView *view_;
   Subject subject_;
