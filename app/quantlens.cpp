@@ -1,5 +1,6 @@
 #include "app/SampleArguments.h"
 #include "core/session/ImportText.h"
+#include "core/session/SessionFile.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
 #include "ui/MainWindow.h"
@@ -28,7 +29,7 @@ struct Options {
   std::optional<size_t> smallSteps;
   std::string find;
   std::string screenshot;
-  std::pair<int, int> size{1600, 1000};
+  std::optional<std::pair<int, int>> size;
 };
 
 /// Returns when the workbench has nothing left to do. Throws its failure, if there is one.
@@ -56,14 +57,22 @@ void saveScreenshot(QWidget &window, const std::string &path) {
 }
 
 int run(const Options &options) {
-  ui::MainWindow window;
-  const QSize wanted(options.size.first, options.size.second);
+  const QSize wanted =
+      options.size ? QSize(options.size->first, options.size->second) : QSize(1600, 1000);
   const bool isScreenshot = !options.screenshot.empty();
-  window.resize(isScreenshot ? wanted : wanted.boundedTo(window.screen()->availableSize()));
+  ui::MainWindow window(isScreenshot ? QString() : ui::UserState::standardFolder());
+  if (options.size || !window.restorePlace())
+    window.resize(isScreenshot ? wanted : wanted.boundedTo(window.screen()->availableSize()));
 
   ui::Workbench &workbench = window.workbench();
   if (!options.model.empty()) {
-    workbench.open(options.model, options.samples, options.import);
+    const bool isSession = session::isSessionFile(options.model);
+    if (isSession)
+      workbench.openSession(options.model);
+    else
+      workbench.open(options.model, options.samples, options.import);
+    if (isSession && !options.samples.empty())
+      workbench.setSamples(options.samples);
     if (!options.other.empty())
       workbench.compareWith(options.other);
     if (options.steps > 0)
@@ -71,10 +80,11 @@ int run(const Options &options) {
     if (options.smallSteps)
       workbench.seek(*options.smallSteps);
     // Queued, so that the panels have taken their sizes by then.
-    QObject::connect(
-        &workbench, &ui::Workbench::busyChanged, &window,
-        [&] { window.showFirstMatch(QString::fromStdString(options.find)); },
-        static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+    if (!isSession || !options.find.empty())
+      QObject::connect(
+          &workbench, &ui::Workbench::busyChanged, &window,
+          [&] { window.showFirstMatch(QString::fromStdString(options.find)); },
+          static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
   }
   window.show();
   if (!isScreenshot)
@@ -98,7 +108,8 @@ int launch(int argc, char **argv) {
   Options options;
   CLI::App parser("QuantLens: a debugger for neural-network quantization");
   CLI::Option *model = parser.add_option(
-      "model", options.model, "A .tflite, .mlir, .pb or .pbtxt file, or a SavedModel folder");
+      "model", options.model,
+      "A .tflite, .mlir, .pb or .pbtxt file, a SavedModel folder, or a .qlens session");
   app::SampleArguments samples;
   samples.addTo(parser);
   parser
@@ -137,6 +148,8 @@ int launch(int argc, char **argv) {
   options.import.inputs = session::parseNames(inputs);
   options.import.outputs = session::parseNames(outputs);
   options.import.inputShapes = session::parseShapes(shapes);
+  if (session::isSessionFile(options.model) && options.import != formats::ImportOptions())
+    fail("{0}: a session brings its own inputs, outputs and signature", options.model);
 
   if (!hasDisplay()) {
     if (options.screenshot.empty())

@@ -9,66 +9,74 @@ namespace quantlens::ui {
 void Backend::open(const std::filesystem::path &model, const formats::ImportOptions &options,
                    const Job &job) {
   // A folder's name may end in a slash, and the window names the model by its last part.
-  auto opened = std::make_unique<session::Session>(
+  auto opened = std::make_unique<session::Project>(
       model.has_filename() ? model : model.parent_path(), job, options);
   if (!options.signature.empty())
-    opened->setRecipe({.signature = options.signature});
+    opened->session().setRecipe({.signature = options.signature});
   adopt(std::move(opened), job);
 }
 
 void Backend::compareWith(const std::filesystem::path &other, const Job &job) {
   const session::State state = session().state();
   if (narrowing_ < Narrowing::IntegerOps) {
-    auto opened = std::make_unique<session::Session>(other, job);
-    if (narrowingOf(*opened->state().snapshot) > narrowing_) {
-      opened->setRecipe({.signature = state.recipe.signature});
-      opened->setReference(state.model, job);
+    auto opened = std::make_unique<session::Project>(other, job);
+    if (narrowingOf(opened->imported()) > narrowing_) {
+      opened->session().setRecipe({.signature = state.recipe.signature});
+      opened->session().setReference(state.model, job);
       if (!state.samples.empty())
-        opened->setSamples(state.samples, job);
+        opened->session().setSamples(state.samples, job);
       adopt(std::move(opened), job);
       return;
     }
   }
-  session_->setReference(other, job);
+  session().setReference(other, job);
 }
 
-void Backend::adopt(std::unique_ptr<session::Session> opened, const Job &job) {
-  pictures_ = {pictureOf(opened->state(), job)};
-  narrowing_ = pictures_.front()->narrowing();
-  session_ = std::move(opened);
+void Backend::adopt(std::unique_ptr<session::Project> opened, const Job &job) {
+  const session::State state = opened->session().state();
+  pictures_ = {pictureOf(state, job)};
+  narrowing_ =
+      state.current == 0 ? pictures_.front()->narrowing() : narrowingOf(opened->imported());
+  project_ = std::move(opened);
   ++opening_;
-  shownStep_ = 0;
-  shownPosition_.reset();
+  noteShown(state);
 }
 
-session::Session &Backend::session() {
-  if (!session_)
+void Backend::noteShown(const session::State &state) {
+  shownStep_ = state.current;
+  shownPosition_ = state.inside ? std::optional(state.inside->position) : std::nullopt;
+}
+
+session::Project &Backend::project() {
+  if (!project_)
     throw Error("no model is open");
-  return *session_;
+  return *project_;
 }
 
 std::shared_ptr<const Document> Backend::document(const Job &job) {
-  if (!session_)
+  if (!project_)
     return nullptr;
-  session::State state = session_->state();
+  session::State state = session().state();
   std::shared_ptr<const Picture> picture = pictureOf(state, job);
-  shownStep_ = state.current;
-  shownPosition_ = state.inside ? std::optional(state.inside->position) : std::nullopt;
-  return std::make_shared<const Document>(std::move(state), std::move(picture), opening_,
-                                          narrowing_);
+  noteShown(state);
+  auto document =
+      std::make_shared<Document>(std::move(state), std::move(picture), opening_, narrowing_);
+  document->hasUnsavedWork = project_->hasUnsavedWork();
+  document->sessionFile = project_->file();
+  return document;
 }
 
 void Backend::returnToShownStep() {
-  if (!session_)
+  if (!project_)
     return;
-  const session::State state = session_->state();
+  const session::State state = session().state();
   if (shownStep_ >= state.steps.size() || !state.steps[shownStep_].hasRun)
     return;
   // Leaving the step would throw away the replay that is shown.
   if (!shownPosition_ || state.current != shownStep_)
-    session_->goTo(shownStep_);
+    session().goTo(shownStep_);
   if (shownPosition_ && *shownPosition_ <= state.steps[shownStep_].smallStepCount)
-    session_->seek(*shownPosition_);
+    session().seek(*shownPosition_);
 }
 
 std::shared_ptr<const Picture> Backend::pictureOf(const session::State &state, const Job &job) {

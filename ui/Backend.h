@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/session/Session.h"
+#include "core/session/Project.h"
 #include "ui/Document.h"
 
 #include <deque>
@@ -18,7 +18,10 @@ public:
   /// If this throws, the model that was open stays.
   void compareWith(const std::filesystem::path &other, const Job &job);
   /// Throws an Error if no model is open.
-  session::Session &session();
+  session::Project &project();
+  session::Session &session() { return project().session(); }
+  /// Takes the place of the open model, unless this throws.
+  void adopt(std::unique_ptr<session::Project> opened, const Job &job);
 
   /// The session's current step, laid out; null if no model is open.
   std::shared_ptr<const Document> document(const Job &job);
@@ -26,10 +29,10 @@ public:
   void returnToShownStep();
 
 private:
-  void adopt(std::unique_ptr<session::Session> opened, const Job &job);
+  void noteShown(const session::State &state);
   std::shared_ptr<const Picture> pictureOf(const session::State &state, const Job &job);
 
-  std::unique_ptr<session::Session> session_;
+  std::unique_ptr<session::Project> project_;
   int opening_ = 0;
   /// Of the model as its file has it.
   Narrowing narrowing_ = Narrowing::None;

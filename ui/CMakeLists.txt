@@ -22,16 +22,20 @@ quantlens_library(ui
     Picture.cpp
     SamplePreview.cpp
     SamplesDialog.cpp
+    ReloadBar.cpp
     RepairCommands.cpp
     SearchBox.cpp
+    SessionCommands.cpp
     StartPage.cpp
     StepBar.cpp
     Style.cpp
     SummaryBar.cpp
     TuneDialog.cpp
     ViewCommands.cpp
+    UserState.cpp
     Workbench.cpp
     WorkbenchDiagnosis.cpp
+    WorkbenchSessions.cpp
     graph/Camera.cpp
     graph/GraphPane.cpp
     graph/GraphView.cpp

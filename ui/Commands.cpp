@@ -1,5 +1,6 @@
 #include "ui/Commands.h"
 
+#include "core/session/SessionFile.h"
 #include "ui/ImportDialog.h"
 #include "ui/PassDialog.h"
 #include "ui/SamplesDialog.h"
@@ -31,14 +32,19 @@ bool holdsSamples(const QFileInfo &file) {
 
 } // namespace
 
-Commands::Commands(Workbench &workbench, QWidget *window)
-    : workbench_(workbench), window_(window), folder_(QDir::currentPath()) {
+Commands::Commands(Workbench &workbench, QWidget *window, QString samplesFolder, Guard guard)
+    : workbench_(workbench), window_(window), guard_(std::move(guard)),
+      folder_(QDir::currentPath()), samplesFolder_(std::move(samplesFolder)) {
   actions_ = {
-      .open = makeAction(
-          window, "open", "&Open…", "Open a TensorFlow Lite, TensorFlow or MLIR model", "Ctrl+O",
-          [this] {
-            askForModel("Open a model", [this](const auto &model) { workbench_.open(model); });
-          }),
+      .open = makeAction(window, "open", "&Open…", "Open a model or a session", "Ctrl+O",
+                         [this] {
+                           askForFile("Open a model or a session",
+                                      {"Models and sessions (*.tflite *.mlir *.pb *.pbtxt *.qlens)",
+                                       "All files (*)"},
+                                      [this](const QString &path) {
+                                        replaceModel([this, path] { open(path); });
+                                      });
+                         }),
       .openFolder =
           makeAction(window, "open-folder", "Open a Saved&Model…", "Open a SavedModel folder",
                      "Ctrl+Alt+O", [this] { askForSavedModel(); }),
@@ -86,23 +92,50 @@ void Commands::followModel(const Document *previous) {
   if (previous && previous->opening == document.opening)
     return;
   importOptions_ = document.state.importOptions;
-  const QString folder = QFileInfo(toQt(document.state.model)).absolutePath();
-  const bool isBuiltIn = unpacked_ && folder == unpacked_->path();
-  if (!isBuiltIn)
-    folder_ = folder;
+  const bool hasFile = !document.sessionFile.empty();
+  if (hasFile || !isBuiltIn(document.state.model))
+    folder_ = QFileInfo(toQt(hasFile ? document.sessionFile : document.state.model)).absolutePath();
+}
+
+void Commands::replaceSamples(const samples::Source &samples, const std::function<void()> &then) {
+  const auto replace = [=, this] {
+    workbench_.setSamples(samples);
+    then();
+  };
+  if (workbench_.document() && workbench_.document()->state.tuning)
+    guard_(replace);
+  else
+    replace();
+}
+
+bool Commands::isBuiltIn(const std::filesystem::path &model) const {
+  return QFileInfo(toQt(model)).absolutePath() == samplesFolder_;
+}
+
+void Commands::open(const QString &path) {
+  if (session::isSessionFile(toPath(path)))
+    workbench_.openSession(toPath(path));
+  else
+    workbench_.open(modelAt(path));
 }
 
 void Commands::openBuiltIn(const BuiltInSample &sample) {
-  if (!unpacked_)
-    unpacked_.emplace();
+  replaceModel([this, &sample] { unpackAndOpen(sample); });
+}
+
+void Commands::unpackAndOpen(const BuiltInSample &sample) {
+  if (samplesFolder_.isEmpty() || !QDir().mkpath(samplesFolder_))
+    samplesFolder_ = temporary_.emplace().path();
+  if (samplesFolder_.isEmpty()) {
+    Q_EMIT workbench_.failed("cannot unpack the sample: " + temporary_->errorString());
+    return;
+  }
   const auto unpack = [&](const QString &name) {
-    QFile::copy(":/samples/" + name, unpacked_->filePath(name));
-    return toPath(unpacked_->filePath(name));
+    const QString path = QDir(samplesFolder_).filePath(name);
+    QFile::copy(":/samples/" + name, path);
+    return toPath(path);
   };
-  if (unpacked_->isValid())
-    workbench_.open(unpack(sample.file), {unpack("digits.npz")});
-  else
-    Q_EMIT workbench_.failed("cannot unpack the sample: " + unpacked_->errorString());
+  workbench_.open(unpack(sample.file), {unpack("digits.npz")});
 }
 
 void Commands::openFiles(const QStringList &paths) {
@@ -113,15 +146,23 @@ void Commands::openFiles(const QStringList &paths) {
       samples = path;
     else
       models.append(path);
-  if (!models.isEmpty())
-    workbench_.open(modelAt(models.front()));
-  if (models.size() > 1)
-    workbench_.compareWith(modelAt(models.back()));
-  // A folder leaves things to choose and to look over.
-  if (QFileInfo(samples).isDir())
-    openSamplesDialog({toPath(samples)}, [] {});
-  else if (!samples.isEmpty())
-    workbench_.setSamples({toPath(samples)});
+  const auto openAll = [=, this] {
+    if (!models.isEmpty())
+      open(models.front());
+    if (models.size() > 1)
+      workbench_.compareWith(modelAt(models.back()));
+    // A folder leaves things to choose and to look over.
+    if (QFileInfo(samples).isDir())
+      openSamplesDialog({toPath(samples)}, [] {});
+    else if (!samples.isEmpty() && models.isEmpty())
+      replaceSamples({toPath(samples)});
+    else if (!samples.isEmpty())
+      workbench_.setSamples({toPath(samples)});
+  };
+  if (models.isEmpty())
+    openAll();
+  else
+    replaceModel(openAll);
 }
 
 void Commands::goTo(size_t step) {
@@ -170,8 +211,9 @@ void Commands::askWhereToSave(const QString &title, const QString &stem, const Q
 }
 
 void Commands::askForSavedModel() {
-  QFileDialog *dialog = fileDialog("Open a SavedModel folder", {},
-                                   [this](const QString &path) { workbench_.open(toPath(path)); });
+  QFileDialog *dialog = fileDialog("Open a SavedModel folder", {}, [this](const QString &path) {
+    replaceModel([this, path] { open(path); });
+  });
   dialog->setFileMode(QFileDialog::Directory);
   dialog->open();
 }
@@ -183,7 +225,7 @@ void Commands::askForImportOptions() {
   connect(dialog, &QDialog::accepted, this,
           [this, dialog, model = state.model, samples = state.samples] {
             importOptions_ = dialog->options();
-            workbench_.open(model, samples, importOptions_);
+            replaceModel([=, this] { workbench_.open(model, samples, importOptions_); });
           });
   dialog->open();
 }
@@ -197,10 +239,8 @@ void Commands::openSamplesDialog(const samples::Source &initial,
   workbench_.requestSampleInputs([=, this](std::vector<samples::SignatureInputs> inputs) {
     auto *dialog = new SamplesDialog(std::move(inputs), initial, folder_, window_);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, this, [=, this] {
-      workbench_.setSamples(dialog->source());
-      then();
-    });
+    connect(dialog, &QDialog::accepted, this,
+            [=, this] { replaceSamples(dialog->source(), then); });
     dialog->open();
   });
 }

@@ -49,14 +49,23 @@ public:
     QAction *cancel;
   };
 
-  Commands(Workbench &workbench, QWidget *window);
+  /// Calls its argument unless the user would rather keep the model that is open.
+  using Guard = std::function<void(const std::function<void()> &)>;
+
+  /// Built-in samples are copied to `samplesFolder`, or to a temporary one if that is empty.
+  Commands(Workbench &workbench, QWidget *window, QString samplesFolder, Guard guard);
 
   const Actions &actions() const { return actions_; }
 
+  /// For each request that may put another model in the place of the open one.
+  void replaceModel(const std::function<void()> &request) { guard_(request); }
+  /// Asks first if that would drop a tuning that is not saved.
+  void replaceSamples(const samples::Source &samples, const std::function<void()> &then = [] {});
+  bool isBuiltIn(const std::filesystem::path &model) const;
   /// With its samples.
   void openBuiltIn(const BuiltInSample &sample);
-  /// Takes each file for a model or for samples by its extension, and a folder by what it holds.
-  /// Two models are compared.
+  /// Takes each file for a model, a session or samples by its extension, and a folder by what it
+  /// holds. Two models are compared.
   void openFiles(const QStringList &paths);
   /// Asks for samples first if the way there needs them.
   void goTo(size_t step);
@@ -76,6 +85,8 @@ public:
 
 private:
   void updateActions();
+  void open(const QString &path);
+  void unpackAndOpen(const BuiltInSample &sample);
   /// File dialogs start in the folder of a newly opened model.
   void followModel(const Document *previous);
   QFileDialog *fileDialog(const QString &title, const QStringList &filters,
@@ -89,12 +100,14 @@ private:
 
   Workbench &workbench_;
   QWidget *window_;
+  Guard guard_;
   Actions actions_{};
   QString folder_;
   /// As last tried on the open model, so that one wrong name does not cost all the typing.
   formats::ImportOptions importOptions_;
   /// The session reads files, so built-in samples are copied here.
-  std::optional<QTemporaryDir> unpacked_;
+  QString samplesFolder_;
+  std::optional<QTemporaryDir> temporary_;
 };
 
 } // namespace quantlens::ui

@@ -27,6 +27,10 @@ struct Document {
   int opening = 0;
   /// Its file has integer ops, so there is no float model to quantize anew.
   bool cameQuantized = false;
+  /// It has edits, fixes or a tuning that are neither saved nor exported.
+  bool hasUnsavedWork = false;
+  /// Empty if the session has no file.
+  std::filesystem::path sessionFile;
   /// Set if the state has a propagation.
   std::optional<drawing::StateMap> states;
   /// The nodes that the small step touched, its main op first. Where it only erased, the nodes

@@ -3,6 +3,7 @@
 #include "core/support/Text.h"
 #include "ui/ActivityBar.h"
 #include "ui/MessageBar.h"
+#include "ui/ReloadBar.h"
 #include "ui/SearchBox.h"
 #include "ui/StartPage.h"
 #include "ui/StepBar.h"
@@ -17,6 +18,7 @@
 #include "ui/panels/TableTabs.h"
 
 #include <QBoxLayout>
+#include <QCloseEvent>
 #include <QComboBox>
 #include <QDockWidget>
 #include <QDropEvent>
@@ -40,13 +42,15 @@ QStringList localFilesOf(const QDropEvent &event) {
 
 } // namespace
 
-MainWindow::MainWindow()
-    : commands_(workbench_, this), debug_(workbench_, commands_, this),
-      measure_(workbench_, commands_, this), repair_(workbench_, commands_, this),
+MainWindow::MainWindow(const QString &stateFolder)
+    : user_(stateFolder), commands_(workbench_, this, user_.samplesFolder(),
+                                    [this](const auto &then) { sessions_.keepingWork(then); }),
+      debug_(workbench_, commands_, this), measure_(workbench_, commands_, this),
+      repair_(workbench_, commands_, this), sessions_(workbench_, commands_, user_, this),
       inspector_(new InspectorTabs(workbench_, commands_, repair_)),
       summaryBar_(
           new SummaryBar(workbench_, commands_, measure_, [this] { inspector_->showError(); })),
-      startPage_(new StartPage(commands_)), graph_(new GraphPane(workbench_)),
+      startPage_(new StartPage(workbench_, commands_, user_)), graph_(new GraphPane(workbench_)),
       search_(new SearchBox(workbench_)), summary_(plainLabel({}, "faint")) {
   setWindowTitle("QuantLens");
   setAcceptDrops(true);
@@ -59,11 +63,13 @@ MainWindow::MainWindow()
   layout->addWidget(graph_, 1);
   // Below the graph, so that nothing moves when they come or go.
   layout->addWidget(new StepBar(workbench_, debug_, commands_.actions().step));
+  layout->addWidget(new ReloadBar(workbench_, sessions_.actions().reload));
   layout->addWidget(new MessageBar(workbench_));
   setCentralWidget(centre);
   summaryBar_->hide();
   graph_->hide();
 
+  sessions_.follow(graph_->view());
   addDocks();
   addToolBar();
   addMenus();
@@ -117,6 +123,7 @@ void MainWindow::addDocks() {
 void MainWindow::addToolBar() {
   const Commands::Actions &actions = commands_.actions();
   QToolBar *bar = QMainWindow::addToolBar("Toolbar");
+  bar->setObjectName("toolBar");
   bar->setMovable(false);
   bar->toggleViewAction()->setVisible(false);
   bar->setIconSize({20, 20});
@@ -173,10 +180,13 @@ void MainWindow::addMenus() {
   const RepairCommands::Actions &repair = repair_.actions();
   QMenu *file = menuBar()->addMenu("&File");
   file->addActions({actions.open, actions.openFolder});
+  sessions_.addRecentMenu(*file);
   QMenu *builtIn = file->addMenu("Open a &built-in sample");
   for (const BuiltInSample &sample : builtInSamples)
     builtIn->addAction(sample.title, this, [this, &sample] { commands_.openBuiltIn(sample); });
-  file->addAction(actions.importOptions);
+  file->addActions({sessions_.actions().reload, actions.importOptions});
+  file->addSeparator();
+  file->addActions({sessions_.actions().save, sessions_.actions().saveAs});
   file->addSeparator();
   file->addActions({actions.samples, measure.randomInputs, measure.compare, measure.dropReference});
   file->addSeparator();
@@ -234,16 +244,39 @@ void MainWindow::showDocument(const Document *previous) {
     }
     resizeDocks(docks_.first(2), {250, std::clamp(width() * 22 / 100, 300, 380)}, Qt::Horizontal);
     resizeDocks(docks_.last(1), {std::clamp(height() * 31 / 100, 200, 320)}, Qt::Vertical);
+    restoreState(user_.value("docks").toByteArray());
     graph_->view().setFocus();
   }
-  const session::State &state = workbench_.document()->state;
+  const Document &document = *workbench_.document();
+  const session::State &state = document.state;
   const snapshot::Totals &totals = state.snapshot->totals;
   const QString name = toQt(state.model.filename());
-  setWindowTitle(name + " – QuantLens");
+  setWindowTitle((document.sessionFile.empty() ? name : toQt(document.sessionFile.filename())) +
+                 (document.hasUnsavedWork ? " •" : "") + " – QuantLens");
   summary_->setText(QStringList{name, toQt(state.steps[state.current].title),
                                 toQt(formatCount(totals.ops, "op")),
                                 toQt(formatByteCount(totals.constantBytes)) + " of constants"}
                         .join("  ·  "));
+}
+
+bool MainWindow::restorePlace() {
+  return restoreGeometry(user_.value("geometry").toByteArray());
+}
+
+void MainWindow::closeEvent(QCloseEvent *event) {
+  const Document *document = workbench_.document().get();
+  if (document && document->hasUnsavedWork && !mayClose_) {
+    event->ignore();
+    sessions_.keepingWork([this] {
+      mayClose_ = true;
+      close();
+    });
+    return;
+  }
+  user_.setValue("geometry", saveGeometry());
+  // The start page hides all docks.
+  if (document)
+    user_.setValue("docks", saveState());
 }
 
 void MainWindow::resizeEvent(QResizeEvent *event) {

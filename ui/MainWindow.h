@@ -4,6 +4,8 @@
 #include "ui/DebugCommands.h"
 #include "ui/MeasureCommands.h"
 #include "ui/RepairCommands.h"
+#include "ui/SessionCommands.h"
+#include "ui/UserState.h"
 #include "ui/Workbench.h"
 
 #include <QMainWindow>
@@ -20,7 +22,8 @@ class StartPage;
 /// Arranges the panels around one workbench.
 class MainWindow : public QMainWindow {
 public:
-  MainWindow();
+  /// Habits and autosaves are kept in `stateFolder`; nowhere if that is empty.
+  explicit MainWindow(const QString &stateFolder = {});
   ~MainWindow() override;
 
   Workbench &workbench() { return workbench_; }
@@ -28,7 +31,11 @@ public:
   /// match of `text`, if there is one.
   void showFirstMatch(const QString &text);
 
+  /// Returns whether there was a size and place to go back to.
+  bool restorePlace();
+
 protected:
+  void closeEvent(QCloseEvent *event) override;
   void resizeEvent(QResizeEvent *event) override;
   void dragEnterEvent(QDragEnterEvent *event) override;
   void dropEvent(QDropEvent *event) override;
@@ -40,11 +47,14 @@ private:
   void addMenus();
   void showDocument(const Document *previous);
 
+  /// Before the workbench, so that the autosave is removed only once the worker has ended.
+  UserState user_;
   Workbench workbench_;
   Commands commands_;
   DebugCommands debug_;
   MeasureCommands measure_;
   RepairCommands repair_;
+  SessionCommands sessions_;
   InspectorTabs *inspector_;
   QWidget *summaryBar_;
   StartPage *startPage_;
@@ -52,6 +62,7 @@ private:
   SearchBox *search_;
   QLabel *summary_;
   QList<QDockWidget *> docks_;
+  bool mayClose_ = false;
 };
 
 } // namespace quantlens::ui

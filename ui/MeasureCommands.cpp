@@ -29,7 +29,7 @@ MeasureCommands::MeasureCommands(Workbench &workbench, Commands &commands, QWidg
       .randomInputs = makeAction(
           window, "random", "Use ra&ndom inputs",
           "Random inputs find gross faults, but say little about accuracy on real data", "",
-          [this] { workbench_.setSamples({.randomCount = samples::usualRandomCount}); }),
+          [this] { commands_.replaceSamples({.randomCount = samples::usualRandomCount}); }),
       .exportReport = makeAction(window, "report", "Export the &report…",
                                  "Save the error figures as HTML, CSV or JSON", "",
                                  [this] { askForReportPath(); }),
@@ -49,7 +49,14 @@ void MeasureCommands::updateActions() {
 void MeasureCommands::askForOtherModel() {
   const bool isQuantized = workbench_.document()->isFullyQuantized();
   commands_.askForModel(isQuantized ? "Choose the float model" : "Choose the quantized model",
-                        [this](const auto &other) { workbench_.compareWith(other); });
+                        [this](const auto &other) {
+                          const auto compare = [this, other] { workbench_.compareWith(other); };
+                          // A float model gives way to the quantized one.
+                          if (workbench_.document()->cameQuantized)
+                            compare();
+                          else
+                            commands_.replaceModel(compare);
+                        });
 }
 
 void MeasureCommands::askForReportPath() {

@@ -30,6 +30,8 @@ MessageBar::MessageBar(Workbench &workbench) : label_(plainLabel()) {
   connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
   connect(&workbench, &Workbench::failed, this,
           [this](const QString &message) { announce(message, true); });
+  connect(&workbench, &Workbench::warned, this,
+          [this](const QString &message) { announce(message, true); });
   connect(&workbench, &Workbench::noticed, this,
           [this](const QString &message) { announce(message, false); });
   connect(&workbench, &Workbench::busyChanged, this, [this](bool isBusy) {

@@ -186,7 +186,7 @@ void Workbench::runPasses(const std::string &pipeline) {
 
 void Workbench::exportModel(const std::filesystem::path &path, bool acceptLosses) {
   submit("Exporting", [this, path, acceptLosses](const Job &job) {
-    backend_.session().exportModel(path, acceptLosses, job);
+    backend_.project().exportModel(path, acceptLosses, job);
     onUiThread([this, path] { Q_EMIT noticed("Exported " + toQt(path)); });
   });
 }

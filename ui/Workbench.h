@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/session/SavedSession.h"
 #include "ui/Backend.h"
 #include "ui/Chores.h"
 #include "ui/Explanation.h"
@@ -77,6 +78,19 @@ public:
   /// Cancels all earlier requests. `samples` may be empty.
   void open(const std::filesystem::path &model, const samples::Source &samples = {},
             const formats::ImportOptions &options = {});
+  /// These three cancel all earlier requests too, and end with `viewRestored`.
+  void openSession(const std::filesystem::path &file);
+  /// Opens the autosave that a crash left, and moves it to `ownAutosave`.
+  void recover(const std::filesystem::path &file, const std::filesystem::path &ownAutosave);
+  /// Reads the model's file again, and does the same work on it.
+  void reload();
+  /// The target, the selection and the colouring.
+  session::View view() const;
+  /// Calls `then` only if it was written.
+  void saveSession(const std::filesystem::path &file, const session::View &view,
+                   const std::function<void()> &then);
+  /// Without making the window busy.
+  void autosave(const std::filesystem::path &file, const session::View &view);
   void setSamples(const samples::Source &samples);
   /// Calls `use` on the window's thread with what the model's signatures take.
   void requestSampleInputs(std::function<void(std::vector<samples::SignatureInputs>)> use);
@@ -121,11 +135,15 @@ Q_SIGNALS:
   /// Also after each `documentChanged`.
   void diagnosisChanged();
   void colouringChanged();
+  /// The target, the selection and the colouring are already as `view` has them.
+  void viewRestored(const quantlens::session::View &view);
   void busyChanged(bool isBusy);
   /// `total` is 0 where the amount of work is unknown.
   void progressed(const QString &activity, size_t done, size_t total);
   void choreProgressed(const QString &activity, size_t done, size_t total);
   void failed(const QString &message);
+  /// Something was left undone, but the request went on.
+  void warned(const QString &message);
   /// An outcome that the document does not show.
   void noticed(const QString &message);
   void listingReady(const std::shared_ptr<const quantlens::session::IrListing> &listing);
@@ -136,6 +154,9 @@ private:
   /// Runs `question` on the worker without making the window busy, if the session is then still at
   /// the document's snapshot. It replaces the question that `stop` was last used for.
   void ask(std::stop_source &stop, Request question);
+  /// On the worker: shows `project` with `view`, and tells its remarks.
+  void adopt(std::unique_ptr<session::Project> project, const session::View &view, const Job &job);
+  void restore(const session::View &view);
   void requestExplanation();
   void startChore();
   void planDiagnosis();

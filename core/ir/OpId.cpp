@@ -1,6 +1,8 @@
 #include "core/ir/OpId.h"
 
 #include "core/ir/ContextState.h"
+#include "core/ir/IdList.h"
+#include "core/support/Error.h"
 
 #include <llvm/ADT/BitVector.h>
 
@@ -43,6 +45,36 @@ void assignIds(ModuleOp module) {
       const bool isReturn = op.hasTrait<OpTrait::IsTerminator>();
       op.setLoc(unique(op.getLoc(), isReturn ? std::max(op.getNumOperands(), 1U) : 1));
     }
+  });
+}
+
+/// Calls `visit` with each argument and each op.
+static void forEachIdHolder(ModuleOp module, auto visit) {
+  module.walk<WalkOrder::PreOrder>([&](Block *block) {
+    for (BlockArgument argument : block->getArguments())
+      visit(argument);
+    for (Operation &op : *block)
+      visit(op);
+  });
+}
+
+std::vector<uint64_t> listIds(ModuleOp module) {
+  std::vector<uint64_t> ids;
+  forEachIdHolder(module, [&](auto &holder) {
+    const OpId id = idOf(holder.getLoc());
+    ids.push_back(uint64_t{id.origin} << 32 | id.self);
+  });
+  return ids;
+}
+
+void restoreIds(ModuleOp module, ArrayRef<uint64_t> ids) {
+  // Tables are sized by the largest id.
+  constexpr uint32_t largestId = 1 << 26;
+  if (ids.size() != listIds(module).size() ||
+      llvm::any_of(ids, [](uint64_t bits) { return static_cast<uint32_t>(bits) > largestId; }))
+    fail("its ids do not fit its ops");
+  forEachIdHolder(module, [&](auto &holder) {
+    holder.setLoc(OpaqueLoc::get(ids.consume_front(), TypeID::get<OpId>(), holder.getLoc()));
   });
 }
 

@@ -104,59 +104,64 @@ std::string ruleText(const Rule &rule, const std::string &subject) {
 
 } // namespace
 
+Recipe recipeFrom(const json::Value &value) {
+  checkVersion(value);
+  const JsonFields fields(value, {"version", "mode", "io", "weight_bits", "per_tensor", "ranges",
+                                  "percentile", "signature", "rules"});
+  Recipe recipe;
+  recipe.mode = choiceIn(fields, "mode", recipe.mode);
+  recipe.io = choiceIn(fields, "io", recipe.io);
+  recipe.weightBits = static_cast<int>(
+      std::clamp<int64_t>(fields.get<int64_t>("weight_bits", recipe.weightBits), INT_MIN, INT_MAX));
+  recipe.perTensor = fields.get<bool>("per_tensor", recipe.perTensor);
+  recipe.ranges = choiceIn(fields, "ranges",
+                           fields.find("percentile") ? RangeMethod::Percentile : recipe.ranges);
+  recipe.percentile = fields.get<double>("percentile", recipe.percentile);
+  if (fields.find("percentile") && recipe.ranges != RangeMethod::Percentile)
+    fail("a percentile is of no use with {0} ranges", nameOf(recipe.ranges));
+  recipe.signature = fields.get<std::string>("signature", recipe.signature);
+  if (const json::Value *rules = fields.find("rules"))
+    recipe.rules = readRules(*rules);
+  validate(recipe);
+  return recipe;
+}
+
 Recipe readRecipe(const std::filesystem::path &path) {
   const Bytes file = readFile(path);
-  return concerning(path.string(), [&] {
-    const json::Value value = parseJson(textOf(file));
-    checkVersion(value);
-    const JsonFields fields(value, {"version", "mode", "io", "weight_bits", "per_tensor", "ranges",
-                                    "percentile", "signature", "rules"});
-    Recipe recipe;
-    recipe.mode = choiceIn(fields, "mode", recipe.mode);
-    recipe.io = choiceIn(fields, "io", recipe.io);
-    recipe.weightBits = static_cast<int>(std::clamp<int64_t>(
-        fields.get<int64_t>("weight_bits", recipe.weightBits), INT_MIN, INT_MAX));
-    recipe.perTensor = fields.get<bool>("per_tensor", recipe.perTensor);
-    recipe.ranges = choiceIn(fields, "ranges",
-                             fields.find("percentile") ? RangeMethod::Percentile : recipe.ranges);
-    recipe.percentile = fields.get<double>("percentile", recipe.percentile);
-    if (fields.find("percentile") && recipe.ranges != RangeMethod::Percentile)
-      fail("a percentile is of no use with {0} ranges", nameOf(recipe.ranges));
-    recipe.signature = fields.get<std::string>("signature", recipe.signature);
-    if (const json::Value *rules = fields.find("rules"))
-      recipe.rules = readRules(*rules);
-    validate(recipe);
-    return recipe;
+  return concerning(path.string(), [&] { return recipeFrom(parseJson(textOf(file))); });
+}
+
+std::string formatRecipe(const Recipe &recipe) {
+  std::string result;
+  llvm::raw_string_ostream out(result);
+  json::OStream stream(out, /*IndentSize=*/2);
+  auto raw = [&](StringRef key, const std::string &text) {
+    stream.attributeBegin(key);
+    stream.rawValue(text);
+    stream.attributeEnd();
+  };
+  stream.object([&] {
+    stream.attribute("version", formatVersion);
+    raw("mode", stringText(nameOf(recipe.mode)));
+    raw("io", stringText(nameOf(recipe.io)));
+    stream.attribute("weight_bits", recipe.weightBits);
+    stream.attribute("per_tensor", recipe.perTensor);
+    raw("ranges", stringText(nameOf(recipe.ranges)));
+    if (recipe.ranges == RangeMethod::Percentile)
+      raw("percentile", numberText(recipe.percentile));
+    if (!recipe.signature.empty())
+      raw("signature", stringText(recipe.signature));
+    stream.attributeArray("rules", [&] {
+      for (const Rule &rule : recipe.rules)
+        stream.rawValue(ruleText(rule, stringText(rule.text)));
+    });
   });
+  return result;
 }
 
 void writeRecipe(const Recipe &recipe, const std::filesystem::path &path) {
   validate(recipe);
-  writeFileAtomically(path, [&](llvm::raw_ostream &out) {
-    json::OStream stream(out, /*IndentSize=*/2);
-    auto raw = [&](StringRef key, const std::string &text) {
-      stream.attributeBegin(key);
-      stream.rawValue(text);
-      stream.attributeEnd();
-    };
-    stream.object([&] {
-      stream.attribute("version", formatVersion);
-      raw("mode", stringText(nameOf(recipe.mode)));
-      raw("io", stringText(nameOf(recipe.io)));
-      stream.attribute("weight_bits", recipe.weightBits);
-      stream.attribute("per_tensor", recipe.perTensor);
-      raw("ranges", stringText(nameOf(recipe.ranges)));
-      if (recipe.ranges == RangeMethod::Percentile)
-        raw("percentile", numberText(recipe.percentile));
-      if (!recipe.signature.empty())
-        raw("signature", stringText(recipe.signature));
-      stream.attributeArray("rules", [&] {
-        for (const Rule &rule : recipe.rules)
-          stream.rawValue(ruleText(rule, stringText(rule.text)));
-      });
-    });
-    out << '\n';
-  });
+  writeFileAtomically(path, [&](llvm::raw_ostream &out) { out << formatRecipe(recipe) << '\n'; });
 }
 
 std::string formatRules(std::span<const Rule> rules) {

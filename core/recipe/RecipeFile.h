@@ -6,12 +6,20 @@
 #include <span>
 #include <string_view>
 
+namespace llvm::json {
+class Value;
+} // namespace llvm::json
+
 namespace quantlens::recipe {
 
 /// Throws an Error that names the file, the place in it and the fault.
 Recipe readRecipe(const std::filesystem::path &path);
 /// Atomically.
 void writeRecipe(const Recipe &recipe, const std::filesystem::path &path);
+
+/// The same, for a recipe within another file.
+Recipe recipeFrom(const llvm::json::Value &value);
+std::string formatRecipe(const Recipe &recipe);
 
 /// A recipe's list of rules as one line of JSON that can stand in a pass's option.
 std::string formatRules(std::span<const Rule> rules);

@@ -5,14 +5,18 @@ quantlens_library(session
     ListIr.cpp
     Measurements.cpp
     PackedOptions.cpp
+    ModelFiles.cpp
     PassCatalog.cpp
     PassRunner.cpp
+    Project.cpp
     Properties.cpp
     Session.cpp
     SessionCompare.cpp
     SessionEdits.cpp
+    SessionFile.cpp
     SessionFindings.cpp
     SessionSamples.cpp
+    SessionSteps.cpp
     SessionTuning.cpp
     SessionWeights.cpp
     Stages.cpp

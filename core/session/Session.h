@@ -30,6 +30,9 @@ struct Weights;
 
 namespace quantlens::session {
 
+struct SavedStep;
+struct Work;
+
 /// One open model and the history of its steps: the one door for the window and the command line.
 ///
 /// One thread at a time may use it. A call that throws (Error, Cancelled) leaves it as it was.
@@ -125,6 +128,16 @@ public:
   /// Returns a sentence for each op that could not be executed, whose dependents are missing too.
   std::vector<std::string> writeOutputs(const std::filesystem::path &npz, bool allTensors,
                                         const Job &job = {});
+
+  Work work() const;
+  /// Whether the current step's model shows all of `work`.
+  bool showsAllWork() const;
+  /// The steps that have run, after the import.
+  std::vector<SavedStep> savedSteps() const;
+  /// Takes a saved recipe, whose rules may name what only its steps will bring.
+  void restoreRecipe(const recipe::Recipe &recipe);
+  /// Runs a saved step after the current one.
+  void restoreStep(const SavedStep &step, const Job &job = {});
 
 private:
   struct Impl;

@@ -12,6 +12,7 @@ quantlens_test(ui OWN_MAIN
     PipelineTest.cpp
     RepairTest.cpp
     SamplesDialogTest.cpp
+    SessionTest.cpp
     TensorFlowTest.cpp
     WindowFixture.cpp
   LIBRARIES quantlens_ui Qt6::Test)

@@ -84,6 +84,9 @@ FindingsPanel::FindingsPanel(Workbench &workbench, RepairCommands &repair)
 
   connect(target, &QComboBox::activated, this,
           [this](int index) { workbench_.setTarget(commonTargets()[index]); });
+  connect(&workbench, &Workbench::viewRestored, target, [target](const session::View &view) {
+    target->setCurrentIndex(target->findText(toQt(titleOf(view.target))));
+  });
   connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
           [this](const QModelIndex &current) { showRow(current.row()); });
   connect(&workbench, &Workbench::diagnosisChanged, this, &FindingsPanel::showDiagnosis);

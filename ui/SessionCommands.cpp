@@ -1,0 +1,147 @@
+#include "ui/SessionCommands.h"
+
+#include "ui/Commands.h"
+#include "ui/Strings.h"
+#include "ui/Style.h"
+#include "ui/UserState.h"
+#include "ui/Workbench.h"
+#include "ui/graph/GraphView.h"
+
+#include <QDir>
+#include <QMenu>
+#include <QMessageBox>
+#include <QPushButton>
+
+namespace quantlens::ui {
+
+SessionCommands::SessionCommands(Workbench &workbench, Commands &commands, UserState &user,
+                                 QWidget *window)
+    : workbench_(workbench), commands_(commands), user_(user), window_(window) {
+  actions_ = {
+      .save = makeAction(window, "save", "Sa&ve session", "Save the steps, the recipe and the view",
+                         "Ctrl+S", [this] { save([] {}); }),
+      .saveAs =
+          makeAction(window, "save-as", "Save session &as…", "Save the session under another name",
+                     "Ctrl+Alt+S", [this] { saveAs([] {}); }),
+      .reload = makeAction(window, "reload", "Re&load the model",
+                           "Read the model again, and keep the samples, recipe and steps", "Ctrl+R",
+                           [this] { reload(); }),
+  };
+  for (QAction *action : {actions_.save, actions_.saveAs, actions_.reload}) {
+    action->setEnabled(false);
+    connect(&workbench, &Workbench::documentChanged, action,
+            [action] { action->setEnabled(true); });
+  }
+}
+
+void SessionCommands::follow(GraphView &graph) {
+  graph_ = &graph;
+  // After the graph's own connection, so that its camera is for the new document.
+  connect(&workbench_, &Workbench::documentChanged, this, &SessionCommands::showDocument);
+  connect(&workbench_, &Workbench::viewRestored, this, [this](const session::View &view) {
+    // Queued, so that the panels have taken their sizes by then.
+    QMetaObject::invokeMethod(this, [this, view] { restoreCamera(view); }, Qt::QueuedConnection);
+  });
+}
+
+void SessionCommands::showDocument(const Document *previous) {
+  const Document &document = *workbench_.document();
+  if (!previous || previous->opening != document.opening ||
+      previous->sessionFile != document.sessionFile) {
+    if (!document.sessionFile.empty())
+      user_.addRecentFile(toQt(document.sessionFile));
+    else if (!commands_.isBuiltIn(document.state.model))
+      user_.addRecentFile(toQt(document.state.model));
+  }
+  if (!user_.autosaveFile().isEmpty())
+    workbench_.autosave(toPath(user_.autosaveFile()), view());
+}
+
+void SessionCommands::addRecentMenu(QMenu &parent) {
+  QMenu *menu = parent.addMenu("Open &recent");
+  menu->setObjectName("recentMenu");
+  menu->setToolTipsVisible(true);
+  connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+    menu->clear();
+    const QStringList paths = user_.recentFiles();
+    for (const QString &path : paths) {
+      const QFileInfo file(path);
+      QString text = file.fileName() + "  –  " + file.dir().dirName();
+      menu->addAction(text.replace("&", "&&"), this, [this, path] { commands_.openFiles({path}); })
+          ->setToolTip(plainToolTip(path));
+    }
+    menu->addSeparator();
+    menu->addAction("&Clear the list", this, [this] { user_.clearRecentFiles(); })
+        ->setEnabled(!paths.isEmpty());
+  });
+}
+
+session::View SessionCommands::view() const {
+  session::View view = workbench_.view();
+  const Camera &camera = graph_->camera();
+  const layout::Point middle = camera.toScene(camera.screenCentre());
+  if (graph_->scene())
+    view.camera = {static_cast<size_t>(graph_->graphIndex()), middle.x, middle.y, camera.zoom()};
+  return view;
+}
+
+void SessionCommands::restoreCamera(const session::View &view) {
+  if (!view.camera || view.camera->graph >= workbench_.document()->state.snapshot->graphs.size())
+    return;
+  graph_->showGraph(static_cast<snapshot::Index>(view.camera->graph));
+  graph_->zoomBy(view.camera->zoom / graph_->camera().zoom());
+  graph_->centreOn({view.camera->x, view.camera->y});
+}
+
+void SessionCommands::save(const std::function<void()> &then) {
+  if (const std::filesystem::path &file = workbench_.document()->sessionFile; !file.empty())
+    workbench_.saveSession(file, view(), then);
+  else
+    saveAs(then);
+}
+
+void SessionCommands::saveAs(const std::function<void()> &then) {
+  const Document &document = *workbench_.document();
+  commands_.askWhereToSave(
+      "Save the session",
+      toQt((document.sessionFile.empty() ? document.state.model : document.sessionFile).stem()),
+      {"QuantLens sessions (*.qlens)"},
+      [this, then](const QString &path) { workbench_.saveSession(toPath(path), view(), then); });
+}
+
+void SessionCommands::reload() {
+  // All else is carried over.
+  if (workbench_.document()->state.tuning)
+    keepingWork([this] { workbench_.reload(); });
+  else
+    workbench_.reload();
+}
+
+void SessionCommands::keepingWork(const std::function<void()> &then) {
+  const Document *document = workbench_.document().get();
+  if (!document || !document->hasUnsavedWork) {
+    then();
+    return;
+  }
+  auto *question =
+      new QMessageBox(QMessageBox::Warning, "Unsaved work", {},
+                      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
+  question->setAttribute(Qt::WA_DeleteOnClose);
+  question->setTextFormat(Qt::PlainText);
+  question->setText("Save your work on " + toQt(document->state.model.filename()) +
+                    "?\n\nThe latest changes are not saved or exported.");
+  question->button(QMessageBox::Discard)->setText("&Discard");
+  question->setDefaultButton(QMessageBox::Save);
+  connect(
+      question, &QDialog::finished, this,
+      [this, then](int answer) {
+        if (answer == QMessageBox::Save)
+          save(then);
+        else if (answer == QMessageBox::Discard)
+          then();
+      },
+      Qt::QueuedConnection);
+  question->open();
+}
+
+} // namespace quantlens::ui

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <QObject>
+
+#include <functional>
+
+class QAction;
+class QMenu;
+
+namespace quantlens::session {
+struct View;
+} // namespace quantlens::session
+
+namespace quantlens::ui {
+
+class Commands;
+class GraphView;
+class UserState;
+class Workbench;
+struct Document;
+
+/// Keeps the user's work: saves it, autosaves it, and asks before it would be lost.
+class SessionCommands : public QObject {
+public:
+  struct Actions {
+    QAction *save;
+    QAction *saveAs;
+    QAction *reload;
+  };
+
+  SessionCommands(Workbench &workbench, Commands &commands, UserState &user, QWidget *window);
+
+  const Actions &actions() const { return actions_; }
+  /// Its camera is saved and restored with the session.
+  void follow(GraphView &graph);
+  void addRecentMenu(QMenu &parent);
+  /// Calls `then` at once if there is no unsaved work, else once that is saved or given up.
+  void keepingWork(const std::function<void()> &then);
+
+private:
+  void showDocument(const Document *previous);
+  session::View view() const;
+  void restoreCamera(const session::View &view);
+  void save(const std::function<void()> &then);
+  void saveAs(const std::function<void()> &then);
+  void reload();
+
+  Workbench &workbench_;
+  Commands &commands_;
+  UserState &user_;
+  QWidget *window_;
+  GraphView *graph_ = nullptr;
+  Actions actions_{};
+};
+
+} // namespace quantlens::ui
