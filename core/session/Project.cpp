@@ -27,8 +27,7 @@ Project::Project(const SavedSession &saved, const Job &job)
   session_.restoreRecipe(saved.recipe);
   isModelChanged_ = !saved.modelDigest.empty() && saved.modelDigest != modelDigest_;
   if (isModelChanged_)
-    remarks_.push_back(saved.model.filename().string() +
-                       " has changed. The recipe and the steps were applied to it as it is now.");
+    remarks_.push_back(saved.model.filename().string() + " has changed, and is used as it is now.");
   if (!saved.reference.empty())
     attempt("The float model was left out", [&] { session_.setReference(saved.reference, job); });
   restoreSamples(saved, job);

@@ -7,6 +7,7 @@
 #include <QFileDialog>
 #include <QMenu>
 #include <QMessageBox>
+#include <QProcess>
 #include <QPushButton>
 #include <QtCore/qtestsupport_core.h>
 
@@ -167,6 +168,25 @@ TEST_F(Sessions, WorkThatACrashLeftIsOfferedOnTheStartPage) {
   scratch.write("state/autosave/left.qlens", "");
   MainWindow(stateFolder).findChild<QPushButton *>("discardRecovery")->click();
   EXPECT_TRUE(fs::is_empty(autosaves));
+}
+
+TEST_F(Sessions, AnAutosaveIsOfferedOnlyOnceItsProcessIsDead) {
+  QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+  environment.insert("XDG_STATE_HOME", stateFolder);
+  QProcess other;
+  other.setProcessEnvironment(environment);
+  other.start(toQt(testing::programPath("quantlens")), {});
+  const auto locks = [&] {
+    return QDir(scratch / "state/quantlens/autosave").entryInfoList({"*.lock"});
+  };
+  ASSERT_TRUE(
+      QTest::qWaitFor([&] { return !locks().isEmpty() && locks().front().size() > 0; }, 60000));
+  scratch.write("state/quantlens/autosave/" + locks().front().completeBaseName().toStdString(), "");
+  const UserState user(stateFolder + "/quantlens");
+  EXPECT_EQ(user.orphans().size(), 0);
+  other.kill();
+  other.waitForFinished();
+  EXPECT_EQ(user.orphans().size(), 1);
 }
 
 TEST_F(Sessions, RecentFilesSizeAndDocksAreRemembered) {
