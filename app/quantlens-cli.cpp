@@ -53,6 +53,7 @@ public:
     addSamples(tune);
     addModelOutput(tune);
     addRecipe(tune);
+    arguments_.recipe.addSaving(*tune);
     tune->add_option("--target-sqnr", arguments_.targetSqnr,
                      "Widen ops until each output has this SQNR, in dB");
     tune->add_option("--max-accuracy-drop", arguments_.maxAccuracyDrop,

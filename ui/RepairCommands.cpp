@@ -2,6 +2,7 @@
 
 #include "core/drawing/Labels.h"
 #include "core/recipe/RecipeFile.h"
+#include "core/recipe/Rules.h"
 #include "core/snapshot/Describe.h"
 #include "core/support/Text.h"
 #include "ui/Commands.h"
@@ -235,8 +236,13 @@ void RepairCommands::askForRecipePath() {
       "Save the recipe", toQt(workbench_.document()->state.model.stem()) + "_recipe",
       {"Recipes (*.json)"}, [this](const QString &path) {
         workbench_.perform("Writing the recipe", [this, path](Session &session, const Job &) {
-          recipe::writeRecipe(session.state().recipe, toPath(path));
-          return [this, path] { Q_EMIT workbench_.noticed("Saved " + path); };
+          const session::State state = session.state();
+          recipe::writeRecipe(state.recipe, toPath(path));
+          return
+              [this, path, omissions = toQt(recipe::describeOmissions(state.stepsOutsideRecipe))] {
+                Q_EMIT workbench_.noticed("Saved " + path +
+                                          (omissions.isEmpty() ? "" : ". " + omissions));
+              };
         });
       });
 }

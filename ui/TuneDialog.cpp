@@ -41,7 +41,10 @@ std::string describeResult(const Tuning &tuning) {
     summary += " The goal was not reached; this is the best model found.";
   if (tuning.isFromRandomInputs)
     summary += Markup(" Tuned and measured on random inputs.").bold();
-  const bool isWhole = tuning.isGoalMet && !tuning.wasCancelled && !tuning.isFromRandomInputs;
+  const bool isWhole = tuning.isGoalMet && !tuning.wasCancelled && !tuning.isFromRandomInputs &&
+                       tuning.damage.empty();
+  if (!tuning.damage.empty())
+    out.note(tuning.damage, drawing::palette::removed, 0, true);
   out.note(summary, isWhole ? drawing::palette::added : drawing::palette::caution, 0, true);
   out.heading("Stages, on " + formatCount(tuning.heldOutSampleCount, "held-out sample"));
   std::vector<std::vector<Markup>> rows{{"as calibrated", formatSqnr(tuning.startSqnrDb), "start"}};

@@ -88,9 +88,9 @@ void Workbench::setRecipe(const recipe::Recipe &recipe) {
     session::Session &session = backend_.session();
     const session::State before = session.state();
     session.setRecipe(recipe);
-    // Of a file that came quantized, only the rules are wanted.
+    // Of a file that came quantized, only the edits are wanted.
     const bool runs =
-        cameQuantized ? !recipe.rules.empty() : before.current + 1 == before.steps.size();
+        cameQuantized ? session.state().isEditOnly : before.current + 1 == before.steps.size();
     if (runs && !session.state().needsSamples)
       session.run(job);
   });

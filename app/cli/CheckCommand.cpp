@@ -48,15 +48,30 @@ void applyChoice(Work &work, const Target &target, llvm::StringRef choice,
   if (!position.empty() && (!llvm::to_integer(position, index) || index == 0))
     fail("--choose {0}: after the colon comes the fix's number, from 1", printable(choice));
   const size_t before = titles.size();
+  std::vector<std::string> failures;
   for (const Finding &finding : checkFully(work, target).found) {
     if (finding.id != id || index > finding.fixes.size())
       continue;
-    work.session.applyFix(finding.fixes[index - 1], work.progress.job());
-    titles.push_back(finding.fixes[index - 1].title);
+    const Fix &fix = finding.fixes[index - 1];
+    try {
+      const std::shared_ptr<const Snapshot> model = work.session.state().snapshot;
+      work.session.applyFix(fix, work.progress.job());
+      if (work.session.state().snapshot == model)
+        fail("{0}: '{1}' is a choice for quantizing; give it to `quantize` as a rule",
+             work.arguments.model, fix.title);
+      titles.push_back(fix.title);
+    } catch (const Error &error) {
+      failures.emplace_back(error.what());
+    }
   }
+  if (titles.size() == before && !failures.empty())
+    throw Error(failures.front());
   if (titles.size() == before)
     fail("{0}: no finding '{1}' has a fix {2}; run `check` without --fix to see them",
          work.arguments.model, printable(id), index);
+  work.progress.clear();
+  for (const std::string &failure : failures)
+    llvm::errs() << "warning: not fixed: " << failure << '\n';
 }
 
 Previews previewAll(Work &work, const Findings &findings, const Target &target) {

@@ -59,9 +59,20 @@ Status quantize(const Arguments &arguments) {
   checkRoundedOutput(arguments);
   Work work(arguments);
   const recipe::Recipe &recipe = work.recipe;
-  const bool isEdit = work.session.state().steps.back().title == "rules";
-  if (isEdit && recipe != recipe::Recipe{.signature = recipe.signature, .rules = recipe.rules})
-    llvm::errs() << "note: the model is quantized already, so only the recipe's rules apply\n";
+  const session::State state = work.session.state();
+  const bool isEdit = state.isEditOnly;
+  if (isEdit && state.steps.size() == 1)
+    fail("{0}: it is quantized already. Change it with --io, a recipe's rules or `check --fix`, or "
+         "quantize the float model",
+         arguments.model);
+  if (isEdit && recipe != recipe::Recipe{.io = recipe.io,
+                                         .signature = recipe.signature,
+                                         .rules = recipe.rules,
+                                         .repairs = recipe.repairs})
+    llvm::errs() << "note: the model is quantized already, so only rules, repairs and --io apply\n";
+  if (!isEdit && work.hasSamples() && hasQuantizedOps(*state.snapshot))
+    llvm::errs() << "note: the model is partly quantized, and its float ops will now be too; "
+                    "without samples, --io changes only the inputs and outputs\n";
   if (work.hasSamples() && (isEdit || !recipe::needsSamples(recipe.mode)))
     llvm::errs() << "note: the samples are not needed for this\n";
   arguments.recipe.save(recipe);

@@ -54,11 +54,17 @@ Recipe RecipeArguments::read(const std::string &signature) const {
   return recipe;
 }
 
-void RecipeArguments::save(const Recipe &recipe) const {
+void RecipeArguments::checkSaving() const {
+  if (!saveTo_.empty())
+    requireExtension(saveTo_, ".json");
+}
+
+bool RecipeArguments::save(const Recipe &recipe) const {
   if (saveTo_.empty())
-    return;
-  requireExtension(saveTo_, ".json");
+    return false;
+  checkSaving();
   writeRecipe(recipe, saveTo_);
+  return true;
 }
 
 } // namespace quantlens::cli

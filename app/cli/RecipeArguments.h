@@ -17,8 +17,10 @@ public:
   /// Throws an Error for a bad file, or for choices that contradict each other.
   recipe::Recipe read(const std::string &signature) const;
 
-  /// Does nothing unless the user asked for it.
-  void save(const recipe::Recipe &recipe) const;
+  /// Does nothing unless the user asked for it, and returns whether they did.
+  bool save(const recipe::Recipe &recipe) const;
+  /// Throws now what `save` would throw for the file's name.
+  void checkSaving() const;
 
 private:
   std::string file_;

@@ -31,6 +31,7 @@ json::Object toJson(const Tuning &tuning) {
                       {"accuracy_drop", tuning.accuracyDrop},
                       {"int8_mac_share", tuning.int8MacShare},
                       {"target_met", tuning.isGoalMet},
+                      {"damage", tuning.damage},
                       {"cancelled", tuning.wasCancelled},
                       {"fitted_samples", tuning.fittedSampleCount},
                       {"held_out_samples", tuning.heldOutSampleCount},
@@ -88,6 +89,7 @@ void print(const char *heading, llvm::ArrayRef<RegionSensitivity> regions, llvm:
 
 Status tune(const Arguments &arguments) {
   checkRoundedOutput(arguments);
+  arguments.recipe.checkSaving();
   Work work(arguments);
   work.requireSamples("tuning");
   const Interruption interruption;
@@ -97,6 +99,12 @@ Status tune(const Arguments &arguments) {
   if (!arguments.json)
     print(tuning, llvm::outs());
   work.exportModel(toJson(tuning));
+  llvm::outs().flush();
+  if (arguments.recipe.save(work.session.state().recipe))
+    llvm::errs() << "note: the recipe holds the choices and what was widened, but not the tuned "
+                    "ranges and weights; give it to `tune` to get those again\n";
+  if (!tuning.damage.empty())
+    llvm::errs() << "warning: " << tuning.damage << '\n';
   if (tuning.wasCancelled)
     llvm::errs() << "warning: tuning was interrupted; this is the best model so far\n";
   if (!tuning.isGoalMet)

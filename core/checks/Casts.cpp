@@ -6,6 +6,8 @@
 #include "core/ir/TensorInfo.h"
 #include "core/passes/Marks.h"
 #include "core/passes/Quantizable.h"
+#include "core/passes/SameScale.h"
+#include "core/quant/Ranges.h"
 #include "core/support/Elements.h"
 #include "core/support/Text.h"
 
@@ -112,6 +114,50 @@ bool isExcluded(Operation *op) {
   return passes::marks::precisionOf(op) == recipe::Precision::Float;
 }
 
+/// How many times the widest input of a concatenation is as wide as the narrowest; else 1.
+double spreadOf(const OpView &op) {
+  SmallVector<double> widths;
+  if (op.is("CONCATENATION") || op.is("PACK"))
+    for (const TensorView &operand : op.operands)
+      if (const TensorView stored(ir::dequantizedFrom(operand.value));
+          stored.isPerTensor() && !stored.isConstant() && stored.width() > 4e-6)
+        widths.push_back(stored.width());
+  return widths.empty() ? 1 : std::ranges::max(widths) / std::ranges::min(widths);
+}
+
+std::optional<quant::Range> sampledRangeOf(Value tensor, Report &report) {
+  if (const snapshot::LayerError *layer = report.layerOf(tensor))
+    return layer->range;
+  if (const samples::Survey *survey = report.circumstances().survey;
+      survey && isa<BlockArgument>(tensor))
+    for (const samples::InputSurvey &input : survey->inputs)
+      if (printable(input.name) == report.nameOf(tensor))
+        return input.span;
+  return std::nullopt;
+}
+
+/// The samples' ranges for the tensors that a file has none for; nothing if one is not known.
+std::optional<std::vector<recipe::Rule>> missingRangesOf(const FloatGroup &group, Report &report) {
+  llvm::SetVector<Value> tensors;
+  for (Operation *op : group.ops) {
+    tensors.insert_range(llvm::make_filter_range(op->getOperands(), llvm::IsaPred<BlockArgument>));
+    if (!OpView(op).facts->fixedInt8 && passes::sameScaleInputsOf(op).size() != 1)
+      tensors.insert_range(op->getResults());
+  }
+  std::vector<recipe::Rule> rules;
+  for (const Value tensor : tensors) {
+    if (!ir::isFloat32(tensor.getType()) || ir::recordedRangeOf(tensor) ||
+        llvm::any_of(tensor.getUsers(), llvm::IsaPred<ir::QuantizeLike>))
+      continue;
+    const std::optional<quant::Range> seen = sampledRangeOf(tensor, report);
+    const quant::Range range = quant::stretchedToZero(seen.value_or(quant::Range()));
+    if (range.min == range.max || !std::isfinite(range.max - range.min))
+      return std::nullopt;
+    rules.emplace_back(report.ruleFor(tensor)).range = range;
+  }
+  return rules;
+}
+
 /// Names the op that keeps the group float, or offers to quantize it.
 void explain(Draft &draft, const FloatGroup &group, Report &report) {
   for (Operation *op : group.ops)
@@ -130,10 +176,26 @@ void explain(Draft &draft, const FloatGroup &group, Report &report) {
       draft.advise(formatted("{0} stays float: {1}.", ir::describe(op), reason));
       return;
     }
+    if (const double spread = spreadOf(OpView(op)); spread >= mostSpreadFor(bits)) {
+      draft.advise(formatted("{0} is better left float: one input is {1} times as wide as another, "
+                             "which one scale would lose. Make them separate outputs, or scale "
+                             "them alike in the source model.",
+                             ir::describe(op), number(spread)));
+      return;
+    }
   }
-  draft.offer(formatted("Run it in int{0}", bits),
-              report.rulesFor(group.ops, passes::marks::precisionForBits(bits)));
-  draft.advise("Its ops have integer kernels, but were given no ranges. That needs samples.");
+  std::optional<std::vector<recipe::Rule>> rules = std::vector<recipe::Rule>();
+  if (!report.circumstances().hasFloatSource)
+    rules = missingRangesOf(group, report);
+  if (!rules) {
+    draft.advise(formatted("Its ops have integer kernels, but the file has no ranges for them. {0}",
+                           report.circumstances().survey ? "The samples have not given any yet."
+                                                         : "That needs samples."));
+    return;
+  }
+  llvm::append_range(*rules, report.rulesFor(group.ops, passes::marks::precisionForBits(bits)));
+  draft.offer(formatted("Run it in int{0}", bits), std::move(*rules));
+  draft.advise("Its ops have integer kernels.");
 }
 
 void reportIsland(const FloatGroup &group, Report &report) {

@@ -29,4 +29,7 @@ struct Circumstances {
 
 snapshot::Findings check(mlir::ModuleOp module, const Circumstances &circumstances, const Job &job);
 
+/// Rather than speed or portability.
+bool costsAccuracy(const snapshot::Finding &finding);
+
 } // namespace quantlens::checks

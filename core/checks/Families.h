@@ -2,8 +2,15 @@
 
 #include "core/checks/Report.h"
 
+#include <cmath>
+
 /// The checks, by what they look at.
 namespace quantlens::checks {
+
+/// From this ratio of two ranges on, one scale of so many bits leaves the narrow one too few steps.
+inline double mostSpreadFor(int bits) {
+  return std::ldexp(1.0, bits - 4);
+}
 
 /// Each tensor's own parameters.
 void checkTensor(const TensorView &tensor, Report &report);

@@ -30,9 +30,8 @@ std::optional<Slice> narrowSliceOf(const OpView &op, size_t index, Report &repor
     return std::nullopt;
   // A range that never varied has no bits to lose.
   auto isNarrow = [&](quant::Range range) {
-    const int spareBits = bitWidthOf(op.result().type) - 8;
     return widthOf(range) > 4e-6 &&
-           op.result().width() >= std::ldexp(widthOf(range), 4 + spareBits);
+           op.result().width() >= widthOf(range) * mostSpreadFor(bitWidthOf(op.result().type));
   };
   const TensorView source = analysis::narrowestSourceOf(operand).tensor;
   if (isNarrow(source.params->range()))

@@ -9,6 +9,8 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <set>
+
 namespace quantlens::checks {
 using namespace mlir;
 using snapshot::Finding;
@@ -34,16 +36,22 @@ Fix combinedFix(ArrayRef<Draft *> drafts, size_t index) {
   Fix fix = first.fix;
   fix.rules.clear();
   llvm::SetVector<uint32_t> ids;
+  std::set<std::string> tensors;
   for (const Draft *draft : drafts) {
     const Draft::Offer &offer = draft->offers[index];
     llvm::append_range(fix.rules, offer.fix.rules);
     fix.changesResults |= offer.fix.changesResults;
     fix.changesInterface |= offer.fix.changesInterface;
-    if (offer.id != 0)
-      ids.insert(offer.id);
+    if (offer.id != 0 && ids.insert(offer.id))
+      tensors.insert(offer.subject ? draft->report->lastingNameOf(offer.subject) : "");
   }
-  if (first.repair)
+  if (first.repair) {
     fix.pipeline = first.repair->name.str();
+    // A place without a name is reached by repairing everywhere.
+    if (tensors.contains(""))
+      tensors.clear();
+    fix.repair = {fix.pipeline, {tensors.begin(), tensors.end()}};
+  }
   if (!ids.empty())
     fix.pipeline += formatted("{{ops={0:$[,]}}", llvm::make_range(ids.begin(), ids.end()));
   return fix;
@@ -76,19 +84,59 @@ std::string likenessOf(const Draft &draft) {
   return key;
 }
 
+/// The lowest is listed first: the severity, the SQNR that the fault leaves, and how far it is a
+/// symptom of other findings.
+using Standing = std::tuple<Severity, double, int>;
+
+Standing standingOf(const Draft *draft) {
+  const Finding &finding = draft->finding;
+  // Every figure rests on the samples.
+  if (finding.id == "suspect-samples")
+    return {finding.severity, -snapshot::highestSqnrDb, -1};
+  // Errors stay in graph order, in which they are repaired.
+  if (finding.severity == Severity::Error || !costsAccuracy(finding))
+    return {finding.severity, INFINITY, 0};
+  SmallVector<Value> harmed;
+  if (draft->op)
+    llvm::append_range(harmed, draft->op->getResults());
+  // Its inputs may be stored with its wide scale already.
+  if (finding.id == "concat-range-mismatch")
+    for (const Value operand : draft->op->getOperands())
+      if (const Value origin = analysis::originOf(operand);
+          ir::paramsOf(origin) == ir::paramsOf(draft->tensor))
+        harmed.push_back(origin);
+  double sqnrDb = snapshot::highestSqnrDb;
+  for (const Value tensor : harmed)
+    if (const snapshot::LayerError *layer = draft->report->layerOf(tensor))
+      sqnrDb = std::min(sqnrDb, layer->worstLocalSqnrDb());
+  return {finding.severity, sqnrDb,
+          finding.id == "high-error-op" ? 2 : static_cast<int>(finding.id == "range-underused")};
+}
+
 } // namespace
+
+bool costsAccuracy(const Finding &finding) {
+  return llvm::is_contained<StringRef>({"concat-range-mismatch", "swamped-operand",
+                                        "collapsed-range", "dead-channel", "per-tensor-weight-loss",
+                                        "suspect-samples", "activation-clipped", "range-underused",
+                                        "high-error-op"},
+                                       StringRef(finding.id));
+}
 
 Fix *Draft::offer(const fixes::Repair &repair) {
   using fixes::Repair;
   uint32_t id = 0;
+  Value subject;
   if (const auto *forOp = std::get_if<Repair::ForOp>(&repair.plan)) {
     if (!op || !(*forOp)(OpView(op)))
       return nullptr;
     id = ir::idOf(op->getLoc()).self;
+    subject = op->getNumResults() > 0 ? op->getResult(0) : nullptr;
   } else if (const auto *forTensor = std::get_if<Repair::ForTensor>(&repair.plan)) {
     if (!(*forTensor)(TensorView(tensor)))
       return nullptr;
     id = keyOf(tensor).first;
+    subject = tensor;
   } else if (!report->applies(std::get<Repair::ForModel>(repair.plan))) {
     return nullptr;
   }
@@ -97,7 +145,8 @@ Fix *Draft::offer(const fixes::Repair &repair) {
                      .changesResults = repair.changesResults,
                      .changesInterface = repair.changesInterface},
                     &repair,
-                    id});
+                    id,
+                    subject});
   return &offers.back().fix;
 }
 
@@ -179,8 +228,12 @@ std::string Report::quoted(Value tensor) {
   return "'…" + StringRef(name).take_back(longest).drop_while(continuesLetter).str() + "'";
 }
 
+std::string Report::lastingNameOf(Value tensor) {
+  return namesAround(tensor).lasting[tensor];
+}
+
 recipe::Rule Report::ruleFor(Value tensor) {
-  const std::string name = namesAround(tensor).lasting[tensor];
+  const std::string name = lastingNameOf(tensor);
   return {.text = name.empty() ? formatted("#{0}", keyOf(tensor).first) : name};
 }
 
@@ -243,7 +296,10 @@ snapshot::Findings Report::finish() {
   for (Draft &draft : drafts_)
     groups[likenessOf(draft)].push_back(&draft);
 
-  std::vector<Finding> found;
+  std::multimap<Standing, Finding> found;
+  auto add = [&](ArrayRef<Draft *> drafts) {
+    found.emplace(std::ranges::min(llvm::map_to_vector(drafts, standingOf)), merged(drafts));
+  };
   for (std::vector<Draft *> &group : llvm::make_second_range(groups)) {
     if (group.front()->badness)
       std::ranges::sort(group, std::greater(), &Draft::badness);
@@ -251,15 +307,13 @@ snapshot::Findings Report::finish() {
     if (group.front()->isAlwaysMerged || group.size() > mostApart)
       apart = group.front()->badness ? mostApart : 0;
     for (size_t index = 0; index < apart; ++index)
-      found.push_back(merged(group[index]));
+      add(group[index]);
     if (apart < group.size())
-      found.push_back(merged(ArrayRef(group).drop_front(apart)));
+      add(ArrayRef(group).drop_front(apart));
   }
   snapshot::Findings result;
-  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
-    for (Finding &finding : found)
-      if (finding.severity == severity)
-        result.found.push_back(std::move(finding));
+  for (Finding &finding : llvm::make_second_range(found))
+    result.found.push_back(std::move(finding));
   result.notChecked = std::move(skipped_);
   result.isFromRandomInputs =
       circumstances_.comparison && circumstances_.comparison->isFromRandomInputs;

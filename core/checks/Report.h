@@ -26,6 +26,8 @@ struct Draft {
     const fixes::Repair *repair = nullptr;
     /// What to run the repair on; 0 for the whole model.
     uint32_t id = 0;
+    /// The tensor that goes with `id`.
+    mlir::Value subject;
   };
 
   /// Adds the fix if it can do something here. Returns it, or null.
@@ -64,6 +66,8 @@ public:
   std::string nameOf(mlir::Value tensor);
   /// In quotes, and shortened if it is long.
   std::string quoted(mlir::Value tensor);
+  /// As a recipe names it; empty if it cannot.
+  std::string lastingNameOf(mlir::Value tensor);
   /// A rule for the op that gives `tensor`, which sets nothing yet.
   recipe::Rule ruleFor(mlir::Value tensor);
   /// Rules that give the ops this precision.

@@ -17,12 +17,29 @@ constexpr double leastSqnrDb = 20;
 
 /// Its range is not its own: a kernel fixes it, or its op copies an input's.
 bool inheritsRange(const OpView &op) {
-  return op.facts->fixedInt8 || std::has_single_bit(op.facts->sameScale.operands);
+  return !op.result().is(ElementType::Float32) &&
+         (op.facts->fixedInt8 || std::has_single_bit(op.facts->sameScale.operands));
+}
+
+/// A float op's result with the type that the QUANTIZE after it stores it in, if there is one.
+TensorView asStored(const TensorView &result, const LayerError &layer) {
+  if (result.params || !layer.params)
+    return result;
+  for (Operation *user : result.value.getUsers()) {
+    if (!isa<ir::QuantizeLike>(user))
+      continue;
+    TensorView stored(user->getResult(0));
+    stored.value = result.value;
+    return stored;
+  }
+  return result;
 }
 
 /// Converters cut a range short where the next op would clamp the values anyway.
 bool isClampedNext(Value tensor) {
   return !tensor.use_empty() && llvm::all_of(tensor.getUsers(), [](Operation *user) {
+    if (isa<ir::QuantizeLike, ir::DequantizeLike>(user))
+      return isClampedNext(user->getResult(0));
     const ir::OpFacts *facts = ir::factsOf(user);
     return facts && (facts->builtin.starts_with("RELU") || facts->builtin == "MAXIMUM" ||
                      facts->builtin == "MINIMUM");
@@ -154,11 +171,12 @@ void checkLayer(const OpView &op, Report &report) {
     const LayerError *layer = result ? report.layerOf(result.value) : nullptr;
     if (!layer)
       continue;
-    if (result.isPerTensor() && result.isNarrowInteger() && !inheritsRange(op)) {
-      checkClipping(op, result, *layer, report);
-      checkUse(op, result, *layer, report);
+    const TensorView stored = asStored(result, *layer);
+    if (stored.isPerTensor() && stored.isNarrowInteger() && !inheritsRange(op)) {
+      checkClipping(op, stored, *layer, report);
+      checkUse(op, stored, *layer, report);
     }
-    checkError(op, result, *layer, report);
+    checkError(op, stored, *layer, report);
   }
 }
 

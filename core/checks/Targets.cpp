@@ -156,7 +156,8 @@ void checkBoundary(func::FuncOp function, Report &report) {
     draft->offers.push_back({{.title = "Use integer inputs and outputs",
                               .pipeline = "tfl-post-quantize{emit-quant-adaptor-ops=false}",
                               .needsChoice = true,
-                              .changesInterface = true}});
+                              .changesInterface = true,
+                              .makesIoInteger = true}});
   };
   for (const Value input : function.getArguments())
     if (ir::isFloat32(input.getType()) && ir::soleQuantizerOf(input))

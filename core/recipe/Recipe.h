@@ -37,6 +37,18 @@ struct Rule {
   bool operator==(const Rule &) const = default;
 };
 
+/// A fix that no rule can say: one of the passes that findings offer.
+struct Repair {
+  /// "tfl-concatenate-in-float".
+  std::string pass;
+  /// Named as in a rule. With none, it runs wherever it applies.
+  std::vector<std::string> tensors;
+  /// It is for the float model, and not for the quantized one.
+  bool isBeforeQuantizing = false;
+
+  bool operator==(const Repair &) const = default;
+};
+
 /// The user's choices for the quantization pipeline.
 struct Recipe {
   /// The type of the model's float inputs and outputs afterwards.
@@ -52,6 +64,7 @@ struct Recipe {
   /// The share of a tensor's values, in percent, that RangeMethod::Percentile keeps in range.
   double percentile = 99.99;
   std::vector<Rule> rules;
+  std::vector<Repair> repairs;
 
   bool operator==(const Recipe &) const = default;
 };

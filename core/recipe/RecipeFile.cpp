@@ -46,15 +46,36 @@ Rule readRule(const json::Value &value) {
   return rule;
 }
 
-std::vector<Rule> readRules(const json::Value &value) {
+template <typename T>
+std::vector<T> readList(const json::Value &value, StringRef noun, T (*read)(const json::Value &)) {
   const json::Array *list = value.getAsArray();
   if (!list)
-    fail("rules must be a list");
-  std::vector<Rule> rules;
+    fail("{0}s must be a list", noun);
+  std::vector<T> items;
   for (const json::Value &entry : *list)
-    rules.push_back(
-        concerning(formatted("rule {0}", rules.size() + 1), [&] { return readRule(entry); }));
-  return rules;
+    items.push_back(
+        concerning(formatted("{0} {1}", noun, items.size() + 1), [&] { return read(entry); }));
+  return items;
+}
+
+std::vector<Rule> readRules(const json::Value &value) {
+  return readList(value, "rule", readRule);
+}
+
+std::string readTensor(const json::Value &value) {
+  const StringRef name = value.getAsString().value_or("");
+  if (name.empty())
+    fail("it must be a name");
+  return name.str();
+}
+
+Repair readRepair(const json::Value &value) {
+  const JsonFields fields(value, {"pass", "tensors", "before_quantizing"});
+  Repair repair{.pass = fields.get<std::string>("pass"),
+                .isBeforeQuantizing = fields.get<bool>("before_quantizing", false)};
+  if (const json::Value *tensors = fields.find("tensors"))
+    repair.tensors = readList(*tensors, "tensor", readTensor);
+  return repair;
 }
 
 /// Before all else: a newer file may well have keys that we do not know.
@@ -102,12 +123,22 @@ std::string ruleText(const Rule &rule, const std::string &subject) {
   return "{" + text + "}";
 }
 
+std::string repairText(const Repair &repair) {
+  std::string text = "\"pass\": " + stringText(repair.pass);
+  if (!repair.tensors.empty())
+    text +=
+        ", \"tensors\": [" + llvm::join(llvm::map_range(repair.tensors, stringText), ", ") + "]";
+  if (repair.isBeforeQuantizing)
+    text += ", \"before_quantizing\": true";
+  return "{" + text + "}";
+}
+
 } // namespace
 
 Recipe recipeFrom(const json::Value &value) {
   checkVersion(value);
   const JsonFields fields(value, {"version", "mode", "io", "weight_bits", "per_tensor", "ranges",
-                                  "percentile", "signature", "rules"});
+                                  "percentile", "signature", "rules", "repairs"});
   Recipe recipe;
   recipe.mode = choiceIn(fields, "mode", recipe.mode);
   recipe.io = choiceIn(fields, "io", recipe.io);
@@ -122,6 +153,8 @@ Recipe recipeFrom(const json::Value &value) {
   recipe.signature = fields.get<std::string>("signature", recipe.signature);
   if (const json::Value *rules = fields.find("rules"))
     recipe.rules = readRules(*rules);
+  if (const json::Value *repairs = fields.find("repairs"))
+    recipe.repairs = readList(*repairs, "repair", readRepair);
   validate(recipe);
   return recipe;
 }
@@ -155,6 +188,11 @@ std::string formatRecipe(const Recipe &recipe) {
       for (const Rule &rule : recipe.rules)
         stream.rawValue(ruleText(rule, stringText(rule.text)));
     });
+    if (!recipe.repairs.empty())
+      stream.attributeArray("repairs", [&] {
+        for (const Repair &repair : recipe.repairs)
+          stream.rawValue(repairText(repair));
+      });
   });
   return result;
 }
@@ -173,6 +211,17 @@ std::string formatRules(std::span<const Rule> rules) {
 
 std::vector<Rule> parseRules(std::string_view text) {
   return readRules(parseJson(text));
+}
+
+std::string formatTensors(std::span<const std::string> tensors) {
+  std::vector<std::string> texts;
+  for (const std::string &tensor : tensors)
+    texts.push_back(withoutDelimiters(stringText(tensor)));
+  return "[" + llvm::join(texts, ", ") + "]";
+}
+
+std::vector<std::string> parseTensors(std::string_view text) {
+  return readList(parseJson(text), "tensor", readTensor);
 }
 
 } // namespace quantlens::recipe

@@ -24,5 +24,8 @@ std::string formatRecipe(const Recipe &recipe);
 /// A recipe's list of rules as one line of JSON that can stand in a pass's option.
 std::string formatRules(std::span<const Rule> rules);
 std::vector<Rule> parseRules(std::string_view text);
+/// The same for a repair's tensors.
+std::string formatTensors(std::span<const std::string> tensors);
+std::vector<std::string> parseTensors(std::string_view text);
 
 } // namespace quantlens::recipe

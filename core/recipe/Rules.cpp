@@ -88,6 +88,26 @@ std::string describe(const Rule &rule) {
                    llvm::join(choices, ", "));
 }
 
+std::string describe(const Repair &repair) {
+  llvm::StringRef pass = repair.pass;
+  pass.consume_front("tfl-");
+  std::string words = printable(pass);
+  std::ranges::replace(words, '-', ' ');
+  if (repair.tensors.empty())
+    return "the model: " + words;
+  const size_t more = repair.tensors.size() - 1;
+  return formatted("'{0}'{1}: {2}", printable(repair.tensors.front()),
+                   more > 0 ? formatted(" and {0} more", more) : "", words);
+}
+
+std::string describeOmissions(std::span<const std::string> steps) {
+  if (steps.empty())
+    return {};
+  return formatted(
+      "The recipe cannot hold the step{0} '{1}', so it alone will not give this model.",
+      steps.size() > 1 ? "s" : "", llvm::join(steps, "', '"));
+}
+
 void addRules(std::vector<Rule> &rules, std::span<const Rule> more) {
   for (const Rule &added : more) {
     for (Rule &earlier : rules) {

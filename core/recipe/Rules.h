@@ -22,6 +22,10 @@ void validate(const Recipe &recipe);
 
 /// "'head/conv': float", "every CONV_2D: int16, per-tensor weights".
 std::string describe(const Rule &rule);
+/// "'detection': concatenate in float".
+std::string describe(const Repair &repair);
+/// The warning for a recipe that is saved without these steps; empty if there are none.
+std::string describeOmissions(std::span<const std::string> steps);
 
 /// Appends `more`, and drops what they override in earlier rules for the same ops.
 void addRules(std::vector<Rule> &rules, std::span<const Rule> more);

@@ -6,7 +6,9 @@
 #include "core/formats/ModelFile.h"
 #include "core/formats/mlir/MlirText.h"
 #include "core/formats/tflite/Export.h"
+#include "core/ir/Constants.h"
 #include "core/ir/Signatures.h"
+#include "core/ir/TensorInfo.h"
 #include "core/passes/Passes.h"
 #include "core/passes/Quantizable.h"
 #include "core/passes/lowering/Pipeline.h"
@@ -40,6 +42,53 @@ History importHistory(const fs::path &model, mlir::MLIRContext *context,
   return {std::move(module), std::move(step)};
 }
 
+IntegerShare integerShareOf(ModuleOp module) {
+  if (!passes::hasQuantizedOps(module))
+    return IntegerShare::None;
+  bool hasInteger = false;
+  bool hasFloat = false;
+  module.walk([&](mlir::Operation *op) {
+    if (!ir::factsOf(op) || !ir::isOperator(op) || isa<ir::QuantizeLike, ir::DequantizeLike>(op))
+      return;
+    hasInteger |= llvm::any_of(
+        op->getResultTypes(), [](mlir::Type type) { return ir::quantizedTypeOf(type) != nullptr; });
+    // An op that only moves values is float because it would lose by one scale.
+    hasFloat |= passes::isFloatOperator(op) && !ir::factsOf(op)->sameScale &&
+                passes::whyNotQuantizable(op, 8).empty();
+  });
+  if (!hasInteger)
+    return IntegerShare::None;
+  return hasFloat ? IntegerShare::Part : IntegerShare::All;
+}
+
+/// For each input and output of a real-valued type that is not the one that the recipe asks for.
+void warnOfOtherIo(HistoryEntry &entry, recipe::IoType io) {
+  auto look = [&](const char *role, mlir::Value value) {
+    const std::optional<quant::Params> params = ir::paramsOf(value);
+    const std::string type =
+        params ? formatted("{0}int{1}", params->storage.isSigned ? "" : "u", params->storage.bits)
+               : "float";
+    const std::string start =
+        formatted("{0} '{1}' stays {2}", role, printable(ir::sourceNameOf(value)), type);
+    auto saysSo = [&](const Warning &warning) {
+      return llvm::StringRef(warning.message).contains(start);
+    };
+    if ((params || ir::isFloat32(value.getType())) && type != nameOf(io) &&
+        llvm::none_of(entry.step.warnings, saysSo))
+      entry.step.warnings.push_back(
+          {formatted("{0} after the step '{1}', although {2} is asked for", start, entry.step.title,
+                     nameOf(io))});
+  };
+  for (mlir::func::FuncOp function : ir::subgraphsOf(*entry.end.module)) {
+    if (!function.isPublic())
+      continue;
+    for (const mlir::Value input : function.getArguments())
+      look("input", input);
+    for (const mlir::Value output : function.front().getTerminator()->getOperands())
+      look("output", output);
+  }
+}
+
 } // namespace
 
 std::string afterLowering(ModuleOp module, const std::string &pipeline) {
@@ -63,7 +112,8 @@ Session::Impl::Impl(const fs::path &path, const formats::ImportOptions &options,
     : model(path), importOptions(options),
       history(importHistory(path, context.get(), options, job)),
       startsWithLowering(needsLowering(history.module())),
-      cameQuantized(passes::hasQuantizedOps(history.module())) {}
+      cameQuantized(passes::hasQuantizedOps(history.module())),
+      integerShare(integerShareOf(history.module())) {}
 
 Session::Impl::~Impl() = default;
 
@@ -72,10 +122,15 @@ mlir::func::FuncOp Session::Impl::entryFunction(ModuleOp module,
   return concerning(model.string(), [&] { return ir::entryFunction(module, signature); });
 }
 
+bool Session::Impl::isEditOnly() const {
+  const bool isForIoAlone = recipe.io != recipe::IoType::Float && samples.empty();
+  return integerShare == IntegerShare::All ||
+         (integerShare == IntegerShare::Part && isForIoAlone) ||
+         (cameQuantized && !recipe.rules.empty());
+}
+
 std::vector<Stage> Session::Impl::stages() const {
-  if (cameQuantized && !recipe.rules.empty())
-    return {stageForRules(recipe.rules)};
-  return stagesFor(recipe, startsWithLowering);
+  return isEditOnly() ? stagesForEditing(recipe) : stagesFor(recipe, startsWithLowering);
 }
 
 void Session::Impl::countStages() {
@@ -98,7 +153,7 @@ HistoryEntry &Session::Impl::append(const std::string &title, const std::string 
 }
 
 HistoryEntry &Session::Impl::appendStage(const Stage &stage, const Job &job) {
-  if (cameQuantized && recipe.rules.empty() && !recipe::needsSamples(recipe.mode))
+  if (cameQuantized && !isEditOnly() && !recipe::needsSamples(recipe.mode))
     fail("{0}: it is quantized already; the mode {1} needs the float model", model.string(),
          nameOf(recipe.mode));
   // The user may have lifted ops into calls, which the later stages cannot see through.
@@ -108,6 +163,13 @@ HistoryEntry &Session::Impl::appendStage(const Stage &stage, const Job &job) {
   entry.plannedPipeline = stage.pipeline;
   if (stage.pass == rulesPass)
     entry.rules = recipe.rules;
+  if (stage.pass == repairPass) {
+    entry.passes = {repairPass};
+    countStages();
+  }
+  if (recipe.io != recipe::IoType::Float && entry.stagesDone == stages().size() &&
+      (isEditOnly() || stage.pass == repairPass))
+    warnOfOtherIo(entry, recipe.io);
   return entry;
 }
 
@@ -155,7 +217,12 @@ State Session::state() {
     state.steps.push_back(entry.step);
     if (entry.tuning)
       state.tuning = entry.tuning;
+    const bool isOwn = entry.plannedPipeline.empty() && !entry.step.pipeline.empty() &&
+                       entry.step.pipeline != passes::lowerToTflitePipeline;
+    if (isOwn || entry.tuning)
+      state.stepsOutsideRecipe.push_back(entry.step.title);
   }
+  state.isEditOnly = self.isEditOnly();
   const std::vector<Stage> stages = self.stages();
   for (const Stage &stage : llvm::drop_begin(stages, history.entries().back().stagesDone))
     state.steps.push_back({stage.title, stage.pipeline});
@@ -193,6 +260,7 @@ void Session::setSamples(const samples::Source &samples, const Job &job) {
   self.measurements.clear();
   self.history.dropFrom(
       [](const HistoryEntry &entry) { return llvm::is_contained(entry.passes, calibrationPass); });
+  self.countStages();
 }
 
 void Session::setRecipe(const recipe::Recipe &recipe) {

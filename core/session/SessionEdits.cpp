@@ -8,6 +8,7 @@
 #include "core/passes/MatchRules.h"
 #include "core/recipe/Rules.h"
 #include "core/session/PassRunner.h"
+#include "core/snapshot/Findings.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
@@ -17,19 +18,6 @@ namespace quantlens::session {
 using namespace mlir;
 using recipe::Recipe;
 using recipe::Rule;
-
-/// What an edit will do to the history.
-struct EditPlan {
-  Recipe recipe;
-  /// The last entry that stays.
-  size_t base = 0;
-  /// What runs after it; a stage without a `pass` is one of the user's own steps.
-  std::vector<Stage> steps;
-  /// Those that the first of them applies.
-  std::vector<Rule> rules;
-  /// The entry that is current afterwards.
-  size_t landing = 0;
-};
 
 namespace {
 
@@ -105,10 +93,34 @@ EditPlan planForFloat(const History &history, Recipe recipe, const std::vector<S
     if (index > plan.base && entry.plannedPipeline.empty())
       plan.steps.push_back({entry.step.title, "", entry.step.pipeline});
     else if (index > plan.base && entry.rules.empty())
-      plan.steps.push_back(*std::ranges::find(stages, entry.step.title, &Stage::title));
+      plan.steps.push_back(llvm::is_contained(entry.passes, repairPass)
+                               ? Stage{entry.step.title, repairPass, entry.plannedPipeline}
+                               : *std::ranges::find(stages, entry.step.title, &Stage::title));
     if (index == history.current())
       plan.landing = plan.base + plan.steps.size();
   }
+  return plan;
+}
+
+/// Keeps the steps of the first `kept` stages, and runs on until `wanted` stages are done.
+EditPlan planUpTo(const History &history, Recipe recipe, const std::vector<Stage> &stages,
+                  size_t kept, size_t wanted) {
+  const std::deque<HistoryEntry> &entries = history.entries();
+  EditPlan plan{.recipe = std::move(recipe)};
+  plan.rules = plan.recipe.rules;
+  while (plan.base + 1 < entries.size() && entries[plan.base + 1].stagesDone <= kept)
+    ++plan.base;
+  size_t done = entries[plan.base].stagesDone;
+  for (size_t index = plan.base + 1; index <= history.current(); ++index) {
+    const HistoryEntry &entry = entries[index];
+    plan.steps.push_back(entry.plannedPipeline.empty()
+                             ? Stage{entry.step.title, "", entry.step.pipeline}
+                             : stages[done]);
+    done = entry.stagesDone;
+  }
+  for (; done < wanted; ++done)
+    plan.steps.push_back(stages[done]);
+  plan.landing = plan.base + plan.steps.size();
   return plan;
 }
 
@@ -189,9 +201,36 @@ EditPlan Session::Impl::planEdit(const std::vector<Rule> &given) const {
   });
 }
 
-OwningOpRef<ModuleOp> Session::Impl::editedCopy(const std::vector<Rule> &rules,
-                                                const Job &job) const {
-  const EditPlan plan = planEdit(rules);
+std::optional<EditPlan> Session::Impl::planFix(const snapshot::Fix &fix) const {
+  if (cameQuantized)
+    return std::nullopt;
+  const std::vector<Stage> before = stages();
+  const size_t done = history.currentEntry().stagesDone;
+  const bool isFloat = done <= quantizingBegin(before, startsWithLowering);
+  Recipe next = recipe;
+  if (fix.repair) {
+    recipe::Repair repair = *fix.repair;
+    repair.isBeforeQuantizing = isFloat;
+    // From a step before its own, the fault that it repairs still shows.
+    const bool isToCome =
+        done < (isFloat ? quantizingBegin(before, startsWithLowering) : before.size());
+    if (!isToCome || !llvm::is_contained(next.repairs, repair))
+      next.repairs.push_back(std::move(repair));
+  } else if (fix.makesIoInteger && !isFloat && recipe.io == recipe::IoType::Float &&
+             recipe::needsSamples(recipe.mode)) {
+    next.io = recipe::ioTypesOf(recipe.mode)[1];
+  } else {
+    return std::nullopt;
+  }
+  const std::vector<Stage> after = stagesFor(next, startsWithLowering);
+  const size_t wanted = isFloat ? quantizingBegin(after, startsWithLowering) : after.size();
+  const size_t same =
+      std::ranges::mismatch(before, after, {}, &Stage::pipeline, &Stage::pipeline).in1 -
+      before.begin();
+  return planUpTo(history, next, after, std::min(same, wanted - 1), wanted);
+}
+
+OwningOpRef<ModuleOp> Session::Impl::editedCopy(const EditPlan &plan, const Job &job) const {
   OwningOpRef<ModuleOp> copy = history.copyOfStep(std::min(plan.base, plan.landing));
   for (size_t index = 0; plan.base + index < plan.landing; ++index) {
     concerning(model.string(),
@@ -201,24 +240,25 @@ OwningOpRef<ModuleOp> Session::Impl::editedCopy(const std::vector<Rule> &rules,
   return copy;
 }
 
+void Session::Impl::carryOut(const EditPlan &plan, const Job &job) {
+  if (plan.steps.empty()) {
+    adopt(plan.recipe);
+    return checkRulesEarly();
+  }
+  recipe = plan.recipe;
+  history.goTo(plan.base);
+  for (const Stage &step : plan.steps) {
+    if (step.pass.empty())
+      append(step.title, step.pipeline, job).step.title = step.title;
+    else if (HistoryEntry &entry = appendStage(step, job); step.pass == rulesPass)
+      entry.rules = plan.rules;
+  }
+  history.goTo(plan.landing);
+}
+
 void Session::edit(const std::vector<Rule> &rules, const std::string &title, const Job &job) {
-  Impl &self = *impl_;
-  const EditPlan plan = self.planEdit(rules);
-  self.undoably(title, [&] {
-    if (plan.steps.empty()) {
-      self.adopt(plan.recipe);
-      return self.checkRulesEarly();
-    }
-    self.recipe = plan.recipe;
-    self.history.goTo(plan.base);
-    for (const Stage &step : plan.steps) {
-      if (step.pass.empty())
-        self.append(step.title, step.pipeline, job).step.title = step.title;
-      else if (HistoryEntry &entry = self.appendStage(step, job); step.pass == rulesPass)
-        entry.rules = plan.rules;
-    }
-    self.history.goTo(plan.landing);
-  });
+  const EditPlan plan = impl_->planEdit(rules);
+  impl_->undoably(title, [&] { impl_->carryOut(plan, job); });
 }
 
 void Session::undo(const Job &) {

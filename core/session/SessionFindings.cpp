@@ -30,16 +30,22 @@ bool holdsRanges(ModuleOp module) {
       .wasInterrupted();
 }
 
-/// Counts what is written to it.
-class ByteCounter : public llvm::raw_ostream {
+/// Counts and hashes what is written to it.
+class Fingerprint : public llvm::raw_ostream {
 public:
-  ByteCounter() : raw_ostream(/*unbuffered=*/true) {}
+  Fingerprint() : raw_ostream(/*unbuffered=*/true) {}
+
+  uint64_t digest() const { return hash_; }
 
 private:
-  void write_impl(const char *, size_t size) override { count_ += size; }
+  void write_impl(const char *bytes, size_t size) override {
+    count_ += size;
+    hash_ = llvm::hash_combine(hash_, llvm::StringRef(bytes, size));
+  }
   uint64_t current_pos() const override { return count_; }
 
   uint64_t count_ = 0;
+  uint64_t hash_ = 0;
 };
 
 std::optional<double> worstPartOf(const Comparison &comparison) {
@@ -85,7 +91,9 @@ Findings Session::Impl::findingsOn(ModuleOp module, const Target &target,
   circumstances.hasFloatSource = !cameQuantized;
   const size_t done = history.currentEntry().stagesDone;
   circumstances.isUnfinished =
-      history.position() || (done > (startsWithLowering ? 1 : 0) && done < stages().size());
+      history.position() ||
+      (!isEditOnly() && done > quantizingBegin(stages(), startsWithLowering) &&
+       done < quantizingEnd(stages()));
   for (size_t step = 1; step <= history.current(); ++step) {
     const HistoryEntry &entry = history.entries()[step];
     circumstances.isTuned |= entry.tuning != nullptr;
@@ -120,7 +128,7 @@ FixPreview Session::previewFix(const Finding &finding, const Fix &fix, const Tar
       comparison.reset();
     }
     Findings findings = self.findingsOn(module, target, comparison.get(), job);
-    ByteCounter file;
+    Fingerprint file;
     tflite::exportModel(*self.runnableCopyOf(module, beforeExport, job), file);
     side = {file.tell(), countOf(findings, Severity::Error), countOf(findings, Severity::Warning),
             comparison ? comparison->outputSqnrDb : std::nullopt,
@@ -134,7 +142,9 @@ FixPreview Session::previewFix(const Finding &finding, const Fix &fix, const Tar
 
 mlir::OwningOpRef<ModuleOp> Session::Impl::fixedCopy(const Fix &fix, const Job &job) const {
   if (fix.pipeline.empty())
-    return editedCopy(fix.rules, job);
+    return editedCopy(planEdit(fix.rules), job);
+  if (const std::optional<EditPlan> plan = planFix(fix))
+    return editedCopy(*plan, job);
   // Only a model that came quantized gets both.
   const std::string pipeline =
       fix.pipeline + (fix.rules.empty() ? "" : "," + stageForRules(fix.rules).pipeline);
@@ -145,11 +155,29 @@ mlir::OwningOpRef<ModuleOp> Session::Impl::fixedCopy(const Fix &fix, const Job &
 }
 
 void Session::applyFix(const Fix &fix, const Job &job) {
-  impl_->undoably(fix.title, [&] {
-    if (!fix.pipeline.empty())
-      impl_->append(fix.title, fix.pipeline, job).step.title = fix.title;
+  Impl &self = *impl_;
+  auto fingerprint = [&] {
+    Fingerprint file;
+    tflite::exportModel(*self.runnableCopyOf(self.history.module(), beforeExport, job), file);
+    return file.digest();
+  };
+  // A repair is offered only where it has work, but a rule may turn out to be in vain.
+  const bool isVerified = fix.pipeline.empty() &&
+                          (self.cameQuantized ||
+                           self.history.currentEntry().stagesDone >= quantizingEnd(self.stages()));
+  self.undoably(fix.title, [&] {
+    const uint64_t before = isVerified ? fingerprint() : 0;
+    if (const std::optional<EditPlan> plan = self.planFix(fix))
+      self.carryOut(*plan, job);
+    else if (!fix.pipeline.empty())
+      self.append(fix.title, fix.pipeline, job).step.title = fix.title;
     if (!fix.rules.empty())
       edit(fix.rules, fix.title, job);
+    if (isVerified && fingerprint() == before) {
+      const std::vector<Warning> &warnings = self.history.currentEntry().step.warnings;
+      fail("{0}: '{1}' would change nothing{2}", self.model.string(), fix.title,
+           warnings.empty() ? "" : ": " + warnings.front().message);
+    }
   });
 }
 

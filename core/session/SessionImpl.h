@@ -20,7 +20,21 @@ bool needsLowering(mlir::ModuleOp module);
 /// `pipeline`, after the lowering if the module needs that.
 std::string afterLowering(mlir::ModuleOp module, const std::string &pipeline);
 
-struct EditPlan;
+/// How many of the ops that could compute in integers did so when the model was opened.
+enum class IntegerShare : uint8_t { None, Part, All };
+
+/// What an edit will do to the history.
+struct EditPlan {
+  recipe::Recipe recipe;
+  /// The last entry that stays.
+  size_t base = 0;
+  /// What runs after it; a stage without a `pass` is one of the user's own steps.
+  std::vector<Stage> steps;
+  /// Those that the first of them applies.
+  std::vector<recipe::Rule> rules;
+  /// The entry that is current afterwards.
+  size_t landing = 0;
+};
 
 /// What the files that implement Session share.
 struct Session::Impl {
@@ -29,6 +43,7 @@ struct Session::Impl {
   Impl(const std::filesystem::path &path, const formats::ImportOptions &options, const Job &job);
   ~Impl();
 
+  bool isEditOnly() const;
   std::vector<Stage> stages() const;
   mlir::ModuleOp imported() const { return *history.entries().front().end.module; }
   mlir::func::FuncOp entryFunction(mlir::ModuleOp module, const std::string &signature) const;
@@ -55,9 +70,12 @@ struct Session::Impl {
   /// Puts `module` where calibration's result would stand, and drops the steps from there on.
   HistoryEntry &replaceCalibration(mlir::OwningOpRef<mlir::ModuleOp> module, Step step);
   EditPlan planEdit(const std::vector<recipe::Rule> &given) const;
-  /// The module that `edit` would end at. Its new weights last until unused ones are next released.
-  mlir::OwningOpRef<mlir::ModuleOp> editedCopy(const std::vector<recipe::Rule> &rules,
-                                               const Job &job) const;
+  /// Makes a fix that is a pass part of the recipe; nothing if it has to be a step of its own.
+  std::optional<EditPlan> planFix(const snapshot::Fix &fix) const;
+  void carryOut(const EditPlan &plan, const Job &job);
+  /// The module that the plan would end at. Its new weights last until unused ones are next
+  /// released.
+  mlir::OwningOpRef<mlir::ModuleOp> editedCopy(const EditPlan &plan, const Job &job) const;
 
   /// A copy that holds only what the runtime knows. Weights that are made for it last until the
   /// history next releases unused ones.
@@ -84,6 +102,7 @@ struct Session::Impl {
   bool startsWithLowering;
   /// Rules then change the model as it is, rather than how it is quantized.
   bool cameQuantized;
+  IntegerShare integerShare;
   samples::Source samples;
   samples::Contents sampleContents;
   std::shared_ptr<const struct SurveyedSamples> surveyed;

@@ -1,9 +1,12 @@
 #include "core/session/SessionImpl.h"
 
+#include "core/checks/Checks.h"
+#include "core/passes/fixes/Repair.h"
 #include "core/recipe/Names.h"
 #include "core/recipe/Rules.h"
 #include "core/session/PassRunner.h"
 #include "core/support/Stopwatch.h"
+#include "core/tuning/Damage.h"
 #include "core/tuning/Sensitivity.h"
 #include "core/tuning/TunableModule.h"
 #include "core/tuning/Tuner.h"
@@ -35,6 +38,40 @@ void validate(const snapshot::TuningGoal &goal, const samples::Contents &samples
   if (samples.count < tuning::leastSampleCount)
     fail("tuning needs at least {0} samples, so that some can check its gains; it has {1}",
          tuning::leastSampleCount, samples.count);
+}
+
+/// Candidates are held against the float model output by output. A concatenation in float gives the
+/// values of one that is split.
+Recipe withSameOutputs(Recipe recipe) {
+  for (recipe::Repair &repair : recipe.repairs)
+    if (repair.pass == passes::fixes::splitOutput.name)
+      repair.pass = passes::fixes::concatenateInFloat.name.str();
+  return recipe;
+}
+
+/// Adds what the tuned model, which must be the current one, still gets badly wrong.
+void addDamage(Session &session, snapshot::Tuning &report, const snapshot::TuningGoal &goal,
+               const Job &job) {
+  using snapshot::Detail;
+  try {
+    report.damage = tuning::describeDamage(report, goal, *session.compare(Detail::Outputs, job));
+    if (report.damage.empty())
+      return;
+    session.compare(Detail::Layers, job);
+    for (const snapshot::Finding &finding : session.check({}, job).found) {
+      if (finding.severity == snapshot::Severity::Note || !checks::costsAccuracy(finding))
+        continue;
+      report.damage += formatted(" See the finding {0}: {1}", finding.id, finding.message);
+      if (!finding.fixes.empty())
+        report.damage += formatted(" Apply its fix '{0}'.", finding.fixes.front().title);
+      return;
+    }
+  } catch (const Cancelled &) {
+    // The tuned model is worth keeping without the explanation.
+    return;
+  } catch (const Error &) {
+    return;
+  }
 }
 
 } // namespace
@@ -71,7 +108,7 @@ public:
     return [this](const tuning::Candidate &candidate, llvm::function_ref<void(exec::Program)> use) {
       const llvm::scope_exit release([&] { session_.history.releaseUnusedWeights({*module_}); });
       OwningOpRef<ModuleOp> module = tunable_.moduleFor(candidate);
-      for (const Stage &stage : stagesAfterCalibration(recipeFor(candidate)))
+      for (const Stage &stage : stagesAfterCalibration(withSameOutputs(recipeFor(candidate))))
         runPipeline(*module, stage.pipeline, {}, job_);
       use(tuning::runnablePartOf(session_.entryFunction(*module, session_.recipe.signature)));
     };
@@ -120,6 +157,7 @@ snapshot::Tuning Session::tune(const snapshot::TuningGoal &goal, const Job &job)
   });
   const llvm::scope_exit release([&] { self.history.releaseUnusedWeights(); });
   snapshot::Tuning report;
+  const auto result = std::make_shared<snapshot::Tuning>();
   self.undoably("Tune", [&] {
     // What an earlier tuning widened is not the user's choice.
     if (const std::optional<size_t> earlier = tunedStepIn(self.history)) {
@@ -144,12 +182,14 @@ snapshot::Tuning Session::tune(const snapshot::TuningGoal &goal, const Job &job)
       self.replaceCalibration(
               tunable.moduleFor(tuned.candidate),
               {.title = "tune", .seconds = stopwatch.seconds(), .warnings = workshop.warnings()})
-          .tuning = std::make_shared<const snapshot::Tuning>(report);
+          .tuning = result;
       self.adopt(recipe);
     });
     // What is left is short, and a cancel must not lose the result.
     run();
   });
+  addDamage(*this, report, goal, report.wasCancelled ? Job() : job);
+  *result = report;
   return report;
 }
 

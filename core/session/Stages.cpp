@@ -1,5 +1,6 @@
 #include "core/session/Stages.h"
 
+#include "core/passes/fixes/RepairPass.h"
 #include "core/passes/lowering/Pipeline.h"
 #include "core/recipe/Names.h"
 #include "core/recipe/RecipeFile.h"
@@ -74,11 +75,23 @@ Stage stageForRules(const std::vector<Rule> &rules) {
   return stage("rules", rulesPass, {{"rules", formatRules(rules)}});
 }
 
+static std::vector<Stage> repairStages(const Recipe &recipe, bool isBeforeQuantizing) {
+  std::vector<Stage> stages;
+  for (const Repair &repair : recipe.repairs)
+    if (repair.isBeforeQuantizing == isBeforeQuantizing)
+      stages.push_back(
+          {passes::fixes::titleOf(repair), repairPass,
+           pipelineFor(repair.pass, {{"tensors", valueIf(!repair.tensors.empty(),
+                                                         formatTensors(repair.tensors))}})});
+  return stages;
+}
+
 std::vector<Stage> stagesAfterCalibration(const Recipe &recipe) {
   std::vector<Stage> stages =
       needsSamples(recipe.mode) ? integerStages(recipe) : weightStages(recipe);
   if (!recipe.rules.empty())
     stages.insert(stages.begin(), stageForRules(recipe.rules));
+  llvm::append_range(stages, repairStages(recipe, /*isBeforeQuantizing=*/false));
   return stages;
 }
 
@@ -86,11 +99,39 @@ std::vector<Stage> stagesFor(const Recipe &recipe, bool startsWithLowering) {
   std::vector<Stage> stages = stagesAfterCalibration(recipe);
   if (needsSamples(recipe.mode))
     stages.insert(stages.begin(), calibrationStage(recipe));
+  const std::vector<Stage> early = repairStages(recipe, /*isBeforeQuantizing=*/true);
+  stages.insert(stages.begin(), early.begin(), early.end());
   if (startsWithLowering) {
     const std::string pipeline(passes::lowerToTflitePipeline);
     stages.insert(stages.begin(), {"lower", pipeline.substr(pipeline.rfind(',') + 1), pipeline});
   }
   return stages;
+}
+
+std::vector<Stage> stagesForEditing(const Recipe &recipe) {
+  std::vector<Stage> stages = repairStages(recipe, /*isBeforeQuantizing=*/true);
+  if (!recipe.rules.empty())
+    stages.push_back(stageForRules(recipe.rules));
+  if (recipe.io != IoType::Float) {
+    stages.push_back(stage("io", "tfl-post-quantize", {{"emit-quant-adaptor-ops", "false"}}));
+    stages.back().pipeline += valueIf(recipe.io == IoType::UInt8, ",tfl-unsigned-io");
+  }
+  llvm::append_range(stages, repairStages(recipe, /*isBeforeQuantizing=*/false));
+  return stages;
+}
+
+static bool isRepair(const Stage &stage) {
+  return stage.pass == repairPass;
+}
+
+size_t quantizingBegin(const std::vector<Stage> &stages, bool startsWithLowering) {
+  return llvm::find_if_not(llvm::drop_begin(stages, startsWithLowering && !stages.empty() ? 1 : 0),
+                           isRepair) -
+         stages.begin();
+}
+
+size_t quantizingEnd(const std::vector<Stage> &stages) {
+  return stages.rend() - llvm::find_if_not(llvm::reverse(stages), isRepair);
 }
 
 } // namespace quantlens::session

@@ -90,6 +90,10 @@ struct State {
   /// What `undo` and `redo` would do, such as "Keep 'head/conv' float"; empty if nothing.
   std::string undoTitle;
   std::string redoTitle;
+  /// The file came quantized, so only the recipe's rules, `io` and repairs apply to it.
+  bool isEditOnly = false;
+  /// The titles of the steps that have run and that the recipe would not replay.
+  std::vector<std::string> stepsOutsideRecipe;
 };
 
 } // namespace quantlens::session

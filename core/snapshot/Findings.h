@@ -29,6 +29,9 @@ struct Fix {
   bool needsChoice = false;
   bool changesResults = false;
   bool changesInterface = false;
+  /// How a recipe says what `pipeline` does: as a repair, or by its `io`.
+  std::optional<recipe::Repair> repair;
+  bool makesIoInteger = false;
 };
 
 struct Finding {
@@ -66,7 +69,7 @@ struct Findings {
     std::string reason;
   };
 
-  /// The most severe first, then in graph order.
+  /// The most severe first, then the most costly, with a cause before its symptoms.
   std::vector<Finding> found;
   std::vector<Skipped> notChecked;
   bool isFromRandomInputs = false;

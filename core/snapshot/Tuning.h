@@ -73,6 +73,8 @@ struct Tuning {
   size_t heldOutSampleCount = 0;
   /// What widening added to the recipe.
   std::vector<recipe::Rule> rules;
+  /// In sentences, what is still ruined and which finding explains it; empty if nothing is.
+  std::string damage;
 };
 
 } // namespace quantlens::snapshot

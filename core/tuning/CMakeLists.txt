@@ -3,6 +3,7 @@ quantlens_library(tuning
   SOURCES
     Candidate.cpp
     ChannelClasses.cpp
+    Damage.cpp
     Equalisation.cpp
     Filter.cpp
     Judge.cpp

@@ -1,1 +1,1 @@
-quantlens_test(checks SOURCES ChecksTest.cpp FixesTest.cpp LIBRARIES quantlens_session)
+quantlens_test(checks SOURCES ChecksTest.cpp FixesTest.cpp KeptFixesTest.cpp LIBRARIES quantlens_session)

@@ -77,7 +77,8 @@ TEST(Recipe, ALaterRuleReplacesOnlyWhatItSets) {
   addRules(rules, std::vector<Rule>{{.text = "a", .precision = Precision::Int16},
                                     {.text = "b", .precision = Precision::Int8}});
   std::vector<std::string> words;
-  std::ranges::transform(rules, std::back_inserter(words), describe);
+  std::ranges::transform(rules, std::back_inserter(words),
+                         [](const Rule &rule) { return describe(rule); });
   EXPECT_THAT(words, ::testing::ElementsAre("'a': per-tensor weights", "'a': int16", "'b': int8"));
 }
 

@@ -109,6 +109,27 @@ TEST_F(Repair, TheDamagedSampleIsRepairedFromItsFinding) {
   EXPECT_TRUE(contentsOf(exportAs("redone.tflite")) == contentsOf(scratch / "repaired.tflite"));
 }
 
+TEST_F(Repair, AFixIsListedSavedAndRemovedWithTheRules) {
+  quantize("digits_detector.tflite");
+  workbench.perform("Fixing", [](session::Session &session, const Job &job) {
+    session.applyFix(session.check({}, job).found.at(0).fixes.at(0), job);
+    session.runPasses("tfl-merge-casts", job);
+    return nullptr;
+  });
+  settle();
+  clickButton("saveRecipe");
+  chooseFile(scratch / "recipe.json");
+  EXPECT_THAT(message(), HasSubstr("cannot hold the step 'tfl-merge-casts'"));
+  EXPECT_THAT(contentsOf(scratch / "recipe.json"), HasSubstr("tfl-concatenate-in-float"));
+
+  auto &rules = widget<QAbstractItemView>("rules");
+  ASSERT_EQ(rules.model()->rowCount(), 1);
+  clickRow(rules, 0);
+  clickButton("removeRules");
+  EXPECT_EQ(rules.model()->rowCount(), 0);
+  EXPECT_GE(rowOf("concat-range-mismatch"), 0);
+}
+
 TEST_F(Repair, FixAllRepairsAFileThatCameQuantized) {
   openText(R"(
     !a = tensor<4x!quant.uniform<i8:f32, 0.5>>

@@ -32,7 +32,7 @@ Markup describeEffect(const FixPreview &preview) {
     if (!from || !to)
       return;
     const Markup figure(drawing::formatSqnr(*to));
-    if (std::abs(*to - *from) < 0.05)
+    if (std::abs(*to - *from) < 0.05 || drawing::formatSqnr(*to) == drawing::formatSqnr(*from))
       add(name + (" stays " + drawing::formatSqnr(*from)));
     else
       add(name + (" " + drawing::formatSqnr(*from) + " → ") +

@@ -149,11 +149,13 @@ void RecipeBox::showRecipe() {
   form_->setRowVisible(percentile_, calibrates && recipe.ranges == RangeMethod::Percentile);
   form_->setRowVisible(signature_, signature_->count() > 1);
   form_->setRowVisible(perTensor_, roundsWeights);
-  note_->setVisible(!isOurs && recipe.rules.empty());
+  note_->setVisible(!isOurs && recipe.rules.empty() && recipe.repairs.empty());
 
   QStringList texts;
   for (const Rule &rule : recipe.rules)
     texts.append(toQt(describe(rule)));
+  for (const Repair &repair : recipe.repairs)
+    texts.append(toQt(describe(repair)));
   ruleTexts_->setStringList(texts);
   constexpr int mostRows = 5;
   rules_->setFixedHeight(std::min(mostRows, ruleTexts_->rowCount()) * rules_->sizeHintForRow(0) +
@@ -189,9 +191,14 @@ void RecipeBox::removeRules() {
   const Recipe &shown = workbench_.document()->state.recipe;
   Recipe recipe = shown;
   recipe.rules.clear();
-  for (int row = 0; row < ruleTexts_->rowCount(); ++row)
-    if (!rules_->selectionModel()->isRowSelected(row))
-      recipe.rules.push_back(shown.rules[row]);
+  recipe.repairs.clear();
+  int row = 0;
+  for (const Rule &rule : shown.rules)
+    if (!rules_->selectionModel()->isRowSelected(row++))
+      recipe.rules.push_back(rule);
+  for (const Repair &repair : shown.repairs)
+    if (!rules_->selectionModel()->isRowSelected(row++))
+      recipe.repairs.push_back(repair);
   if (recipe != shown)
     workbench_.setRecipe(recipe);
 }
