@@ -79,6 +79,7 @@ void members(Is<Tuning> auto &report, auto member) {
   member("fitted_samples", report.fittedSampleCount);
   member("held_out_samples", report.heldOutSampleCount);
   member("rules", report.rules);
+  member("damage", report.damage);
 }
 
 void members(Is<TunedModel> auto &tuned, auto member) {

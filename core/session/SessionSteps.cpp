@@ -26,7 +26,8 @@ Work Session::work() const {
 
 bool Session::showsAllWork() const {
   const History &history = impl_->history;
-  const bool needsStages = !impl_->recipe.rules.empty() || work().tuning;
+  const bool needsStages =
+      !impl_->recipe.rules.empty() || !impl_->recipe.repairs.empty() || work().tuning;
   return !history.position() && history.isAtLast() && !(needsStages && impl_->nextStage());
 }
 
@@ -57,6 +58,11 @@ void Session::restoreStep(const SavedStep &step, const Job &job) {
     entry.step.title = step.title;
     entry.plannedPipeline = step.stage;
     entry.rules = step.rules;
+    if (llvm::any_of(self.stages(), [&](const Stage &stage) {
+          return stage.pass == repairPass && stage.pipeline == step.stage;
+        }))
+      entry.passes = {repairPass};
+    self.countStages();
     return;
   }
   job.report("Reading the tuned model");

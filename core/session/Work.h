@@ -17,7 +17,9 @@ struct Work {
   std::vector<std::string> passes;
   std::shared_ptr<const snapshot::Tuning> tuning;
 
-  bool isTrivial() const { return recipe.rules.empty() && recipe.repairs.empty() && passes.empty() && !tuning; }
+  bool isTrivial() const {
+    return recipe.rules.empty() && recipe.repairs.empty() && passes.empty() && !tuning;
+  }
   bool operator==(const Work &) const = default;
 };
 

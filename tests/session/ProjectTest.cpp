@@ -108,6 +108,14 @@ TEST_F(ProjectTest, PassesFixesAndEditsReopenInOrder) {
   expectSameAfterReopening();
 }
 
+TEST_F(ProjectTest, ARepairReopensAsAStage) {
+  session().run();
+  session().applyFix(session().check({}).found.at(0).fixes.at(0));
+  ASSERT_EQ(session().state().recipe.repairs.size(), 1);
+  EXPECT_FALSE(session().work().isTrivial());
+  expectSameAfterReopening();
+}
+
 TEST_F(ProjectTest, EditsOfAFileThatCameQuantizedReopen) {
   session().run();
   session().exportModel(folder / "work/int8.tflite");
