@@ -75,9 +75,9 @@ void warnOfOtherIo(HistoryEntry &entry, recipe::IoType io) {
     };
     if ((params || ir::isFloat32(value.getType())) && type != nameOf(io) &&
         llvm::none_of(entry.step.warnings, saysSo))
-      entry.step.warnings.push_back(
-          {formatted("{0} after the step '{1}', although {2} is asked for", start, entry.step.title,
-                     nameOf(io))});
+      entry.step.warnings.push_back({formatted(
+          "{0} after the step '{1}', although {2} is asked for{3}", start, entry.step.title,
+          nameOf(io), params ? "; quantize the float model to get that" : "")});
   };
   for (mlir::func::FuncOp function : ir::subgraphsOf(*entry.end.module)) {
     if (!function.isPublic())

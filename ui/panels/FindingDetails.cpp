@@ -32,6 +32,7 @@ Markup describeEffect(const FixPreview &preview) {
     if (!from || !to)
       return;
     const Markup figure(drawing::formatSqnr(*to));
+    // Two figures that read the same are no change, whichever is higher.
     if (std::abs(*to - *from) < 0.05 || drawing::formatSqnr(*to) == drawing::formatSqnr(*from))
       add(name + (" stays " + drawing::formatSqnr(*from)));
     else

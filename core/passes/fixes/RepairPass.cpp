@@ -151,6 +151,7 @@ private:
 
 std::vector<PassAllocatorFunction> repairPassFactories() {
   std::vector<PassAllocatorFunction> factories;
+  factories.reserve(allRepairs.size());
   for (const Repair *repair : allRepairs)
     factories.emplace_back([repair] { return std::make_unique<RepairPass>(*repair); });
   return factories;
