@@ -36,7 +36,9 @@ quantlens_library(ui
     Workbench.cpp
     WorkbenchDiagnosis.cpp
     WorkbenchSessions.cpp
+    graph/Breadcrumb.cpp
     graph/Camera.cpp
+    graph/FocusCommands.cpp
     graph/GraphPane.cpp
     graph/GraphView.cpp
     graph/GraphViewInput.cpp

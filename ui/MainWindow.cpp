@@ -219,6 +219,8 @@ void MainWindow::addMenus() {
   selection->addActions({debug.lift, debug.inlineCalls});
   selection->addSeparator();
   selection->addActions(graph_->callActions());
+  selection->addSeparator();
+  selection->addActions(graph_->focusActions());
   GraphView &graph = graph_->view();
   graph.setContextMenuPolicy(Qt::CustomContextMenu);
   connect(&graph, &QWidget::customContextMenuRequested, selection,

@@ -15,4 +15,5 @@ quantlens_library(drawing
     StateMap.cpp
     Svg.cpp
     Ticks.cpp
+    Trace.cpp
   PUBLIC quantlens_layout quantlens_snapshot)

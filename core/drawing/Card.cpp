@@ -31,6 +31,7 @@ constexpr double radius = 6;
 constexpr double narrowestPill = 96;
 constexpr double widestTitle = 320;
 constexpr double widestDetail = 150;
+constexpr double smallestZoomForScales = 0.7;
 constexpr size_t mostRows = 6;
 
 std::string detail(std::string_view text) {
@@ -122,11 +123,24 @@ std::vector<Card::Row> rowsOf(const Snapshot &snapshot, const Graph &graph, cons
   return rows;
 }
 
-std::string captionOf(const Graph &graph, const Node &node) {
+/// Null if there is no result, or several that matter.
+const Tensor *onlyResultOf(const Graph &graph, const Node &node) {
   // Many of TensorFlow's ops have side results that nothing reads.
   const auto isRead = [&](Index output) { return !graph.tensors[output].consumers.empty(); };
   if (!node.outputs.empty() && std::none_of(node.outputs.begin() + 1, node.outputs.end(), isRead))
-    return detail(describeShape(graph.tensors[node.outputs.front()]));
+    return &graph.tensors[node.outputs.front()];
+  return nullptr;
+}
+
+/// Empty unless the tensor has one scale.
+std::string scaleOf(const Tensor &tensor) {
+  const bool hasOne = tensor.params && !tensor.params->axis && !tensor.params->scales.empty();
+  return hasOne ? "scale " + formatNumber(tensor.params->scales.front(), 3) : "";
+}
+
+std::string captionOf(const Graph &graph, const Node &node) {
+  if (const Tensor *result = onlyResultOf(graph, node))
+    return detail(describeShape(*result));
   return node.outputs.empty() ? "" : formatCount(node.outputs.size(), "tensor");
 }
 
@@ -135,8 +149,8 @@ std::string castSummary(const Node &node, const Tensor &result) {
   if (node.kind == NodeKind::Range)
     return result.range ? describe(*result.range) : "";
   std::string summary(nameOf(result.type));
-  if (result.params && !result.params->axis && !result.params->scales.empty())
-    summary += ", scale " + formatNumber(result.params->scales.front(), 3);
+  if (const std::string scale = scaleOf(result); !scale.empty())
+    summary += ", " + scale;
   return summary;
 }
 
@@ -175,6 +189,8 @@ Card::Card(const Snapshot &snapshot, const Graph &graph, const Node &node, const
     type_ = nameOf(graph.tensors[node.inputs.front().tensor].type);
   rows_ = rowsOf(snapshot, graph, node, states);
   caption_ = captionOf(graph, node);
+  if (const Tensor *result = onlyResultOf(graph, node); result && !isFloat(result->type))
+    scale_ = scaleOf(*result);
 }
 
 void Card::setHeat(Colour heat) {
@@ -209,7 +225,10 @@ Size Card::footprint() const {
   const Size card = size();
   if (caption_.empty())
     return card;
-  const double captionWidth = std::ceil((captionIndent + textWidth(caption_, detailFont)) / 8) * 8;
+  // All scales get the same room, so that their digits make no difference to the layout.
+  const double scaleWidth = scale_.empty() ? 0 : textWidth("scale 0.000000", detailFont);
+  const double captionWidth =
+      std::ceil((captionIndent + std::max(scaleWidth, textWidth(caption_, detailFont))) / 8) * 8;
   return {std::max(card.width, 2 * captionWidth), card.height + captionHeight};
 }
 
@@ -248,8 +267,11 @@ void Card::paint(Canvas &canvas, const Rect &rect, double zoom) const {
     paintRow(canvas, row, {start.x, top, rect.right - padding, top + rowHeight});
     top += rowHeight;
   }
-  canvas.label({rect.centre().x + captionIndent, rect.bottom + captionHeight / 2 + 2}, caption_,
-               detailFont, palette::faintText);
+  const Point edge{rect.centre().x, rect.bottom + captionHeight / 2 + 2};
+  canvas.label({edge.x + captionIndent, edge.y}, caption_, detailFont, palette::faintText);
+  if (zoom >= smallestZoomForScales && !scale_.empty())
+    canvas.label({edge.x - captionIndent, edge.y}, scale_, detailFont, palette::faintText,
+                 Align::Right);
 }
 
 void Card::paintFromAfar(Canvas &canvas, const Rect &rect, double zoom) const {

@@ -38,6 +38,9 @@ public:
   /// The shape of its results, written beside the edge that leaves it; may be empty.
   const std::string &caption() const { return caption_; }
 
+  /// The scale of a quantized result, written on the other side of that edge; may be empty.
+  const std::string &scale() const { return scale_; }
+
   Size size() const;
   /// With the caption, which hangs below.
   Size footprint() const;
@@ -61,6 +64,7 @@ private:
   std::string type_;
   std::vector<Row> rows_;
   std::string caption_;
+  std::string scale_;
 };
 
 /// A cast of a constant is shown in the cards that read it, unless none does.

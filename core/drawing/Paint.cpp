@@ -6,6 +6,7 @@
 #include "core/drawing/Heat.h"
 #include "core/drawing/Labels.h"
 #include "core/drawing/Marks.h"
+#include "core/drawing/Trace.h"
 
 #include <functional>
 #include <set>
@@ -19,6 +20,36 @@ namespace {
 constexpr double smallestZoomForCards = 0.2;
 constexpr double chainMargin = 6;
 
+/// Passes all on to another canvas, faded while `fades` is set.
+class FadingCanvas : public Canvas {
+public:
+  explicit FadingCanvas(Canvas &target) : target_(target) {}
+
+  void box(const Rect &rect, const BoxStyle &style) override {
+    BoxStyle shown = style;
+    for (std::optional<Colour> *colour : {&shown.fill, &shown.outline})
+      if (*colour)
+        *colour = shade(**colour);
+    target_.box(rect, shown);
+  }
+  void wire(std::span<const Point> route, Colour colour, double width) override {
+    target_.wire(route, shade(colour), width);
+  }
+  void triangle(const std::array<Point, 3> &corners, Colour colour) override {
+    target_.triangle(corners, shade(colour));
+  }
+  void text(Point at, std::string_view text, Font font, Colour colour, Align align) override {
+    target_.text(at, text, font, shade(colour), align);
+  }
+
+  bool fades = false;
+
+private:
+  Colour shade(Colour colour) const { return fades ? faded(colour) : colour; }
+
+  Canvas &target_;
+};
+
 class ScenePainter {
 public:
   ScenePainter(const Scene &scene, const View &view, Canvas &canvas)
@@ -30,18 +61,19 @@ public:
     const bool showsPrecision = !view_.states && !view_.errors;
     if (showsCards() && showsPrecision)
       shadeChains();
+    canvas_.fades = false;
     for (const int index : items_)
       if (touched_.contains(index))
         paintHalo(canvas_, scene_.items[index].rect.grown(atLeastPixels(8, 5), atLeastPixels(5, 4)),
                   12);
-    // The selection's wires come last, as they may share a lane with others.
-    for (const bool isSelected : {false, true})
-      for (const int index : wires_)
-        if (const Scene::Wire &wire = scene_.wires[index];
-            isSelected == (selected_.contains(wire.from) || selected_.contains(wire.to)))
-          paintWire(wire, isSelected);
-    for (const int index : items_)
+    // Wires may share a lane, so the faded ones come first and the selection's last.
+    paintWires(true);
+    paintWires(false);
+    for (const int index : items_) {
+      canvas_.fades = isItemOffWay(index);
       paintItem(scene_.items[index]);
+    }
+    canvas_.fades = false;
     for (const int index : items_)
       if (selected_.contains(index))
         canvas_.box(scene_.items[index].rect.grown(atLeastPixels(3.5, 3)),
@@ -55,6 +87,7 @@ public:
       const Scene::Item &item = scene_.items[index];
       if (item.isStub())
         continue;
+      canvas_.fades = isItemOffWay(index);
       if (showsCards() && showsPrecision)
         paintChange(item);
       if (showsText() && view_.errors)
@@ -72,6 +105,8 @@ private:
     return cards;
   }
 
+  bool isItemOffWay(int item) const { return view_.trace && !view_.trace->items[item]; }
+  bool isWireOffWay(int wire) const { return view_.trace && !view_.trace->wires[wire]; }
   bool showsCards() const { return view_.zoom >= smallestZoomForCards; }
   bool showsText() const { return view_.zoom >= smallestZoomForText; }
   double atLeastPixels(double length, double pixels) const {
@@ -100,18 +135,31 @@ private:
     };
     for (const int index : items_)
       if (const Scene::Item &item = scene_.items[index];
-          !item.isStub() && scene_.graph->nodes[item.node].chain != none)
+          !item.isStub() && scene_.graph->nodes[item.node].chain != none) {
+        canvas_.fades = isItemOffWay(index);
         shade(item.rect);
+      }
     for (const int index : wires_) {
       const Scene::Wire &wire = scene_.wires[index];
       if (!wire.isInChain)
         continue;
+      canvas_.fades = isWireOffWay(index);
       const Rect both = scene_.items[wire.from].rect.united(scene_.items[wire.to].rect);
       if (wire.route.size() == 2 && both.height() < 130)
         shade(both);
       else
         paintInView(wire.route, palette::chain, 2 * chainMargin + 2);
     }
+  }
+
+  void paintWires(bool areOffWay) {
+    canvas_.fades = areOffWay;
+    for (const bool isSelected : {false, true})
+      for (const int index : wires_)
+        if (const Scene::Wire &wire = scene_.wires[index];
+            isWireOffWay(index) == areOffWay &&
+            isSelected == (selected_.contains(wire.from) || selected_.contains(wire.to)))
+          paintWire(wire, isSelected);
   }
 
   void paintWire(const Scene::Wire &wire, bool isSelected) {
@@ -178,7 +226,7 @@ private:
 
   const Scene &scene_;
   const View &view_;
-  Canvas &canvas_;
+  FadingCanvas canvas_;
   std::vector<int> items_;
   std::vector<int> wires_;
   std::set<int> selected_;

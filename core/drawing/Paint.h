@@ -8,6 +8,7 @@ namespace quantlens::drawing {
 
 class ErrorMap;
 struct FindingMarks;
+struct Trace;
 
 struct View {
   /// The part of the scene to paint.
@@ -21,6 +22,8 @@ struct View {
   const StateMap *states = nullptr;
   const ErrorMap *errors = nullptr;
   const FindingMarks *marks = nullptr;
+  /// If set, all that is not on it fades.
+  const Trace *trace = nullptr;
 };
 
 void paint(const Scene &scene, const View &view, Canvas &canvas);

@@ -19,8 +19,9 @@ constexpr double overhang = 48;
 
 class SceneBuilder {
 public:
-  SceneBuilder(const Snapshot &snapshot, const Graph &graph)
-      : graph_(graph), scene_{.snapshot = &snapshot, .graph = &graph} {}
+  SceneBuilder(const Snapshot &snapshot, const Graph &graph, std::vector<bool> isShown)
+      : graph_(graph), isShown_(std::move(isShown)),
+        scene_{.snapshot = &snapshot, .graph = &graph} {}
 
   Scene build(const Job &job) {
     addCards(job);
@@ -48,7 +49,7 @@ private:
     for (Index index = 0; index < count; ++index) {
       job.throwIfCancelled();
       const Node &node = graph_.nodes[index];
-      if (isDrawnInside(graph_, node))
+      if (!isShown_[index] || isDrawnInside(graph_, node))
         continue;
       const Card card(*scene_.snapshot, graph_, node);
       scene_.itemOfNode[index] = static_cast<int>(scene_.items.size());
@@ -56,9 +57,13 @@ private:
       diagram_.boxes.push_back(card.footprint());
     }
     for (Index index = count; index-- > 0;)
-      if (int &item = scene_.itemOfNode[index]; item == none) {
+      if (int &item = scene_.itemOfNode[index];
+          item == none && isDrawnInside(graph_, graph_.nodes[index])) {
         const Tensor &result = graph_.tensors[graph_.nodes[index].outputs.front()];
-        item = std::max(0, scene_.itemOfNode[result.consumers.back()]);
+        for (const Index reader : result.consumers)
+          item = std::max(item, scene_.itemOfNode[reader]);
+        if (item == none && isShown_[index] && !scene_.items.empty())
+          item = 0;
       }
   }
 
@@ -69,7 +74,8 @@ private:
     for (int to = 0; to < std::ssize(scene_.items); ++to)
       for (const Port &port : nodeOf(to).inputs) {
         const Index producer = port.tensor == none ? none : graph_.tensors[port.tensor].producer;
-        if (producer == none || isDrawnInside(graph_, graph_.nodes[producer]))
+        if (producer == none || !isShown_[producer] ||
+            isDrawnInside(graph_, graph_.nodes[producer]))
           continue;
         const int from = scene_.itemOfNode[producer];
         if (from < to && std::exchange(lastTarget[from], to) != to)
@@ -114,6 +120,11 @@ private:
     scene_.items.push_back({stub.rect, scene_.items[other].node,
                             graph_.tensors[first.port].precision,
                             elided(label, stubFont, stubSize.width - 10)});
+    for (const int index : stub.edges) {
+      const layout::Edge &edge = diagram_.edges[index];
+      scene_.items[item].farNodes.push_back(
+          scene_.items[stub.isIncoming ? edge.from : edge.to].node);
+    }
     addWire(std::move(stub.route), stub.isIncoming ? item : stub.box,
             stub.isIncoming ? stub.box : item, first.port);
   }
@@ -123,11 +134,13 @@ private:
     for (const RemovedNode &removed : graph_.removed)
       ++counts[removed.neighbour];
     for (size_t index = 0; index < graph_.nodes.size(); ++index)
-      if (const auto found = counts.find(graph_.nodes[index].id); found != counts.end())
+      if (const auto found = counts.find(graph_.nodes[index].id);
+          found != counts.end() && scene_.itemOfNode[index] != none)
         scene_.items[scene_.itemOfNode[index]].removedCount += found->second;
   }
 
   const Graph &graph_;
+  std::vector<bool> isShown_;
   Scene scene_;
   layout::Diagram diagram_{.stubSize = stubSize};
 };
@@ -155,8 +168,13 @@ std::vector<Scene> buildScenes(const Snapshot &snapshot, const Job &job) {
   std::vector<Scene> scenes;
   scenes.reserve(snapshot.graphs.size());
   for (const Graph &graph : snapshot.graphs)
-    scenes.push_back(SceneBuilder(snapshot, graph).build(job));
+    scenes.push_back(buildPart(snapshot, graph, std::vector(graph.nodes.size(), true), job));
   return scenes;
+}
+
+Scene buildPart(const Snapshot &snapshot, const Graph &graph, std::vector<bool> isShown,
+                const Job &job) {
+  return SceneBuilder(snapshot, graph, std::move(isShown)).build(job);
 }
 
 } // namespace quantlens::drawing

@@ -23,6 +23,8 @@ struct Scene {
     std::string stubLabel;
     /// The nodes that the step removed next to it.
     int removedCount = 0;
+    /// For a stub, the nodes at the other ends of all its edges.
+    std::vector<snapshot::Index> farNodes;
 
     bool isStub() const { return !stubLabel.empty(); }
   };
@@ -37,6 +39,8 @@ struct Scene {
     bool isInChain = false;
   };
 
+  /// False only for what the scene of a part leaves out.
+  bool shows(snapshot::Index node) const { return itemOfNode[node] != snapshot::none; }
   /// The card that shows a node, or holds it as a cast of one of its constants.
   const Item &cardOf(snapshot::Index node) const { return items[itemOfNode[node]]; }
   /// Null if there is nothing within `tolerance`.
@@ -59,5 +63,8 @@ inline constexpr Font stubFont{10, false};
 
 /// One scene for each graph.
 std::vector<Scene> buildScenes(const snapshot::Snapshot &snapshot, const Job &job = {});
+/// The scene of only those nodes of a graph for which `isShown` is set.
+Scene buildPart(const snapshot::Snapshot &snapshot, const snapshot::Graph &graph,
+                std::vector<bool> isShown, const Job &job = {});
 
 } // namespace quantlens::drawing

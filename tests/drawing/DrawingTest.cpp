@@ -2,6 +2,7 @@
 #include "core/drawing/Paint.h"
 #include "core/drawing/Scene.h"
 #include "core/drawing/Svg.h"
+#include "core/drawing/Trace.h"
 #include "core/support/Text.h"
 
 #include <gmock/gmock.h>
@@ -85,6 +86,24 @@ TEST_F(Drawing, OnlyThePartOfAWireInViewIsPainted) {
   ASSERT_FALSE(middle.routes.empty());
   ASSERT_EQ(middle.routes.front().size(), 2U);
   EXPECT_EQ(middle.routes.front().front().x, laneX);
+}
+
+TEST_F(Drawing, AnEdgeThatPassesTheTracedOpByIsOffTheWay) {
+  const Index input = add({.kind = NodeKind::Input, .type = "INPUT"});
+  add({.type = "ADD", .inputs = {{add({.type = "TANH", .inputs = {{input}}})}, {input}}});
+  const Scene drawn = scene();
+  const Trace trace(drawn, {1}, Direction::Both);
+  EXPECT_EQ(trace.items, std::vector(3, true));
+  EXPECT_EQ(trace.wires, (std::vector{true, true, false}));
+}
+
+TEST_F(Drawing, AQuantizedResultShowsItsScaleWithinItsFootprint) {
+  const Index result = add({.type = "ADD"}, ElementType::Int8);
+  EXPECT_THAT(svg(), Not(HasSubstr("scale 0")));
+  graph.tensors[result].params.emplace().scales = {0.000123F};
+  EXPECT_THAT(svg(), HasSubstr("scale 0.000123"));
+  const Card card(model, graph, graph.nodes.back());
+  EXPECT_LT(textWidth(card.scale(), {10, false}), card.footprint().width / 2);
 }
 
 TEST_F(Drawing, CastsOfAConstantAreMarkedInsideTheCardThatReadsIt) {

@@ -9,6 +9,7 @@ quantlens_test(ui OWN_MAIN
     InspectorTest.cpp
     LiftTest.cpp
     LookupTest.cpp
+    NavigationTest.cpp
     PipelineTest.cpp
     RepairTest.cpp
     SamplesDialogTest.cpp

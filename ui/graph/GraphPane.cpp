@@ -4,6 +4,8 @@
 #include "ui/Strings.h"
 #include "ui/Style.h"
 #include "ui/Workbench.h"
+#include "ui/graph/Breadcrumb.h"
+#include "ui/graph/FocusCommands.h"
 #include "ui/graph/GraphView.h"
 #include "ui/graph/Minimap.h"
 #include "ui/graph/PainterCanvas.h"
@@ -14,6 +16,7 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QPainter>
+#include <QPushButton>
 #include <QToolButton>
 
 namespace quantlens::ui {
@@ -52,10 +55,39 @@ private:
   const Workbench &workbench_;
 };
 
+/// Says what is traced or isolated, and leads back to the whole graph.
+QWidget *makeFocusBar(const FocusCommands &focus) {
+  auto *bar = new QFrame;
+  bar->setObjectName("focusBar");
+  bar->hide();
+  QLabel *words = plainLabel();
+  words->setObjectName("focus");
+  words->setWordWrap(true);
+  QPushButton *fewer = buttonFor(focus.actions().narrow, "Fewer", "fewerNeighbours");
+  QPushButton *more = buttonFor(focus.actions().widen, "More", "moreNeighbours");
+  QPushButton *leave = buttonFor(focus.actions().leave, {}, "leaveFocus");
+  auto *layout = new QHBoxLayout(bar);
+  layout->setContentsMargins(10, 4, 6, 4);
+  layout->addWidget(words, 1);
+  for (QPushButton *button : {fewer, more, leave}) {
+    button->setFocusPolicy(Qt::TabFocus);
+    layout->addWidget(button);
+  }
+  QObject::connect(&focus, &FocusCommands::changed, bar, [=, &focus] {
+    words->setText(focus.describe());
+    fewer->setVisible(focus.isIsolating());
+    more->setVisible(focus.isIsolating());
+    leave->setText(focus.isTracing() ? "End the trace (Esc)" : "Show the whole graph (Esc)");
+    bar->setVisible(focus.isTracing() || focus.isIsolating());
+  });
+  return bar;
+}
+
 } // namespace
 
 GraphPane::GraphPane(Workbench &workbench)
-    : workbench_(workbench), view_(new GraphView(workbench)), chooser_(new QComboBox) {
+    : workbench_(workbench), view_(new GraphView(workbench)), chooser_(new QComboBox),
+      focus_(new FocusCommands(workbench, *view_, this)) {
   chooser_->setObjectName("graphChooser");
   chooser_->setAccessibleName("Subgraph");
   chooser_->setToolTip("The subgraph to show");
@@ -66,7 +98,7 @@ GraphPane::GraphPane(Workbench &workbench)
   auto *controls = new QHBoxLayout(bar);
   controls->setContentsMargins(4, 3, 6, 3);
   controls->setSpacing(0);
-  addCallControls(*controls);
+  addCallControls();
   controls->addWidget(chooser_);
   controls->addSpacing(10);
   controls->addWidget(new LegendStrip(workbench), 1);
@@ -76,12 +108,21 @@ GraphPane::GraphPane(Workbench &workbench)
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(bar, 0, 0, 1, 2);
-  layout->addWidget(view_, 1, 0);
-  layout->addWidget(new Minimap(workbench, *view_), 1, 1);
-  layout->setRowStretch(1, 1);
+  layout->addWidget(new Breadcrumb(workbench, *view_, leaveCall_), 1, 0, 1, 2);
+  layout->addWidget(view_, 2, 0);
+  layout->addWidget(new Minimap(workbench, *view_), 2, 1);
+  // Below the graph, so that nothing moves when it comes or goes.
+  layout->addWidget(makeFocusBar(*focus_), 3, 0, 1, 2);
+  layout->setRowStretch(2, 1);
 
   connect(view_, &GraphView::sceneChanged, this, &GraphPane::listGraphs);
   connect(chooser_, &QComboBox::activated, view_, &GraphView::showGraph);
+}
+
+QList<QAction *> GraphPane::focusActions() const {
+  const FocusCommands::Actions &all = focus_->actions();
+  return {all.upstream,     all.downstream, all.bothWays, all.isolate,
+          all.isolateChain, all.widen,      all.narrow,   all.leave};
 }
 
 void GraphPane::addZoomControls(QBoxLayout &bar) {
@@ -108,17 +149,13 @@ void GraphPane::addZoomControls(QBoxLayout &bar) {
   });
 }
 
-void GraphPane::addCallControls(QBoxLayout &bar) {
+void GraphPane::addCallControls() {
   openCall_ = makeAction(
       this, "open-call", "&Open the call", "Show the ops that the selected op calls", "Alt+Right",
       [this] { view_->openCall(*workbench_.document()->picture->find(workbench_.selection())); });
   leaveCall_ =
       makeAction(this, "leave-call", "&Back to the call", "Show the op that calls this graph",
-                 "Alt+Left", [this] { workbench_.select(view_->caller()); });
-  back_ = toolButton(leaveCall_, Qt::ToolButtonTextBesideIcon);
-  back_->setObjectName("backToCall");
-  bar.addWidget(back_);
-  bar.addSpacing(4);
+                 "Alt+Left", [this] { workbench_.select(view_->callerOf(view_->graphIndex())); });
   connect(view_, &GraphView::sceneChanged, this, &GraphPane::updateCallControls);
   connect(&workbench_, &Workbench::selectionChanged, this, &GraphPane::updateCallControls);
   updateCallControls();
@@ -128,8 +165,7 @@ void GraphPane::updateCallControls() {
   const snapshot::NodeId selected = workbench_.selection();
   openCall_->setEnabled(selected != 0 &&
                         !workbench_.document()->picture->find(selected)->callees.empty());
-  leaveCall_->setEnabled(view_->caller() != 0);
-  back_->setVisible(leaveCall_->isEnabled());
+  leaveCall_->setEnabled(view_->callerOf(view_->graphIndex()) != 0);
 }
 
 void GraphPane::listGraphs() {

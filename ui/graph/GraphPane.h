@@ -4,15 +4,15 @@
 
 class QBoxLayout;
 class QComboBox;
-class QToolButton;
 
 namespace quantlens::ui {
 
+class FocusCommands;
 class GraphView;
 class Workbench;
 
-/// The graph with its minimap, below a bar that holds the way back from a call, the subgraph
-/// chooser, the legend and the zoom. Its `actions()` are those of the zoom.
+/// The graph with its minimap, below the breadcrumb and a bar that holds the subgraph chooser, the
+/// legend and the zoom. Its `actions()` are those of the zoom.
 class GraphPane : public QWidget {
 public:
   explicit GraphPane(Workbench &workbench);
@@ -20,19 +20,21 @@ public:
   GraphView &view() { return *view_; }
   /// Opening the selected call, and returning from it.
   QList<QAction *> callActions() const { return {openCall_, leaveCall_}; }
+  /// Tracing and isolating.
+  QList<QAction *> focusActions() const;
 
 private:
   void addZoomControls(QBoxLayout &bar);
-  void addCallControls(QBoxLayout &bar);
+  void addCallControls();
   void updateCallControls();
   void listGraphs();
 
   Workbench &workbench_;
   GraphView *view_;
   QComboBox *chooser_;
+  FocusCommands *focus_;
   QAction *openCall_ = nullptr;
   QAction *leaveCall_ = nullptr;
-  QToolButton *back_ = nullptr;
 };
 
 } // namespace quantlens::ui

@@ -67,6 +67,8 @@ GraphView::GraphView(Workbench &workbench) : workbench_(workbench) {
 }
 
 const Scene *GraphView::scene() const {
+  if (part_)
+    return part_.get();
   const bool exists = picture_ && graph_ < std::ssize(picture_->snapshot().graphs);
   return exists ? &picture_->scene(graph_) : nullptr;
 }
@@ -76,6 +78,7 @@ void GraphView::showDocument(const Document *previous) {
   // `previous` keeps this alive.
   const Scene *before = scene();
   const bool isRedrawn = std::exchange(picture_, document.picture) != document.picture;
+  const std::shared_ptr<const Scene> keptPart = isRedrawn ? std::exchange(part_, nullptr) : nullptr;
   if (!before || previous->opening != document.opening) {
     showGraph(0);
   } else if (isRedrawn) {
@@ -96,6 +99,8 @@ void GraphView::centreOnTouched() {
       *picture_->locate(std::ranges::count(touched, selection) > 0 ? selection : touched.front());
   if (main.graph != graph_)
     showGraph(main.graph);
+  if (!scene()->shows(main.node))
+    showWhole();
   const Rect &card = scene()->cardOf(main.node).rect;
   Rect all = card;
   for (const Index node : inShownGraph(touched))
@@ -125,7 +130,8 @@ void GraphView::keepPlace(const Scene &before) {
 
   for (const Index anchor : anchors)
     if (const std::optional<Location> now = picture_->locate(counterpart(anchor));
-        now && !picture_->hasLeft(counterpart(anchor), *before.graph)) {
+        now && !picture_->hasLeft(counterpart(anchor), *before.graph) &&
+        (!part_ || part_->shows(now->node))) {
       graph_ = now->graph;
       camera_.setBounds(scene()->bounds);
       camera_.pin(topOf(scene()->cardOf(now->node)),
@@ -140,8 +146,39 @@ void GraphView::keepPlace(const Scene &before) {
 
 void GraphView::showGraph(Index graph) {
   graph_ = graph;
+  part_.reset();
   showFirstView();
+  Q_EMIT graphOpened();
   Q_EMIT sceneChanged();
+}
+
+void GraphView::showPart(std::shared_ptr<const Scene> part, Index centre) {
+  const Scene &before = *scene();
+  const std::shared_ptr<const Scene> keptPart = std::exchange(part_, std::move(part));
+  if (centre == none || !part_->shows(centre)) {
+    keepPlace(before);
+  } else {
+    showFirstView();
+    const Rect &card = part_->cardOf(centre).rect;
+    if (const Rect area = camera_.visibleArea(); area.united(card) != area)
+      centreOnCards(card);
+  }
+  Q_EMIT sceneChanged();
+}
+
+void GraphView::showWhole() {
+  const std::shared_ptr<const Scene> part = std::exchange(part_, nullptr);
+  Q_EMIT partLeft();
+  if (!part)
+    return;
+  keepPlace(*part);
+  Q_EMIT sceneChanged();
+}
+
+void GraphView::setTrace(std::optional<drawing::Trace> trace) {
+  trace_ = std::move(trace);
+  update();
+  Q_EMIT traceChanged();
 }
 
 void GraphView::rememberCall(const Node &call) {
@@ -154,11 +191,11 @@ void GraphView::openCall(const Node &call) {
   showGraph(call.callees.front());
 }
 
-NodeId GraphView::caller() const {
-  if (!scene() || picture_->callersOf(graph_).empty())
+NodeId GraphView::callerOf(Index graph) const {
+  if (!scene() || picture_->callersOf(graph).empty())
     return 0;
-  const std::vector<NodeId> &callers = picture_->callersOf(graph_);
-  const auto last = lastCalls_.find(graph_);
+  const std::vector<NodeId> &callers = picture_->callersOf(graph);
+  const auto last = lastCalls_.find(graph);
   const bool stillCalls = last != lastCalls_.end() && std::ranges::count(callers, last->second) > 0;
   return stillCalls ? last->second : callers.front();
 }
@@ -213,7 +250,8 @@ void GraphView::afterMove() {
 std::vector<Index> GraphView::inShownGraph(const std::vector<NodeId> &nodes) const {
   std::vector<Index> shown;
   for (const NodeId node : nodes)
-    if (const std::optional<Location> at = picture_->locate(node); at && at->graph == graph_)
+    if (const std::optional<Location> at = picture_->locate(node);
+        at && at->graph == graph_ && scene()->shows(at->node))
       shown.push_back(at->node);
   return shown;
 }
@@ -229,6 +267,8 @@ void GraphView::revealSelection() {
   rememberCall(*picture_->find(workbench_.selection()));
   if (at->graph != graph_)
     showGraph(at->graph);
+  if (!scene()->shows(at->node))
+    showWhole();
   const Rect &card = scene()->cardOf(at->node).rect;
   const Rect area = camera_.visibleArea();
   // What was clicked stays under the pointer, even at the edge.
@@ -276,7 +316,8 @@ void GraphView::paintEvent(QPaintEvent *) {
                   .touched = inShownGraph(workbench_.document()->touched),
                   .states = workbench_.shownStates(),
                   .errors = workbench_.shownErrors(),
-                  .marks = &workbench_.diagnosis().marks},
+                  .marks = &workbench_.diagnosis().marks,
+                  .trace = trace()},
                  canvas);
   if (!band_)
     return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/drawing/Trace.h"
 #include "ui/Picture.h"
 #include "ui/graph/Camera.h"
 
@@ -24,8 +25,16 @@ public:
   void showGraph(snapshot::Index graph);
   /// Shows the first graph that `call` calls.
   void openCall(const snapshot::Node &call);
-  /// The call through which the shown graph was opened, else its first; 0 if nothing calls it.
-  snapshot::NodeId caller() const;
+  /// The call through which a graph was opened, else its first; 0 if nothing calls it.
+  snapshot::NodeId callerOf(snapshot::Index graph) const;
+  /// Shows a part of the shown graph in its place, until the step changes or an op outside it is
+  /// selected. The view starts at the node `centre`; if that is none, it stays where it is.
+  void showPart(std::shared_ptr<const drawing::Scene> part, snapshot::Index centre);
+  void showWhole();
+  bool showsPart() const { return part_ != nullptr; }
+  /// It belongs to the scene, so whoever sets it must renew it on `sceneChanged`.
+  void setTrace(std::optional<drawing::Trace> trace);
+  const drawing::Trace *trace() const { return trace_ ? &*trace_ : nullptr; }
   /// At the inputs, and large enough to read.
   void showFirstView();
   void fit();
@@ -36,6 +45,10 @@ public:
 
 Q_SIGNALS:
   void sceneChanged();
+  /// The view starts afresh in a whole graph; `sceneChanged` follows.
+  void graphOpened();
+  void partLeft();
+  void traceChanged();
   void cameraMoved();
 
 protected:
@@ -59,7 +72,7 @@ private:
   void toggle(snapshot::NodeId node);
   void addToSelection(const QRectF &band);
   void selectNeighbour(bool upstream);
-  /// The positions of those of `nodes` that are in the shown graph.
+  /// The positions of those of `nodes` that are in the scene.
   std::vector<snapshot::Index> inShownGraph(const std::vector<snapshot::NodeId> &nodes) const;
   const snapshot::Node *nodeAt(QPointF position) const;
   void scrollBy(double dx, double dy);
@@ -71,6 +84,8 @@ private:
   Workbench &workbench_;
   std::shared_ptr<const Picture> picture_;
   snapshot::Index graph_ = 0;
+  std::shared_ptr<const drawing::Scene> part_;
+  std::optional<drawing::Trace> trace_;
   Camera camera_;
   /// Until the camera is moved, a change of size chooses the first view anew.
   bool isAtFirstView_ = true;

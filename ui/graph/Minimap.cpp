@@ -27,6 +27,7 @@ Minimap::Minimap(Workbench &workbench, GraphView &view) : workbench_(workbench),
     update();
   };
   connect(&view, &GraphView::sceneChanged, this, redraw);
+  connect(&view, &GraphView::traceChanged, this, redraw);
   connect(&workbench, &Workbench::documentChanged, this, redraw);
   connect(&workbench, &Workbench::colouringChanged, this, redraw);
 }
@@ -52,12 +53,17 @@ void Minimap::drawOverview() {
   const QTransform transform = sceneToMap();
   const View colouring{.states = workbench_.shownStates(), .errors = workbench_.shownErrors()};
   std::map<Colour, QList<QRect>> spots;
-  for (const Scene::Item &item : view_.scene()->items) {
+  for (size_t index = 0; index < view_.scene()->items.size(); ++index) {
+    const Scene::Item &item = view_.scene()->items[index];
     if (item.isStub())
       continue;
     QRect spot = transform.mapRect(toQt(item.rect)).toRect();
     spot.setSize(spot.size().expandedTo({2, 1}));
-    spots[colourOf(*view_.scene(), item, colouring)].append(spot);
+    const Colour colour = colourOf(*view_.scene(), item, colouring);
+    if (view_.trace() && !view_.trace()->items[index])
+      painter.fillRect(spot, toQColor(faded(colour)));
+    else
+      spots[colour].append(spot);
   }
   const auto paintAll = [&](Colour colour, double strength) {
     for (const QRect &spot : spots[colour])
