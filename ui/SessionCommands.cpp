@@ -80,7 +80,8 @@ session::View SessionCommands::view() const {
   session::View view = workbench_.view();
   const Camera &camera = graph_->camera();
   const layout::Point middle = camera.toScene(camera.screenCentre());
-  if (graph_->scene())
+  // A session reopens on the whole graph, where the places of an isolated part mean nothing.
+  if (graph_->scene() && !graph_->showsPart())
     view.camera = {static_cast<size_t>(graph_->graphIndex()), middle.x, middle.y, camera.zoom()};
   return view;
 }
