@@ -5,6 +5,7 @@
 #include "core/support/File.h"
 #include "ui/MainWindow.h"
 #include "ui/Style.h"
+#include "ui/Themes.h"
 
 #include <QApplication>
 #include <QBuffer>
@@ -28,6 +29,7 @@ struct Options {
   size_t steps = 0;
   std::optional<size_t> smallSteps;
   std::string find;
+  std::string theme;
   std::string screenshot;
   std::optional<std::pair<int, int>> size;
 };
@@ -64,6 +66,8 @@ int run(const Options &options) {
   if (options.size || !window.restorePlace())
     window.resize(isScreenshot ? wanted : wanted.boundedTo(window.screen()->availableSize()));
 
+  if (isScreenshot || !options.theme.empty())
+    ui::Themes::instance().choose(options.theme.empty() ? "light" : options.theme.c_str());
   ui::Workbench &workbench = window.workbench();
   if (!options.model.empty()) {
     const bool isSession = session::isSessionFile(options.model);
@@ -131,6 +135,8 @@ int launch(int argc, char **argv) {
                   "Show the last of them after this many small steps")
       ->check(CLI::NonNegativeNumber)
       ->needs("--steps");
+  parser.add_option("--theme", options.theme, "The theme for this run")
+      ->check(CLI::IsMember({"system", "light", "dark"}));
   parser.add_option("--find", options.find, "Select the first op that matches")->needs(model);
   parser.add_option("--size", options.size, "The window's size, as in 1600x1000")
       ->delimiter('x')

@@ -12,6 +12,7 @@ quantlens_library(ui
     Document.cpp
     Explanation.cpp
     GraphExport.cpp
+    Icons.cpp
     ImportDialog.cpp
     JobQueue.cpp
     MainWindow.cpp
@@ -30,6 +31,7 @@ quantlens_library(ui
     StepBar.cpp
     Style.cpp
     SummaryBar.cpp
+    Themes.cpp
     TuneDialog.cpp
     ViewCommands.cpp
     UserState.cpp

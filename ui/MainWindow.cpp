@@ -10,6 +10,7 @@
 #include "ui/Strings.h"
 #include "ui/Style.h"
 #include "ui/SummaryBar.h"
+#include "ui/Themes.h"
 #include "ui/ViewCommands.h"
 #include "ui/graph/GraphPane.h"
 #include "ui/graph/GraphView.h"
@@ -233,6 +234,10 @@ void MainWindow::addMenus() {
   view->addSeparator();
   for (const QDockWidget *dock : docks_)
     view->addAction(dock->toggleViewAction());
+  view->addSeparator();
+  Themes::instance().choose(user_.value("theme").toString());
+  Themes::instance().addMenu(*view,
+                             [this](const QString &theme) { user_.setValue("theme", theme); });
 }
 
 void MainWindow::showDocument(const Document *previous) {

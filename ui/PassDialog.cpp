@@ -32,6 +32,7 @@ PassDialog::PassDialog(const std::vector<session::PassDescription> &passes, QWid
     (new QListWidgetItem(toQt(pass.name), list_))->setToolTip(plainToolTip(toQt(pass.summary)));
   auto *search = new QLineEdit;
   search->setObjectName("passFilter");
+  search->setAccessibleName("Find a pass");
   search->setPlaceholderText("Find a pass");
   search->setClearButtonEnabled(true);
   list_->setObjectName("passes");

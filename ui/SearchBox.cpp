@@ -15,6 +15,7 @@ namespace quantlens::ui {
 SearchBox::SearchBox(Workbench &workbench)
     : workbench_(workbench), edit_(new QLineEdit), count_(plainLabel({}, "faint")) {
   edit_->setObjectName("search");
+  edit_->setAccessibleName("Find an op");
   edit_->setPlaceholderText("Find an op, name or type");
   edit_->setToolTip("Ctrl+F. Enter goes to the next match, Shift+Enter to the previous.\n"
                     "All words must fit, as in \"conv int8\". To narrow a word, start it with\n"

@@ -1,41 +1,64 @@
 #include "ui/Style.h"
 
+#include "ui/Icons.h"
+#include "ui/Themes.h"
+#include "ui/panels/PageWriter.h"
+
 #include <QAction>
 #include <QApplication>
 #include <QBoxLayout>
-#include <QFile>
 #include <QIcon>
 #include <QLabel>
 #include <QLocale>
-#include <QPalette>
+#include <QPainter>
 #include <QProgressBar>
+#include <QProxyStyle>
 #include <QPushButton>
 #include <QScrollArea>
-#include <QStyle>
+#include <QStyleOption>
 #include <QToolButton>
 
 namespace quantlens::ui {
+namespace {
+
+/// Fusion outlines fields darker than the window, which cannot be seen on a dark one.
+class OutlinedFusion : public QProxyStyle {
+public:
+  OutlinedFusion() : QProxyStyle("Fusion") {}
+
+  void drawPrimitive(PrimitiveElement element, const QStyleOption *option, QPainter *painter,
+                     const QWidget *widget) const override {
+    QProxyStyle::drawPrimitive(element, option, painter, widget);
+    const bool isField = element == PE_IndicatorCheckBox || element == PE_FrameLineEdit;
+    if (!isField || !Themes::isDark())
+      return;
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(option->state.testFlag(State_HasFocus)
+                        ? option->palette.highlight().color()
+                        : option->palette.color(QPalette::Disabled, QPalette::Text));
+    painter->setBrush(Qt::NoBrush);
+    painter->drawRoundedRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5), 2, 2);
+    painter->restore();
+  }
+};
+
+/// Takes the theme's colours as late as it can, so that its text may have been written any time.
+class RichLabel : public QLabel {
+protected:
+  void paintEvent(QPaintEvent *event) override {
+    setText(inTheme(text()));
+    QLabel::paintEvent(event);
+  }
+};
+
+} // namespace
 
 void applyStyle() {
-  using namespace drawing;
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(new OutlinedFusion);
   // Qt's numbers stand next to ours, which are always written the English way.
   QLocale::setDefault(QLocale::English);
-  const QColor accent = toQColor(colourOf(snapshot::Precision::Float32));
-  QPalette colours(QColor(0xf3f5f8), toQColor(palette::paper));
-  colours.setColor(QPalette::Highlight, accent);
-  colours.setColor(QPalette::HighlightedText, toQColor(palette::paper));
-  colours.setColor(QPalette::Link, accent);
-  colours.setColor(QPalette::PlaceholderText, toQColor(palette::faintText));
-  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
-    colours.setColor(role, toQColor(palette::text));
-    colours.setColor(QPalette::Disabled, role, toQColor(tint(palette::faintText, 0.6)));
-  }
-  QApplication::setPalette(colours);
-
-  QFile sheet(":/light.qss");
-  if (sheet.open(QFile::ReadOnly))
-    qApp->setStyleSheet(sheet.readAll());
+  Themes::instance().followSystem();
   QApplication::setWindowIcon(icon("quantlens"));
 }
 
@@ -48,8 +71,12 @@ void silencePlatformNotes() {
       });
 }
 
+QColor toQColor(drawing::Colour colour) {
+  return QColor::fromRgb(Themes::isDark() ? colour.dark : colour.light);
+}
+
 QIcon icon(const QString &name) {
-  return QIcon(":/icons/" + name + ".svg");
+  return svgIcon(":/icons/" + name + ".svg");
 }
 
 QLabel *plainLabel(const QString &text, const char *role) {
@@ -66,7 +93,7 @@ void setRole(QWidget &widget, const char *role) {
 }
 
 QLabel *richLabel(const QString &name) {
-  auto *label = new QLabel;
+  auto *label = new RichLabel;
   label->setObjectName(name);
   label->setTextFormat(Qt::RichText);
   label->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::LinksAccessibleByMouse);

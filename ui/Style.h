@@ -25,14 +25,13 @@ void applyStyle();
 /// Keeps Qt's notes on what a windowless platform lacks out of stderr, which is for our messages.
 void silencePlatformNotes();
 
-inline QColor toQColor(drawing::Colour colour) {
-  return QColor::fromRgb(colour);
-}
+/// In the theme that is shown; light on any thread but the window's, as those paint only exports.
+QColor toQColor(drawing::Colour colour);
 
 /// One of resources/icons, by its name.
 QIcon icon(const QString &name);
 
-/// A label that never reads its text as markup. `role` picks its look in resources/light.qss.
+/// A label that never reads its text as markup. `role` picks its look in resources/window.qss.
 QLabel *plainLabel(const QString &text = {}, const char *role = "");
 void setRole(QWidget &widget, const char *role);
 /// A wrapping label for what a PageWriter wrote.

@@ -56,7 +56,7 @@ private:
 
   bool isPill_ = false;
   bool isTerminal_ = false;
-  Colour colour_ = 0;
+  Colour colour_;
   std::optional<Colour> heat_;
   StateMap::State state_;
   std::string title_;

@@ -1,5 +1,7 @@
 #include "core/drawing/FindingMarks.h"
 
+#include "core/drawing/Heat.h"
+
 namespace quantlens::drawing {
 
 using snapshot::Severity;
@@ -29,7 +31,7 @@ void paintSeverity(Canvas &canvas, Point centre, double size, Severity severity)
     const Rect wide = rect.grown(0.08 * size, 0);
     canvas.triangle({{{centre.x, wide.top}, {wide.left, wide.bottom}, {wide.right, wide.bottom}}},
                     colour);
-    canvas.label({centre.x, centre.y + 0.14 * size}, "!", font, palette::text, Align::Centre);
+    canvas.label({centre.x, centre.y + 0.14 * size}, "!", font, textOn(colour), Align::Centre);
   } else if (severity == Severity::Error) {
     canvas.box(rect, {.fill = colour, .radius = size / 2});
     canvas.label(centre, "!", font, palette::paper, Align::Centre);

@@ -19,9 +19,11 @@ Colour heatOf(std::optional<double> sqnrDb) {
 }
 
 Colour textOn(Colour fill) {
-  const double lightness =
-      0.3 * ((fill >> 16U) & 0xffU) + 0.59 * ((fill >> 8U) & 0xffU) + 0.11 * (fill & 0xffU);
-  return lightness < 128 ? palette::paper : palette::text;
+  const auto isDark = [](Rgb rgb) {
+    return 0.3 * ((rgb >> 16U) & 0xffU) + 0.59 * ((rgb >> 8U) & 0xffU) + 0.11 * (rgb & 0xffU) < 128;
+  };
+  return {(isDark(fill.light) ? palette::paper : palette::text).light,
+          (isDark(fill.dark) ? palette::text : palette::paper).dark};
 }
 
 std::string formatSqnr(double sqnrDb) {

@@ -15,18 +15,19 @@ struct HeatBand {
   std::string_view name;
 };
 
-/// The best first. Each is darker than the last, so their order shows without any sense of hue.
+/// The best first. Each stands out more from paper than the last, so their order shows without
+/// any sense of hue.
 inline constexpr std::array<HeatBand, 5> heatBands = {{
-    {40, 0xfbf0c2, "40 dB or more"},
-    {30, 0xfccf7d, "30–40"},
-    {20, 0xf38d4b, "20–30"},
-    {10, 0xc0364f, "10–20"},
-    {-1e9, 0x54147a, "under 10"},
+    {40, {0xfbf0c2, 0x47421f}, "40 dB or more"},
+    {30, {0xfccf7d, 0x7a5914}, "30–40"},
+    {20, {0xf38d4b, 0xd9772e}, "20–30"},
+    {10, {0xc0364f, 0xff8fa3}, "10–20"},
+    {-1e9, {0x54147a, 0xecd0ff}, "under 10"},
 }};
 
 /// Nothing stands for what was not measured.
 Colour heatOf(std::optional<double> sqnrDb);
-/// Dark or white, whichever can be read on `fill`.
+/// That of text or of paper, whichever can be read on `fill`.
 Colour textOn(Colour fill);
 
 /// "38.6 dB", or "exact".

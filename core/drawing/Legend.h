@@ -32,7 +32,7 @@ private:
 
   struct Entry {
     std::string_view name;
-    Colour colour = 0;
+    Colour colour{};
     Swatch swatch = Swatch::Square;
     /// Of a badge.
     std::string_view sign;

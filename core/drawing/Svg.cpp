@@ -87,11 +87,11 @@ private:
 
   void paintWith(std::optional<Colour> fill, std::optional<Colour> stroke = {}, double width = 0) {
     if (fill)
-      out_ << " fill=\"#" << llvm::format_hex_no_prefix(*fill, 6) << '"';
+      out_ << " fill=\"#" << llvm::format_hex_no_prefix(fill->light, 6) << '"';
     else
       out_ << " fill=\"none\"";
     if (stroke) {
-      out_ << " stroke=\"#" << llvm::format_hex_no_prefix(*stroke, 6) << '"';
+      out_ << " stroke=\"#" << llvm::format_hex_no_prefix(stroke->light, 6) << '"';
       attribute("stroke-width", width);
     }
   }

@@ -46,8 +46,8 @@ std::string heatCell(std::optional<double> sqnrDb) {
   if (!sqnrDb)
     return cell("");
   const drawing::Colour fill = drawing::heatOf(sqnrDb);
-  return formatted(R"(<td style="background:{0};color:{1}">{2}</td>)", cssColour(fill),
-                   cssColour(drawing::textOn(fill)), drawing::formatSqnr(*sqnrDb));
+  return formatted(R"(<td style="background:{0};color:{1}">{2}</td>)", cssColour(fill.light),
+                   cssColour(drawing::textOn(fill).light), drawing::formatSqnr(*sqnrDb));
 }
 
 std::string detailCells(const std::optional<ErrorFigures> &figures) {

@@ -118,8 +118,8 @@ void writeErrorPlot(const Comparison &comparison, llvm::raw_ostream &out) {
       out << formatted(R"(<a href="#layer{0}"><circle cx="{1:F1}" cy="{2:F1}" r="4" fill="{3}">)"
                        "<title>{4} {5}: {6}</title></circle></a>",
                        index + 1, plot.x(static_cast<double>(index + 1)), plot.y(sqnrDb),
-                       cssColour(drawing::heatOf(sqnrDb)), escaped(layer.op), escaped(layer.name),
-                       drawing::formatSqnr(sqnrDb));
+                       cssColour(drawing::heatOf(sqnrDb).light), escaped(layer.op),
+                       escaped(layer.name), drawing::formatSqnr(sqnrDb));
 }
 
 void writeHistogramPlot(const LayerError &layer, llvm::raw_ostream &out) {

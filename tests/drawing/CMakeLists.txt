@@ -1,1 +1,1 @@
-quantlens_test(drawing SOURCES DrawingTest.cpp HeatTest.cpp LIBRARIES quantlens_drawing)
+quantlens_test(drawing SOURCES DrawingTest.cpp HeatTest.cpp PaletteTest.cpp LIBRARIES quantlens_drawing)

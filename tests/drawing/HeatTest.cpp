@@ -14,24 +14,7 @@ namespace {
 using namespace snapshot;
 using ::testing::ElementsAre;
 
-/// The ratio by which the Web Content Accessibility Guidelines judge two colours.
-double contrastOf(Colour first, Colour second) {
-  const auto luminance = [](Colour colour) {
-    const auto linear = [&](unsigned shift) {
-      return std::pow((((colour >> shift) & 0xffU) / 255.0 + 0.055) / 1.055, 2.4);
-    };
-    return 0.2126 * linear(16) + 0.7152 * linear(8) + 0.0722 * linear(0) + 0.05;
-  };
-  return luminance(first) / luminance(second);
-}
-
-TEST(Heat, BandsDifferInLightnessAloneAndCarryText) {
-  for (size_t at = 0; at < heatBands.size(); ++at) {
-    const Colour colour = heatBands[at].colour;
-    EXPECT_GT(std::max(contrastOf(colour, textOn(colour)), contrastOf(textOn(colour), colour)),
-              4.5);
-    EXPECT_GT(contrastOf(at == 0 ? palette::paper : heatBands[at - 1].colour, colour), 1.1);
-  }
+TEST(Heat, EveryFigureFallsInABand) {
   EXPECT_EQ(heatOf(highestSqnrDb), heatBands.front().colour);
   EXPECT_EQ(heatOf(NAN), heatBands.back().colour);
   EXPECT_EQ(heatOf(std::nullopt), palette::unmeasured);

@@ -15,6 +15,7 @@ quantlens_test(ui OWN_MAIN
     SamplesDialogTest.cpp
     SessionTest.cpp
     TensorFlowTest.cpp
+    ThemeTest.cpp
     WindowFixture.cpp
   LIBRARIES quantlens_ui Qt6::Test)
 add_dependencies(ui_test quantlens quantlens-cli)

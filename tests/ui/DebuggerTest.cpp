@@ -100,9 +100,10 @@ TEST_F(Debugger, PropagationColoursTheGraphAndFillsItsTables) {
 
   const NodeId current = propagation->current;
   const drawing::Colour ofState = drawing::colourOf(workbench.shownStates()->ofNode(current));
-  EXPECT_EQ(fillOf(current), drawing::tint(ofState, 0.3));
+  EXPECT_EQ(fillOf(current), drawing::tint(ofState, 0.3).light);
   QTest::keyClick(&colourBy, Qt::Key_Up);
-  EXPECT_EQ(fillOf(current), drawing::tint(drawing::colourOf(snapshot::Precision::Float32), 0.18));
+  EXPECT_EQ(fillOf(current),
+            drawing::tint(drawing::colourOf(snapshot::Precision::Float32), 0.18).light);
 
   clickRow(ports, 0);
   EXPECT_EQ(workbench.selection(), propagation->ports.front().node);

@@ -69,13 +69,13 @@ TEST_F(Errors, QuantizingTheDetectorShowsItsScoresAsTheWorst) {
   ASSERT_LT(row, 2) << cellOf(layers, 0, 0);
   clickRow(layers, row);
   ASSERT_EQ(selected().type, "CONCATENATION");
-  EXPECT_EQ(fillOf(selected().id), drawing::heatBands.back().colour);
+  EXPECT_EQ(fillOf(selected().id), drawing::heatBands.back().colour.light);
   EXPECT_THAT(textOf("errorText"), AllOf(HasSubstr("[0:10]"), HasSubstr("[10:14]")));
   EXPECT_TRUE(widget<QWidget>("Histogram").isVisible());
   EXPECT_TRUE(widget<QWidget>("Channels").isVisible());
 
   QTest::keyClick(&widget<QComboBox>("colourBy"), Qt::Key_Up);
-  EXPECT_EQ(fillOf(selected().id), drawing::tint(drawing::colourOf(Precision::Int8), 0.18));
+  EXPECT_EQ(fillOf(selected().id), drawing::tint(drawing::colourOf(Precision::Int8), 0.18).light);
 }
 
 TEST_F(Errors, TheTableSortsAndThePlotSelects) {
@@ -207,7 +207,9 @@ TEST_F(Errors, TheProgramsScreenshotWaitsForTheHeatMap) {
   EXPECT_GT(std::ranges::count_if(pixels,
                                   [](QRgb pixel) {
                                     return std::ranges::count(drawing::heatBands, pixel & RGB_MASK,
-                                                              &drawing::HeatBand::colour) > 0;
+                                                              [](const auto &band) {
+                                                                return band.colour.light;
+                                                              }) > 0;
                                   }),
             10000);
 }

@@ -198,7 +198,8 @@ TEST_F(Inspecting, TheIrHasItsValuesInColour) {
   int violet = 0;
   for (int y = 0; y < shown.height(); ++y)
     for (int x = 0; x < shown.width(); ++x)
-      violet += shown.pixelColor(x, y).hue() == QColor(drawing::palette::retyped).hue() ? 1 : 0;
+      violet +=
+          shown.pixelColor(x, y).hue() == QColor(drawing::palette::retyped.light).hue() ? 1 : 0;
   EXPECT_GT(violet, 100);
 }
 

@@ -3,6 +3,7 @@
 #include "core/drawing/Heat.h"
 #include "core/drawing/Paint.h"
 #include "ui/Style.h"
+#include "ui/Themes.h"
 #include "ui/Workbench.h"
 #include "ui/graph/GraphView.h"
 #include "ui/graph/PainterCanvas.h"
@@ -29,6 +30,7 @@ Minimap::Minimap(Workbench &workbench, GraphView &view) : workbench_(workbench),
   connect(&view, &GraphView::sceneChanged, this, redraw);
   connect(&view, &GraphView::traceChanged, this, redraw);
   connect(&workbench, &Workbench::documentChanged, this, redraw);
+  connect(&Themes::instance(), &Themes::changed, this, redraw);
   connect(&workbench, &Workbench::colouringChanged, this, redraw);
 }
 

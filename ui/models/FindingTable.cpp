@@ -1,4 +1,5 @@
 #include "ui/models/FindingTable.h"
+#include "ui/Icons.h"
 
 #include "core/drawing/FindingMarks.h"
 #include "core/snapshot/Targets.h"
@@ -15,16 +16,12 @@ namespace quantlens::ui {
 using namespace snapshot;
 
 QIcon iconOf(Severity severity) {
-  constexpr int size = 48;
-  QPixmap picture(size, size);
-  picture.fill(Qt::transparent);
-  QPainter painter(&picture);
-  PainterCanvas canvas(painter);
-  drawing::paintSeverity(canvas, {size / 2.0, size / 2.0}, 0.84 * size, severity);
-  painter.end();
-  QIcon icon(picture);
-  icon.addPixmap(picture, QIcon::Selected);
-  return icon;
+  return paintedIcon([severity](QPainter &painter, int pixels) {
+    constexpr double size = 48;
+    painter.scale(pixels / size, pixels / size);
+    PainterCanvas canvas(painter);
+    drawing::paintSeverity(canvas, {size / 2, size / 2}, 0.84 * size, severity);
+  });
 }
 
 void FindingTable::setFindings(std::shared_ptr<const Findings> findings) {

@@ -1,7 +1,9 @@
 #include "ui/panels/Inspector.h"
 
 #include "ui/Strings.h"
+#include "ui/Themes.h"
 #include "ui/Workbench.h"
+#include "ui/panels/PageWriter.h"
 
 #include <QScrollBar>
 
@@ -26,6 +28,7 @@ Inspector::Inspector(Workbench &workbench, std::function<void(snapshot::Index)> 
     unfolded_ = {};
     refresh(/*keepPlace=*/false);
   });
+  connect(&Themes::instance(), &Themes::changed, this, [this] { refresh(/*keepPlace=*/true); });
   connect(&workbench, &Workbench::explanationReady, this, [this] { refresh(/*keepPlace=*/true); });
 }
 
@@ -51,8 +54,8 @@ void Inspector::refresh(bool keepPlace) {
   if (!workbench_.document())
     return;
   const int place = keepPlace ? verticalScrollBar()->value() : 0;
-  setHtml(toQt(inspectorPage(*workbench_.document(), workbench_.selectedNodes(),
-                             workbench_.explanation(), unfolded_)));
+  setHtml(inTheme(toQt(inspectorPage(*workbench_.document(), workbench_.selectedNodes(),
+                                     workbench_.explanation(), unfolded_))));
   verticalScrollBar()->setValue(place);
 }
 

@@ -1,10 +1,24 @@
 #include "ui/panels/PageWriter.h"
 
 #include "core/support/Error.h"
+#include "ui/Themes.h"
+
+#include <QRegularExpression>
 
 #include <llvm/ADT/StringExtras.h>
 
 namespace quantlens::ui {
+
+/// The end of an attribute that names a colour, and another attribute for `inTheme` to read.
+static std::string endingIn(drawing::Colour colour) {
+  return formatted("#{0:x-6}' themes='{0:x-6} {1:x-6}'", colour.light, colour.dark);
+}
+
+QString inTheme(QString html) {
+  // Text cannot match, as its quotes are escaped.
+  static const QRegularExpression colour(R"(#\w{6}(' themes='(\w{6}) (\w{6})'))");
+  return html.replace(colour, Themes::isDark() ? R"(#\3\1)" : R"(#\2\1)");
+}
 
 Markup::Markup(std::string_view plain) {
   llvm::raw_string_ostream out(html_);
@@ -29,11 +43,11 @@ Markup Markup::bold() const {
 }
 
 Markup Markup::coloured(drawing::Colour colour) const {
-  return wrapped("span", formatted(" style='color:#{0:x-6}'", colour));
+  return wrapped("span", " style='color:" + endingIn(colour));
 }
 
 Markup Markup::filled(drawing::Colour colour) const {
-  return wrapped("span", formatted(" style='background-color:#{0:x-6}'", colour));
+  return wrapped("span", " style='background-color:" + endingIn(colour));
 }
 
 Markup Markup::unbroken() const {
@@ -48,7 +62,8 @@ Markup Markup::unbroken() const {
 }
 
 Markup Markup::linkedTo(const std::string &target) const {
-  return wrapped("a", " style='text-decoration:none' href='" + Markup(target).html_ + "'");
+  return wrapped("a", " style='text-decoration:none; color:" + endingIn(drawing::palette::accent) +
+                          " href='" + Markup(target).html_ + "'");
 }
 
 Markup &Markup::operator+=(const Markup &more) {
@@ -77,10 +92,10 @@ void PageWriter::note(const Markup &text, drawing::Colour colour, int depth, boo
   constexpr int deepest = 5;
   endTable();
   html_ += formatted("<table width='100%' cellspacing='0' style='margin:3px 0 0 {0}px'><tr>"
-                     "<td width='3' bgcolor='#{1:x-6}' style='font-size:1px'></td>"
-                     "<td bgcolor='#{2:x-6}' style='padding:3px 4px 3px 7px'>{3}</td></tr></table>",
-                     12 * std::min(depth, deepest), colour,
-                     drawing::tint(colour, isFilled ? 0.1 : 0), text.html());
+                     "<td width='3' bgcolor='{1} style='font-size:1px'></td>"
+                     "<td bgcolor='{2} style='padding:3px 4px 3px 7px'>{3}</td></tr></table>",
+                     12 * std::min(depth, deepest), endingIn(colour),
+                     endingIn(drawing::tint(colour, isFilled ? 0.1 : 0)), text.html());
 }
 
 void PageWriter::row(const Markup &name, const Markup &value) {

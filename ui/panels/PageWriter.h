@@ -6,7 +6,12 @@
 #include <string_view>
 #include <vector>
 
+class QString;
+
 namespace quantlens::ui {
+
+/// Gives what was written here the colours of the theme that is shown.
+QString inTheme(QString html);
 
 /// Rich text. Plain text becomes it only by being escaped, so a model's names cannot pass as
 /// markup.
