@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from bench_quantize import LARGE_MODELS, REPEATS, make_missing_models, peer_seconds, wall_seconds
@@ -30,7 +31,8 @@ def peak_megabytes(command: list[str | Path]) -> float:
 def measure(program: Path, model: Path, samples: Path, scratch: Path) -> str:
     int8, many = scratch / "int8.tflite", scratch / "many.npz"
     wall_seconds([program, "quantize", model, "--data", samples, "-o", int8])
-    np.savez(many, **{key: np.concatenate([a] * 10) for key, a in np.load(samples).items()})
+    arrays: dict[str, Any] = {key: np.concatenate([a] * 10) for key, a in np.load(samples).items()}
+    np.savez(many, **arrays)
     compare: list[str | Path] = [program, "compare", model, int8, "--json", "--data"]
 
     ours = statistics.median(wall_seconds([*compare, samples]) for _ in range(REPEATS))

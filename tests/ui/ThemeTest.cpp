@@ -118,7 +118,8 @@ void expectNamesIn(const QWidget &top) {
     const QAccessibleInterface *spoken = QAccessible::queryAccessibleInterface(part);
     EXPECT_FALSE(spoken->text(QAccessible::Name).isEmpty())
         << part->metaObject()->className() << " '" << part->objectName().toStdString() << "' in "
-        << typeid(*part->parentWidget()).name() << " of " << top.windowTitle().toStdString();
+        << part->parentWidget()->metaObject()->className() << " of "
+        << top.windowTitle().toStdString();
   }
   EXPECT_GT(controls, 1);
 }
