@@ -17,6 +17,12 @@ double widthOf(quant::Range range) {
   return range.max - range.min;
 }
 
+/// A range that never varied has no bits to lose.
+bool isSwamped(quant::Range range, const TensorView &shared) {
+  return widthOf(range) > 4e-6 &&
+         shared.width() >= widthOf(range) * mostSpreadFor(bitWidthOf(shared.type));
+}
+
 struct Slice {
   TensorView source;
   quant::Range range;
@@ -28,11 +34,7 @@ std::optional<Slice> narrowSliceOf(const OpView &op, size_t index, Report &repor
   const TensorView &operand = op.operand(index);
   if (!operand.isPerTensor() || ir::constantAttrOf(originOf(operand.value)))
     return std::nullopt;
-  // A range that never varied has no bits to lose.
-  auto isNarrow = [&](quant::Range range) {
-    return widthOf(range) > 4e-6 &&
-           op.result().width() >= widthOf(range) * mostSpreadFor(bitWidthOf(op.result().type));
-  };
+  auto isNarrow = [&](quant::Range range) { return isSwamped(range, op.result()); };
   const TensorView source = analysis::narrowestSourceOf(operand).tensor;
   if (isNarrow(source.params->range()))
     return Slice{source, source.params->range()};
@@ -70,6 +72,33 @@ void offerForConcatenation(Draft &draft, const OpView &op, ArrayRef<Slice> slice
   draft.advise(
       "In the source model, scale the wide branch to the narrow one's range, such as boxes "
       "to 0..1.");
+}
+
+/// An integer output after a float concatenation brings the shared scale back.
+void checkFloatConcatenation(const OpView &op, Report &report) {
+  const Value result = op.result().value;
+  if (report.circumstances().isUnfinished || !result || !result.hasOneUse() ||
+      !isa<ir::QuantizeLike>(*result.user_begin()))
+    return;
+  const TensorView stored(result.user_begin()->getResult(0));
+  for (const TensorView &operand : op.operands) {
+    Operation *cast = operand ? operand.value.getDefiningOp() : nullptr;
+    if (!stored.isPerTensor() || !isa_and_present<ir::DequantizeLike>(cast) ||
+        ir::constantAttrOf(originOf(operand.value)))
+      continue;
+    const TensorView source(cast->getOperand(0));
+    if (!source.isPerTensor() || !isSwamped(source.params->range(), stored))
+      continue;
+    report
+        .add("concat-range-mismatch", "rounded-again", Warning, op.op, result,
+             formatted("{0} runs in float, but its result is quantized again. That leaves {1} "
+                       "({2}) {3} steps.",
+                       op.facts->builtin, report.quoted(source.value),
+                       snapshot::describe(source.params->range()),
+                       number(source.width() / stored.scale())))
+        .advise("Keep the result float, or make its parts separate outputs.");
+    return;
+  }
 }
 
 void checkConcatenation(const OpView &op, Report &report) {
@@ -149,9 +178,12 @@ void checkSum(const OpView &op, Report &report) {
 } // namespace
 
 void checkRanges(const OpView &op, Report &report) {
+  const bool concatenates = op.is("CONCATENATION") || op.is("PACK");
+  if (concatenates && !op.result().params)
+    checkFloatConcatenation(op, report);
   if (op.isCast() || (!op.result().params && !op.operand(0).params) || checkMask(op, report))
     return;
-  if (op.is("CONCATENATION") || op.is("PACK"))
+  if (concatenates)
     checkConcatenation(op, report);
   else if (op.is("ADD") || op.is("SUB"))
     checkSum(op, report);
