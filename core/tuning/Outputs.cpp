@@ -3,7 +3,6 @@
 #include "core/exec/Interpreter.h"
 #include "core/exec/Quantization.h"
 #include "core/exec/simd/Simd.h"
-#include "core/snapshot/Comparison.h"
 #include "core/tuning/Candidate.h"
 #include "core/tuning/Parallel.h"
 
@@ -242,11 +241,6 @@ double relativeError(llvm::ArrayRef<double> errors, llvm::ArrayRef<double> scale
   for (const auto [error, scale] : llvm::zip(errors, scales))
     sum += scale > 0 ? error / scale : 0;
   return sum / scales.size();
-}
-
-double sqnrDbOf(double signal, double noise) {
-  constexpr double limit = snapshot::highestSqnrDb;
-  return noise <= 0 ? limit : std::clamp(10 * std::log10(signal / noise), -limit, limit);
 }
 
 } // namespace quantlens::tuning

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/snapshot/Sqnr.h"
 #include "core/tuning/Samples.h"
 
 namespace quantlens::tuning {
@@ -65,6 +66,6 @@ std::vector<double> energiesOf(const Outputs::Reading &reading, const Outputs::R
 void addTo(std::vector<double> &sums, llvm::ArrayRef<double> terms);
 /// The mean of `errors[i] / scales[i]`, in which no output can hide another.
 double relativeError(llvm::ArrayRef<double> errors, llvm::ArrayRef<double> scales);
-double sqnrDbOf(double signal, double noise);
+using snapshot::sqnrDbOf;
 
 } // namespace quantlens::tuning

@@ -1,6 +1,7 @@
 #include "core/analysis/compare/ErrorSums.h"
 
 #include "core/exec/simd/Difference.h"
+#include "core/snapshot/Sqnr.h"
 
 #include <cmath>
 #include <numeric>
@@ -33,11 +34,8 @@ ErrorSums sumsOfColumn(const DifferenceColumns &columns, int64_t column, int64_t
 
 } // namespace
 
-double sqnrDbOf(double signal, double noise) {
-  if (noise == 0)
-    return snapshot::highestSqnrDb;
-  return settled(std::clamp(10 * std::log10(signal / noise), -snapshot::highestSqnrDb,
-                            snapshot::highestSqnrDb));
+double settledSqnrDbOf(double signal, double noise) {
+  return settled(snapshot::sqnrDbOf(signal, noise));
 }
 
 void ErrorSums::add(double wanted, double got, exec::Clamp bounds) {

@@ -7,8 +7,8 @@
 
 namespace quantlens::analysis {
 
-/// Within ±snapshot::highestSqnrDb, which stands for no noise at all.
-double sqnrDbOf(double signal, double noise);
+/// Without the digits that depend on the order in which threads' sums were added.
+double settledSqnrDbOf(double signal, double noise);
 
 /// All that the error figures of any number of values need.
 struct ErrorSums {
@@ -17,7 +17,7 @@ struct ErrorSums {
   /// As if `other` had been seen `weight` times.
   void merge(const ErrorSums &other, double weight = 1);
 
-  double sqnrDb() const { return sqnrDbOf(signal, noise); }
+  double sqnrDb() const { return settledSqnrDbOf(signal, noise); }
   /// Of the wanted values; {0, 0} if there are none.
   quant::Range range() const;
   /// `step` is the scale of the tensor that holds the values, if it has one.

@@ -30,7 +30,7 @@ snapshot::ErrorFigures figuresOf(const ErrorSums &some, const ErrorSums &all,
                                  std::optional<double> step) {
   snapshot::ErrorFigures figures = some.figures(step);
   if (some.count > 0)
-    figures.sqnrDb = sqnrDbOf(all.signal, some.noise * all.count / some.count);
+    figures.sqnrDb = settledSqnrDbOf(all.signal, some.noise * all.count / some.count);
   return figures;
 }
 
