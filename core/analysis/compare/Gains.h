@@ -12,6 +12,8 @@ namespace quantlens::analysis {
 /// reference's values. A factor that nothing scales back is an error, and is not taken.
 class Gains {
 public:
+  /// None at all.
+  explicit Gains(const Network &quantized) : quantized_(quantized) {}
   Gains(const Network &reference, const Network &quantized, const Pairing &pairing);
 
   /// For a tensor of the quantized network: factors that its values take in turn. Empty for none.

@@ -128,7 +128,7 @@ void requireSomethingToCompare(const Pair &pair, llvm::ArrayRef<snapshot::LeftOu
 Comparison measure(PlainModel reference, PlainModel quantized, Feed feed, Detail detail,
                    const Job &job, size_t threads) {
   job.report("Pairing the layers");
-  Pair pair(std::move(reference), std::move(quantized), job);
+  Pair pair(std::move(reference), std::move(quantized), detail, job);
   Comparison comparison{.sampleCount = feed.reader.size(), .leftOut = leftOutOf(pair)};
   requireSomethingToCompare(pair, comparison.leftOut);
   if (detail == Detail::Outputs)
