@@ -30,6 +30,47 @@ def encoder(layers: int, width: int, tokens: int) -> keras.Model:
     return keras.Model(inputs, x)
 
 
+def decoder(layers: int, width: int, tokens: int, vocabulary: int) -> keras.Model:
+    """Causal attention and gated feed-forward layers, with logits for every token."""
+    x = inputs = keras.Input((tokens, width), batch_size=1)
+    for _ in range(layers):
+        h = keras.layers.LayerNormalization()(x)
+        x = x + keras.layers.MultiHeadAttention(width // 64, 64)(h, h, use_causal_mask=True)
+        h = keras.layers.LayerNormalization()(x)
+        gate = keras.layers.Dense(3 * width, activation="silu", use_bias=False)(h)
+        h = gate * keras.layers.Dense(3 * width, use_bias=False)(h)
+        x = x + keras.layers.Dense(width, use_bias=False)(h)
+    return keras.Model(inputs, keras.layers.Dense(vocabulary)(x))
+
+
+def unet(side: int, widths: list[int], classes: int) -> keras.Model:
+    def block(x: keras.KerasTensor, width: int) -> keras.KerasTensor:
+        for _ in range(2):
+            x = keras.layers.Conv2D(width, 3, padding="same")(x)
+            x = keras.layers.ReLU()(keras.layers.BatchNormalization()(x))
+        return x
+
+    x = inputs = keras.Input((side, side, 3), batch_size=1)
+    skips = []
+    for width in widths[:-1]:
+        skips.append(block(x, width))
+        x = keras.layers.MaxPooling2D()(skips[-1])
+    x = block(x, widths[-1])
+    for skip in reversed(skips):
+        x = keras.layers.Conv2DTranspose(skip.shape[-1], 2, strides=2)(x)
+        x = block(keras.layers.Concatenate()([x, skip]), skip.shape[-1])
+    x = keras.layers.UpSampling2D(interpolation="bilinear")(keras.layers.Conv2D(classes, 1)(x))
+    return keras.Model(inputs, keras.layers.Softmax()(x))
+
+
+def lstm(layers: int, width: int, steps: int, features: int) -> keras.Model:
+    """Keras 3 converts each layer to a WHILE loop over the steps."""
+    x = inputs = keras.Input((steps, features), batch_size=1)
+    for _ in range(layers):
+        x = keras.layers.LSTM(width, return_sequences=True)(x)
+    return keras.Model(inputs, keras.layers.Dense(32, activation="softmax")(x))
+
+
 def application(name: str, side: int = 224) -> Callable[[], keras.Model]:
     return lambda: getattr(keras.applications, name)(weights=None, input_shape=(side, side, 3))
 
@@ -40,6 +81,11 @@ MODELS = {
     "resnet50": application("ResNet50"),
     "efficientnet_b0": application("EfficientNetB0"),
     "nasnet_mobile": application("NASNetMobile"),
+    "densenet121": application("DenseNet121"),
+    "inception_v3": application("InceptionV3"),
+    "unet": lambda: unet(128, [16, 32, 64, 128, 256], 8),
+    "lstm": lambda: lstm(2, 256, 100, 80),
+    "decoder_wide": lambda: decoder(2, 1024, 64, 4096),
     "encoder_6": lambda: encoder(6, 256, 128),
     "encoder_48": lambda: encoder(48, 32, 16),
 }

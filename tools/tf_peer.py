@@ -167,10 +167,12 @@ def main() -> None:
     args = parser.parse_args()
     model = Path(args.model).read_bytes()
     data = Data(args.data, model, args.samples)
-    start = time.perf_counter()
+    start, processor_start = time.perf_counter(), time.process_time()
     report = commands[args.command](args, model, data)
-    seconds = round(time.perf_counter() - start, 3)
-    print(json.dumps({**report, "samples": len(data.samples), "seconds": seconds}))
+    report["samples"] = len(data.samples)
+    report["seconds"] = round(time.perf_counter() - start, 3)
+    report["processor_seconds"] = round(time.process_time() - processor_start, 3)
+    print(json.dumps(report))
 
 
 if __name__ == "__main__":
