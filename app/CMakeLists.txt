@@ -1,6 +1,11 @@
 find_package(CLI11 REQUIRED)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
 
-quantlens_library(arguments SOURCES SampleArguments.cpp PRIVATE quantlens_images CLI11::CLI11)
+quantlens_library(arguments
+  SOURCES Bundle.cpp SampleArguments.cpp SelfDescription.cpp
+  PRIVATE quantlens_checks quantlens_images quantlens_session CLI11::CLI11 Qt6::Core)
+set_property(SOURCE SelfDescription.cpp PROPERTY COMPILE_DEFINITIONS
+             QUANTLENS_VERSION="${PROJECT_VERSION}")
 
 add_executable(quantlens-cli quantlens-cli.cpp
   cli/CheckCommand.cpp
@@ -15,7 +20,6 @@ add_executable(quantlens-cli quantlens-cli.cpp
   cli/Work.cpp
 )
 quantlens_configure_source(quantlens-cli)
-target_compile_definitions(quantlens-cli PRIVATE QUANTLENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(quantlens-cli PRIVATE quantlens_arguments quantlens_drawing quantlens_report
                       quantlens_session CLI11::CLI11)
 

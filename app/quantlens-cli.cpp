@@ -1,3 +1,5 @@
+#include "app/Bundle.h"
+#include "app/SelfDescription.h"
 #include "app/cli/Commands.h"
 #include "core/support/Text.h"
 
@@ -14,7 +16,7 @@ class CommandLine {
 public:
   CommandLine() : app_("Debugs and quantizes TensorFlow Lite models.", "quantlens-cli") {
     app_.require_subcommand(1);
-    app_.set_version_flag("--version", QUANTLENS_VERSION);
+    app::addSelfDescription(app_);
 
     add("info", "Show signatures, ops, precisions, chains and sizes", cli::info);
 
@@ -142,6 +144,7 @@ private:
 
 int main(int argc, char **argv) {
   try {
+    app::useBundledFiles();
     return CommandLine().execute(argc, argv);
   } catch (const std::bad_alloc &) {
     llvm::errs() << "quantlens-cli: out of memory\n";

@@ -1,4 +1,6 @@
+#include "app/Bundle.h"
 #include "app/SampleArguments.h"
+#include "app/SelfDescription.h"
 #include "core/session/ImportText.h"
 #include "core/session/SessionFile.h"
 #include "core/support/Error.h"
@@ -110,7 +112,8 @@ bool hasDisplay() {
 
 int launch(int argc, char **argv) {
   Options options;
-  CLI::App parser("QuantLens: a debugger for neural-network quantization");
+  CLI::App parser("QuantLens: a debugger for neural-network quantization", "quantlens");
+  app::addSelfDescription(parser);
   CLI::Option *model = parser.add_option(
       "model", options.model,
       "A .tflite, .mlir, .pb or .pbtxt file, a SavedModel folder, or a .qlens session");
@@ -162,6 +165,7 @@ int launch(int argc, char **argv) {
       fail("there is no display; use --screenshot, or quantlens-cli");
     qputenv("QT_QPA_PLATFORM", "offscreen");
   }
+  app::useBundledFiles();
   ui::silencePlatformNotes();
   int qtArgumentCount = 1;
   const QApplication application(qtArgumentCount, argv);

@@ -1,6 +1,5 @@
-find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
+include(cmake/CoreDependencies.cmake)
+find_program(QUANTLENS_PYTHON python3 REQUIRED)
 
 add_library(quantlens_llvm_headers INTERFACE)
 target_include_directories(quantlens_llvm_headers SYSTEM INTERFACE

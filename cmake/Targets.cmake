@@ -1,8 +1,8 @@
 set(QUANTLENS_GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
 
 function(quantlens_configure_source target)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_include_directories(${target} SYSTEM PUBLIC ${QUANTLENS_GENERATED_DIR})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${QUANTLENS_GENERATED_DIR}>)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                          $<$<BOOL:${QUANTLENS_WERROR}>:-Werror>)
 endfunction()
@@ -11,6 +11,7 @@ endfunction()
 function(quantlens_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   add_library(quantlens_${name} STATIC ${ARG_SOURCES})
+  set_property(GLOBAL APPEND PROPERTY QUANTLENS_LIBRARIES quantlens_${name})
   quantlens_configure_source(quantlens_${name})
   target_link_libraries(quantlens_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()

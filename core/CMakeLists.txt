@@ -15,3 +15,5 @@ add_subdirectory(layout)
 add_subdirectory(drawing)
 add_subdirectory(report)
 add_subdirectory(session)
+
+include(${PROJECT_SOURCE_DIR}/cmake/CoreLibrary.cmake)

@@ -1,6 +1,7 @@
 quantlens_library(checks
   SOURCES
     Casts.cpp
+    Catalog.cpp
     Checks.cpp
     Interface.cpp
     Kernels.cpp

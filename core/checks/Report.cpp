@@ -1,5 +1,6 @@
 #include "core/checks/Report.h"
 
+#include "core/checks/Catalog.h"
 #include "core/ir/OpId.h"
 #include "core/ir/TensorInfo.h"
 #include "core/snapshot/Describe.h"
@@ -116,11 +117,8 @@ Standing standingOf(const Draft *draft) {
 } // namespace
 
 bool costsAccuracy(const Finding &finding) {
-  return llvm::is_contained<StringRef>({"concat-range-mismatch", "swamped-operand",
-                                        "collapsed-range", "dead-channel", "per-tensor-weight-loss",
-                                        "suspect-samples", "activation-clipped", "range-underused",
-                                        "high-error-op"},
-                                       StringRef(finding.id));
+  const Concern concern = descriptionOf(finding.id).concern;
+  return concern == Concern::Accuracy || concern == Concern::Samples;
 }
 
 Fix *Draft::offer(const fixes::Repair &repair) {
@@ -186,7 +184,8 @@ Report::Report(ModuleOp module, const Circumstances &circumstances)
 
 Draft &Report::add(const char *id, std::string reason, Severity severity, Operation *op,
                    Value tensor, std::string message) {
-  Finding finding{.id = id, .severity = severity, .reason = std::move(reason)};
+  Finding finding{
+      .id = std::string(descriptionOf(id).id), .severity = severity, .reason = std::move(reason)};
   const bool isInput = !op && tensor && isa<BlockArgument>(tensor);
   if (op || isInput) {
     finding.nodes = {ir::idOf(op ? op->getLoc() : tensor.getLoc()).self};

@@ -1,4 +1,3 @@
-find_package(hwy REQUIRED CONFIG)
 # oneDNN's own CMake package would also demand OpenCL's and OpenMP's development files.
 find_library(QUANTLENS_DNNL dnnl REQUIRED)
 

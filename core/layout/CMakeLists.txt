@@ -1,4 +1,3 @@
-pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET libgvc)
 # Linked directly, so that Graphviz loads no renderers, fonts or configuration at run time.
 find_library(QUANTLENS_DOT_PLUGIN gvplugin_dot_layout HINTS ${GRAPHVIZ_LIBDIR}
              PATH_SUFFIXES graphviz REQUIRED)

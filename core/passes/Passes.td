@@ -3,8 +3,9 @@ include "mlir/Pass/PassBase.td"
 def CalibratePass : Pass<"calibrate", "mlir::ModuleOp"> {
   let summary = "Run the samples and record the range of each float tensor";
   let description = [{
-    Puts a `quantfork.stats` after each float activation of every signature that has samples. Without
-    any, it uses the ranges that the file recorded. An op that gives an infinity is marked to stay float.
+    Puts a `quantfork.stats` with its [range](samples.md#calibration) after each float activation of
+    every signature that has samples. Without any, it uses the ranges that the file recorded. An op
+    that gives an infinity is marked to stay float.
   }];
   let options = [
     Option<"data", "data", "std::string", "", "The samples; by default, those of the session">,
@@ -37,6 +38,7 @@ defvar weightBitsOption = Option<"weightBits", "weight-bits", "int", "8",
 
 def PrepareQuantizePass : Pass<"tfl-prepare-quantize", "mlir::func::FuncOp"> {
   let summary = "Turn ranges into Q-DQ pairs and propagate their types";
+  let description = "They reach weights, biases and ops that cannot rescale.";
   let options = [
     Option<"quantizeSigned", "quantize-signed", "bool", "false", "Use int8 rather than uint8">,
     Option<"activationBits", "activation-number-of-bits", "int", "8",
@@ -59,6 +61,7 @@ def PrepareQuantizePass : Pass<"tfl-prepare-quantize", "mlir::func::FuncOp"> {
 
 def QuantizePass : Pass<"tfl-quantize", "mlir::func::FuncOp"> {
   let summary = "Rebuild each op between DQs and Qs on the quantized values";
+  let description = "Constants are stored quantized.";
   let options = [
     ListOption<"opsBlocklist", "ops-blocklist", "std::string",
                "Ops that stay float, such as CONV_2D or tfl.add">,
@@ -82,6 +85,10 @@ def QuantizePass : Pass<"tfl-quantize", "mlir::func::FuncOp"> {
 
 def PostQuantizePass : Pass<"tfl-post-quantize", "mlir::func::FuncOp"> {
   let summary = "Remove the casts that quantization left over";
+  let description = [{
+    Those are pairs that no op absorbed, needless requantizes and, for `--io int8`, the casts at the
+    boundary.
+  }];
   let options = [
     Option<"emitAdaptors", "emit-quant-adaptor-ops", "bool", "false",
            "Keep the inputs and outputs float">,
@@ -126,6 +133,7 @@ def StoreFloat16Pass : Pass<"tfl-store-float16", "mlir::func::FuncOp"> {
 
 def WrapRegionsPass : Pass<"quant-wrap-regions", "mlir::func::FuncOp"> {
   let summary = "Wrap each quantizable op as a kernel region, with its ranges as specs";
+  let description = "The kernel is named like the op, and has `input_specs` and `output_specs`.";
   let dependentDialects = ["Environment"];
 }
 
@@ -134,6 +142,7 @@ defvar targetOption = Option<"target", "target", "std::string", "\"tflite\"",
 
 def PropagateRegionsPass : Pass<"xla-hlo-propagate-quant", "mlir::func::FuncOp"> {
   let summary = "Propagate types over kernel regions by a device's constraints";
+  let description = "It fills the specs. A kernel that the target lacks is a warning.";
   let options = [
     targetOption,
     Option<"dumps", "dump", "bool", "false", "Print all ports to stderr after each region">,
@@ -143,6 +152,7 @@ def PropagateRegionsPass : Pass<"xla-hlo-propagate-quant", "mlir::func::FuncOp">
 
 def LowerRegionScalesPass : Pass<"quant-lower-region-scales", "mlir::func::FuncOp"> {
   let summary = "Give kernel regions their fixed-point multipliers and clamps";
+  let description = "The clamps come from the float attributes `min` and `max`.";
   let options = [targetOption];
   let dependentDialects = ["Environment"];
 }

@@ -1,5 +1,3 @@
-pkg_check_modules(LibZip REQUIRED IMPORTED_TARGET libzip)
-find_package(ZLIB REQUIRED)
 find_program(QUANTLENS_FLATC flatc REQUIRED)
 
 quantlens_generated_folder(folder)

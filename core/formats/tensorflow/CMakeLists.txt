@@ -1,4 +1,3 @@
-find_package(Protobuf REQUIRED)
 quantlens_generated_folder(folder)
 set(generated ${folder}/Wire.pb.h ${folder}/Wire.pb.cc)
 add_custom_command(
