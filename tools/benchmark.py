@@ -68,12 +68,13 @@ def samples_of(model: Path) -> Path:
     return model.with_suffix(".calib.npz")
 
 
-def generated_graph(folder: Path, ops: int) -> Path:
+def generated_graph(folder: Path, size: int, shape: str = "blocks") -> Path:
     """A model of make_graph.py, made on first use."""
-    model = folder / f"graph_{ops}.tflite"
+    model = folder / f"{'graph' if shape == 'blocks' else shape}_{size}.tflite"
     if not model.exists():
+        folder.mkdir(parents=True, exist_ok=True)
         unfinished = model.with_suffix(".part")
-        run_once([sys.executable, TOOLS / "make_graph.py", str(ops), unfinished])
+        run_once([sys.executable, TOOLS / "make_graph.py", str(size), unfinished, "--shape", shape])
         unfinished.rename(model)
     return model
 

@@ -1,77 +1,125 @@
 #!/usr/bin/env python3
-"""Writes a valid float .tflite of about N tiny ops, for graph-size benchmarks.
+"""Writes a valid float .tflite of a given size and shape, for benchmarks. SIZE counts tiny ops, or
+for the shapes `layers` and `table` megabytes of weights."""
 
-usage: make_graph.py N OUT.tflite [SEED]
-
-Random residual and branching blocks; a side input feeds every eighth block, as an
-attention mask does, so the graph has few cut points and few identical blocks.
-"""
-
-import os
+import argparse
 import random
-import sys
+from pathlib import Path
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-import numpy as np
-from tensorflow.lite.python import schema_py_generated as fb
-from tensorflow.lite.tools import flatbuffer_utils
+from tflite_writer import Graph, Model
 
 WIDTH = 8
-KINDS = ["FULLY_CONNECTED", "ADD", "MUL", "TANH", "LOGISTIC"]
-OPTIONS = {"FULLY_CONNECTED": "FullyConnectedOptions", "ADD": "AddOptions", "MUL": "MulOptions"}
+ROW = [1, WIDTH]
 
 
-def build(size: int, seed: int) -> fb.ModelT:
-    choose, weights = random.Random(seed), np.random.default_rng(seed)
-    model, graph = fb.ModelT(), fb.SubGraphT()
-    model.version, model.subgraphs, model.buffers = 3, [graph], [fb.BufferT()]
-    model.operatorCodes, graph.tensors, graph.operators = [], [], []
-    for kind in KINDS:
-        code = fb.OperatorCodeT()
-        code.builtinCode = code.deprecatedBuiltinCode = getattr(fb.BuiltinOperator, kind)
-        model.operatorCodes.append(code)
+def dense(graph: Graph, scope: str, x: int, deviation: float = 0.3) -> int:
+    width = graph.tensors[x]["shape"][-1]
+    kernel = graph.constant("kernel", [width, width], deviation)
+    return graph.op(scope, "FULLY_CONNECTED", x, kernel, graph.constant("bias", [width], deviation))
 
-    def tensor(name: str, shape: list[int], constant: bool = False) -> int:
-        entry = fb.TensorT()
-        entry.name, entry.shape = f"{name}_{len(graph.tensors)}", shape
-        if constant:
-            buffer = fb.BufferT()
-            buffer.data = weights.normal(0, 0.3, shape).astype(np.float32).ravel().view(np.uint8)
-            entry.buffer = len(model.buffers)
-            model.buffers.append(buffer)
-        graph.tensors.append(entry)
-        return len(graph.tensors) - 1
 
-    def op(scope: str, kind: str, *inputs: int) -> int:
-        entry = fb.OperatorT()
-        entry.opcodeIndex, entry.inputs = KINDS.index(kind), list(inputs)
-        if kind == "FULLY_CONNECTED":
-            entry.inputs += [tensor("kernel", [WIDTH, WIDTH], True), tensor("bias", [WIDTH], True)]
-        if kind in OPTIONS:
-            entry.builtinOptionsType = getattr(fb.BuiltinOptions, OPTIONS[kind])
-            entry.builtinOptions = getattr(fb, OPTIONS[kind] + "T")()
-        entry.outputs = [tensor(f"{scope}/{kind.lower()}", [1, WIDTH])]
-        graph.operators.append(entry)
-        return entry.outputs[0]
+def stacked(graph: Graph, x: int, ops: int) -> int:
+    for layer in range(ops // 2):
+        x = graph.op(f"layer{layer}", "TANH", dense(graph, f"layer{layer}", x))
+    return x
 
-    x, mask = graph.inputs = [tensor("input", [1, WIDTH]), tensor("mask", [1, WIDTH])]
+
+def blocks(graph: Graph, size: int, seed: int) -> None:
+    """Random residual and branching blocks. A side input feeds every eighth, as an attention mask
+    does, so there are few cut points and few identical blocks."""
+    choose = random.Random(seed)
+    x, mask = graph.input("input", ROW), graph.input("mask", ROW)
     block = 0
     while len(graph.operators) < size:
         scope, total = f"stage{block // 16}/block{block}", x
         for _ in range(choose.randint(1, 3)):
             branch = x
             for _ in range(choose.randint(1, 3)):
-                branch = op(scope, "FULLY_CONNECTED", branch)
-                branch = op(scope, choose.choice(["TANH", "LOGISTIC"]), branch)
-            total = op(scope, "ADD", total, branch)
-        x = op(scope, "TANH", op(scope, "MUL", total, mask) if block % 8 == 0 else total)
+                branch = dense(graph, scope, branch)
+                branch = graph.op(scope, choose.choice(["TANH", "LOGISTIC"]), branch)
+            total = graph.op(scope, "ADD", total, branch)
+        masked = graph.op(scope, "MUL", total, mask) if block % 8 == 0 else total
+        x = graph.op(scope, "TANH", masked)
         block += 1
-    graph.outputs = [x]
-    return model
+    graph.outputs.append(x)
+
+
+def chain(graph: Graph, size: int, seed: int) -> None:
+    """One layer after the other."""
+    graph.outputs.append(stacked(graph, graph.input("input", ROW), size))
+
+
+def fan(graph: Graph, size: int, seed: int) -> None:
+    """All ops read one tensor and one kernel, and one concatenation reads them all."""
+    x = graph.op("stem", "TANH", graph.input("input", ROW))
+    kernel = graph.constant("kernel", [WIDTH, WIDTH], 0.3)
+    heads = [
+        graph.op(f"head{head}", "FULLY_CONNECTED", x, kernel, graph.constant("bias", [WIDTH], 0.3))
+        for head in range(size)
+    ]
+    graph.outputs.append(graph.op("join", "CONCATENATION", *heads, shape=[size, WIDTH]))
+
+
+def ports(graph: Graph, size: int, seed: int) -> None:
+    """An input and an output for every ten ops."""
+    for _ in range(size // 10):
+        graph.outputs.append(stacked(graph, graph.input("input", ROW), 10))
+    graph.add_signature("serving_default")
+
+
+def signatures(graph: Graph, size: int, seed: int) -> None:
+    """A subgraph with a signature for every ten ops."""
+    for index in range(size // 10):
+        own = Graph(graph.model) if index else graph
+        chain(own, 10, seed)
+        own.add_signature(f"task{index}" if index else "serving_default")
+
+
+def calls(graph: Graph, size: int, seed: int) -> None:
+    """A chain of IF ops, each with two subgraphs of ten ops."""
+    x, condition = graph.input("input", ROW), graph.input("condition", [1], type="BOOL")
+    for index in range(size // 20):
+        then, otherwise = Graph(graph.model), Graph(graph.model)
+        chain(then, 10, seed)
+        chain(otherwise, 10, seed)
+        branches = {"then_subgraph_index": then.index, "else_subgraph_index": otherwise.index}
+        x = graph.op(f"choice{index}", "IF", condition, x, shape=ROW, **branches)
+    graph.outputs.append(x)
+
+
+def layers(graph: Graph, size: int, seed: int) -> None:
+    """Residual layers of 10 MB each."""
+    width = 1584
+    x = graph.input("input", [1, width])
+    for layer in range(max(size // 10, 1)):
+        scope = f"layer{layer}"
+        x = graph.op(scope, "ADD", x, graph.op(scope, "TANH", dense(graph, scope, x, 0.005)))
+    graph.outputs.append(x)
+
+
+def table(graph: Graph, size: int, seed: int) -> None:
+    """One embedding table, of which four rows are looked up."""
+    width = 1000
+    rows = graph.constant("table", [size * 250, width], 1)
+    ids = graph.input("ids", [4], type="INT32")
+    found = graph.op("embedding", "EMBEDDING_LOOKUP", ids, rows, shape=[4, width])
+    graph.outputs.append(graph.op("head", "TANH", found))
+
+
+SHAPES = {f.__name__: f for f in (blocks, chain, fan, ports, signatures, calls, layers, table)}
+
+
+def write(path: Path, shape: str, size: int, seed: int = 0) -> None:
+    model = Model(seed)
+    SHAPES[shape](Graph(model), size, seed)
+    model.write(path)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3:
-        sys.exit(__doc__)
-    seed = int(sys.argv[3]) if len(sys.argv) > 3 else 0
-    flatbuffer_utils.write_model(build(int(sys.argv[1]), seed), sys.argv[2])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("size", type=int, metavar="SIZE")
+    parser.add_argument("output", type=Path, metavar="OUT.tflite")
+    parser.add_argument("seed", type=int, nargs="?", default=0, metavar="SEED")
+    parser.add_argument("--shape", choices=SHAPES, default="blocks")
+    arguments = parser.parse_args()
+    write(arguments.output, arguments.shape, arguments.size, arguments.seed)

@@ -5,8 +5,10 @@
 #include "core/ir/TensorInfo.h"
 #include "core/quant/Multiplier.h"
 #include "core/quant/Ranges.h"
+#include "core/quant/Runs.h"
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
+#include "core/support/Parallel.h"
 #include "core/support/Text.h"
 
 #include <numeric>
@@ -75,22 +77,40 @@ std::optional<std::vector<double>> storedBiasOf(const OpView &op) {
 }
 
 template <typename T>
-void sumChannels(std::span<const T> values, size_t run, const TensorView &weights,
-                 WeightSums &result) {
+void sumChannels(std::span<const T> values, size_t first, const quant::Runs &runs,
+                 const TensorView &weights, WeightSums &result) {
   using Wide = std::conditional_t<std::is_integral_v<T>, int32_t, float>;
   using Total = std::conditional_t<std::is_integral_v<T>, int64_t, double>;
-  size_t channel = 0;
-  for (size_t start = 0; start < values.size(); start += run) {
+  runs.forEach(first, first + values.size(), [&](size_t channel, size_t start, size_t count) {
     const auto zeroPoint = static_cast<Wide>(weights.zeroPoint(channel));
     Total sum = 0;
     Wide peak = 0;
-    for (const T value : values.subspan(start, run)) {
+    for (const T value : values.subspan(start - first, count)) {
       sum += std::abs(value - zeroPoint);
       peak = std::max(peak, std::abs(value - zeroPoint));
     }
     result.sums[channel] += static_cast<double>(sum);
     result.peaks[channel] = std::max<double>(result.peaks[channel], peak);
-    channel = channel + 1 == result.sums.size() ? 0 : channel + 1;
+  });
+}
+
+/// Adds the elements [begin, end) of `data`.
+void sumPiece(const Bytes &data, size_t begin, size_t end, const quant::Runs &runs,
+              const TensorView &weights, WeightSums &result) {
+  const size_t bits = weights.params->storage.bits;
+  const Bytes piece = data.slice(begin * bits / 8, llvm::divideCeil((end - begin) * bits, 8));
+  result.sums.resize(runs.channels);
+  result.peaks.resize(runs.channels);
+  if (weights.is(Int8)) {
+    sumChannels(piece.as<int8_t>(), begin, runs, weights, result);
+    result.holdsMinus128 |= std::memchr(piece.data(), 0x80, piece.size()) != nullptr;
+  } else if (weights.is(UInt8)) {
+    sumChannels(piece.as<uint8_t>(), begin, runs, weights, result);
+  } else {
+    const auto count = static_cast<int64_t>(end - begin);
+    const Bytes stored =
+        quant::dequantizeValues(piece, {&count, 1}, {weights.params->storage, {1}, {0}});
+    sumChannels(stored.as<float>(), begin, runs, weights, result);
   }
 }
 
@@ -358,17 +378,19 @@ std::optional<WeightSums> weightSumsOf(const TensorView &weights, int axis) {
   const std::optional<Bytes> data = ir::denseBytesOf(weights.value);
   if (!data || data->empty())
     return std::nullopt;
-  const size_t run =
-      std::accumulate(shape.begin() + axis + 1, shape.end(), size_t{1}, std::multiplies());
-  WeightSums result{std::vector<double>(shape[axis]), std::vector<double>(shape[axis])};
-  if (weights.is(Int8)) {
-    sumChannels(data->as<int8_t>(), run, weights, result);
-    result.holdsMinus128 = std::memchr(data->data(), 0x80, data->size()) != nullptr;
-  } else if (weights.is(UInt8)) {
-    sumChannels(data->as<uint8_t>(), run, weights, result);
-  } else {
-    const Bytes stored = quant::dequantizeValues(*data, shape, {weights.params->storage, {1}, {0}});
-    sumChannels(stored.as<float>(), run, weights, result);
+  const quant::Runs runs(shape, axis);
+  // The sums are whole numbers, so their order does not matter.
+  std::vector<WeightSums> parts(workerCount());
+  inPieces(runs.total, [&](size_t worker, size_t begin, size_t end) {
+    sumPiece(*data, begin, end, runs, weights, parts[worker]);
+  });
+  WeightSums result{std::vector<double>(runs.channels), std::vector<double>(runs.channels)};
+  for (const WeightSums &part : parts) {
+    result.holdsMinus128 |= part.holdsMinus128;
+    for (const auto [channel, sum, peak] : llvm::enumerate(part.sums, part.peaks)) {
+      result.sums[channel] += sum;
+      result.peaks[channel] = std::max(result.peaks[channel], peak);
+    }
   }
   return result;
 }

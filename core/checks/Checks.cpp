@@ -2,6 +2,7 @@
 #include "core/ir/Constants.h"
 #include "core/ir/Signatures.h"
 #include "core/snapshot/ReferenceDoubt.h"
+#include "core/support/Parallel.h"
 
 namespace quantlens::checks {
 using namespace mlir;
@@ -37,6 +38,7 @@ static void checkFunction(func::FuncOp function, Report &report, const Job &job)
 }
 
 snapshot::Findings check(ModuleOp module, const Circumstances &given, const Job &job) {
+  const CancelScope cancellable(job);
   Circumstances circumstances = given;
   const std::string doubt = given.comparison ? doubtAboutReference(*given.comparison) : "";
   if (!doubt.empty())

@@ -2,6 +2,7 @@
 #include "core/analysis/KernelRules.h"
 #include "core/checks/Families.h"
 #include "core/ir/Casts.h"
+#include "core/ir/DeferredData.h"
 #include "core/ir/OpVersion.h"
 #include "core/ir/TensorInfo.h"
 #include "core/support/Text.h"
@@ -168,14 +169,19 @@ void checkBoundary(func::FuncOp function, Report &report) {
 }
 
 void checkStorage(ModuleOp module, Report &report) {
-  if (!module->hasAttr(ir::attr::buffersByOffset) || report.circumstances().isUnfinished)
+  const bool isTooLarge = ir::constantBytesIn(module) > INT32_MAX;
+  if (!(isTooLarge || module->hasAttr(ir::attr::buffersByOffset)) ||
+      report.circumstances().isUnfinished)
     return;
-  if (Draft *draft = addUnsupported(
-          report, "external-buffers", {.onMicro = Error, .onAccelerator = Warning}, nullptr,
-          nullptr, [] {
-            return "The constants are stored after the model, by offset. TensorFlow Lite Micro "
-                   "and older tools find them empty.";
-          }))
+  Draft *draft = addUnsupported(
+      report, "external-buffers", {.onMicro = Error, .onAccelerator = Warning}, nullptr, nullptr,
+      [] {
+        return "The constants are stored after the model, by offset. TensorFlow Lite Micro "
+               "and older tools find them empty.";
+      });
+  if (draft && isTooLarge)
+    draft->advise("More than 2 GB can be stored in no other way. Quantize the weights.");
+  else if (draft)
     draft->offer(fixes::inlineBuffers);
 }
 

@@ -6,12 +6,14 @@
 #include "core/formats/tflite/Import.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
+#include "core/support/Parallel.h"
 
 namespace quantlens::formats {
 
 mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
                                             mlir::MLIRContext *context,
                                             const ImportOptions &options, const Job &job) {
+  const CancelScope cancellable(job);
   if (tensorflow::isTensorFlowPath(path))
     return tensorflow::importModel(path, options, context);
   const Bytes file = readFile(path);
@@ -38,11 +40,15 @@ Format outputFormatOf(const std::filesystem::path &path) {
   return Format::Mlir;
 }
 
-void writeModel(mlir::ModuleOp module, const std::filesystem::path &path) {
-  const auto write =
-      outputFormatOf(path) == Format::Tflite ? tflite::exportModel : mlir_text::exportModel;
+void writeModel(mlir::ModuleOp module, const std::filesystem::path &path, const Job &job) {
+  const Format format = outputFormatOf(path);
   writeFileAtomically(path, [&](llvm::raw_ostream &out) {
-    concerning(path.string(), [&] { write(module, out); });
+    concerning(path.string(), [&] {
+      if (format == Format::Tflite)
+        tflite::exportModel(module, out, job);
+      else
+        mlir_text::exportModel(module, out);
+    });
   });
 }
 

@@ -22,6 +22,6 @@ mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
 Format outputFormatOf(const std::filesystem::path &path);
 
 /// Atomic: on any failure `path` stays as it was.
-void writeModel(mlir::ModuleOp module, const std::filesystem::path &path);
+void writeModel(mlir::ModuleOp module, const std::filesystem::path &path, const Job &job = {});
 
 } // namespace quantlens::formats

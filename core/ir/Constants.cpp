@@ -56,6 +56,8 @@ bool isOperator(Operation *op) {
 
 std::optional<Bytes> bytesOf(ElementsAttr data) {
   if (const auto resource = dyn_cast<DenseResourceElementsAttr>(data)) {
+    if (!resource.getRawHandle().getBlob())
+      ContextState::of(data.getContext()).workOut(resource.getRawHandle());
     const AsmResourceBlob *blob = resource.getRawHandle().getBlob();
     return blob ? std::optional(borrow(blob->getData())) : std::nullopt;
   }

@@ -1,10 +1,20 @@
 #include "core/ir/ContextState.h"
 
+#include "core/support/Parallel.h"
+
 #include <llvm/Support/xxhash.h>
 #include <mlir/IR/Operation.h>
 
 namespace quantlens::ir {
 using namespace mlir;
+
+Bytes Deferred::whole() const {
+  Bytes data = Bytes::allocate(size);
+  inPieces(size, [&](size_t, size_t begin, size_t end) {
+    produce(begin, data.writable<uint8_t>().subspan(begin, end - begin));
+  });
+  return data;
+}
 
 std::shared_ptr<const Bytes> ContextState::intern(Bytes data) {
   auto own = std::make_shared<const Bytes>(std::move(data));
@@ -18,19 +28,50 @@ std::shared_ptr<const Bytes> ContextState::intern(Bytes data) {
   return own;
 }
 
-DenseResourceElementsHandle ContextState::addBlob(Bytes data) {
-  const std::scoped_lock lock(mutex_);
+AsmResourceBlob ContextState::blobOf(Bytes data) {
   std::shared_ptr<const Bytes> owner = intern(std::move(data));
   const ArrayRef<char> contents(owner->as<char>().data(), owner->size());
-  AsmResourceBlob blob(
-      contents, alignof(std::max_align_t), [owner = std::move(owner)](void *, size_t, size_t) {},
-      /*dataIsMutable=*/false);
+  return {contents, alignof(std::max_align_t),
+          [owner = std::move(owner)](void *, size_t, size_t) {},
+          /*dataIsMutable=*/false};
+}
+
+DenseResourceElementsHandle ContextState::insert(std::optional<AsmResourceBlob> blob) {
   auto &manager = DenseResourceElementsHandle::getManagerInterface(getContext());
   return blobs_.emplace_back(
       manager.insert("data" + std::to_string(blobCount_++), std::move(blob)));
 }
 
+DenseResourceElementsHandle ContextState::addBlob(Bytes data) {
+  const std::scoped_lock lock(mutex_);
+  return insert(blobOf(std::move(data)));
+}
+
+DenseResourceElementsHandle ContextState::addBlob(Deferred data) {
+  const std::scoped_lock lock(mutex_);
+  const DenseResourceElementsHandle handle = insert(std::nullopt);
+  deferred_[handle.getResource()] = std::move(data);
+  return handle;
+}
+
+const Deferred *ContextState::deferredOf(DenseResourceElementsHandle handle) const {
+  const auto found = deferred_.find(handle.getResource());
+  return found == deferred_.end() ? nullptr : &found->second;
+}
+
+void ContextState::workOut(DenseResourceElementsHandle handle) {
+  const std::scoped_lock lock(mutex_);
+  if (const Deferred *data = deferredOf(handle); data && !handle.getBlob())
+    handle.getResource()->setBlob(blobOf(data->whole()));
+}
+
+bool ContextState::keeps(DenseResourceElementsHandle handle) const {
+  return kept_.contains(handle.getResource());
+}
+
 void ContextState::keepBlobs() {
+  for (const DenseResourceElementsHandle handle : blobs_)
+    kept_.insert(handle.getResource());
   blobs_.clear();
   isImported_ = true;
 }
@@ -50,6 +91,7 @@ void ContextState::releaseBlobsUnusedBy(ArrayRef<Operation *> modules) {
     if (used.contains(handle.getResource()))
       return false;
     handle.getResource()->setBlob(AsmResourceBlob());
+    deferred_.erase(handle.getResource());
     return true;
   });
   std::erase_if(contentsByHash_, [](const auto &entry) { return entry.second.expired(); });

@@ -5,6 +5,7 @@
 #include <mlir/IR/BuiltinDialect.h>
 #include <mlir/IR/DialectResourceBlobManager.h>
 
+#include <functional>
 #include <mutex>
 #include <unordered_map>
 #include <vector>
@@ -12,6 +13,15 @@
 namespace quantlens::ir {
 
 struct StepLog;
+
+/// Data that can be worked out piece by piece, on any thread.
+struct Deferred {
+  size_t size = 0;
+  /// `offset` is a multiple of `pieceSize`.
+  std::function<void(size_t offset, std::span<uint8_t> piece)> produce;
+
+  Bytes whole() const;
+};
 
 /// What all modules of one context share. MLIR lets only a dialect attach state to a context, so
 /// this is a dialect without ops.
@@ -32,17 +42,27 @@ public:
   /// Lets attributes refer to `data` without copying it. After `keepBlobs`, blobs with equal
   /// contents share their memory, so a step that is run again adds no weights.
   mlir::DenseResourceElementsHandle addBlob(Bytes data);
+  /// The handle has no blob until `workOut` is called.
+  mlir::DenseResourceElementsHandle addBlob(Deferred data);
+  const Deferred *deferredOf(mlir::DenseResourceElementsHandle handle) const;
+  /// Does nothing unless the data is deferred.
+  void workOut(mlir::DenseResourceElementsHandle handle);
   /// Keeps all blobs so far for good. An importer may put blobs anywhere, a pass only in constants.
   void keepBlobs();
+  bool keeps(mlir::DenseResourceElementsHandle handle) const;
   /// Empties each later blob that no constant of the modules uses. Attributes live as long as
   /// their context, so without this every abandoned step would keep its weights.
   void releaseBlobsUnusedBy(llvm::ArrayRef<mlir::Operation *> modules);
 
 private:
   std::shared_ptr<const Bytes> intern(Bytes data);
+  mlir::AsmResourceBlob blobOf(Bytes data);
+  mlir::DenseResourceElementsHandle insert(std::optional<mlir::AsmResourceBlob> blob);
 
   std::mutex mutex_;
   std::vector<mlir::DenseResourceElementsHandle> blobs_;
+  llvm::DenseSet<const void *> kept_;
+  std::unordered_map<const void *, Deferred> deferred_;
   size_t blobCount_ = 0;
   bool isImported_ = false;
   std::unordered_map<uint64_t, std::weak_ptr<const Bytes>> contentsByHash_;

@@ -4,13 +4,16 @@
 #include "core/ir/OpId.h"
 #include "core/ir/StepLog.h"
 #include "core/ir/TensorInfo.h"
+#include "core/support/Parallel.h"
 
 namespace quantlens::passes {
 using namespace mlir;
 
 LogicalResult runGuarded(Operation *op, function_ref<void()> work) {
   try {
-    Environment::of(op->getContext()).job.throwIfCancelled();
+    const Job &job = Environment::of(op->getContext()).job;
+    const CancelScope cancellable(job);
+    job.throwIfCancelled();
     if (const ir::StepLog *log = ir::StepLog::of(op->getContext()); log && log->isAtLimit())
       return failure();
     work();

@@ -55,6 +55,7 @@ struct PrepareDynamicRange : impl::PrepareDynamicRangePassBase<PrepareDynamicRan
     expandStoredConstants(function);
     DenseMap<std::pair<Value, Type>, Value> pairs;
     for (Operation &op : function.getOps()) {
+      Environment::of(&getContext()).job.throwIfCancelled();
       const SmallVector<OpOperand *> weights = weightsToQuantize(&op);
       for (OpOperand &operand : llvm::make_pointee_range(weights)) {
         const ir::QuantizedType type = typeOf(operand);

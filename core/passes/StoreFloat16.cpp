@@ -1,4 +1,5 @@
 #include "core/ir/Constants.h"
+#include "core/ir/DeferredData.h"
 #include "core/ir/OpId.h"
 #include "core/ir/Steps.h"
 #include "core/ir/TensorInfo.h"
@@ -6,8 +7,11 @@
 #include "core/passes/PrepareFloatOps.h"
 #include "core/passes/Quantizable.h"
 #include "core/passes/Reencode.h"
-#include "core/support/Elements.h"
+#include "core/quant/Loops.h"
+#include "core/support/Parallel.h"
 #include "core/support/Text.h"
+
+#include <atomic>
 
 namespace quantlens::passes {
 using namespace mlir;
@@ -20,12 +24,29 @@ namespace {
 /// Below this, a DEQUANTIZE takes more room than it saves. That also spares a lone epsilon, which
 /// float16 would turn into zero.
 constexpr size_t fewestElements = 64;
+constexpr size_t fewestDeferredBytes = 4096;
 constexpr float largestHalf = 65504;
 
 bool overflows(const ir::FloatConstant &constant) {
-  return llvm::any_of(constant.tensor().values, [](float value) {
-    return std::abs(value) > largestHalf && !std::isinf(value);
+  const std::span<const float> values = constant.tensor().values;
+  std::atomic<bool> found = false;
+  inPieces(values.size(), [&](size_t, size_t begin, size_t end) {
+    if (quant::loops::hasFiniteBeyond(values.subspan(begin, end - begin), largestHalf))
+      found = true;
   });
+  return found;
+}
+
+ElementsAttr halvesOf(Value constant, ShapedType type) {
+  const Bytes floats = ir::floatConstantOf(constant)->data;
+  ir::Deferred halves{floats.size() / 2, [floats](size_t offset, std::span<uint8_t> piece) {
+                        quant::loops::narrowToHalves(
+                            floats.as<float>().subspan(offset / 2, piece.size() / 2), piece.data());
+                      }};
+  // Held beside the floats, they would take half as much memory again.
+  if (halves.size >= fewestDeferredBytes && ir::isPermanent(ir::constantAttrOf(constant)))
+    return ir::deferData(type, std::move(halves));
+  return ir::makeConstantAttr(type, halves.whole());
 }
 
 /// All of an op's constants or none: XNNPACK refuses weights and a bias that differ in this.
@@ -79,9 +100,7 @@ private:
     const ShapedType type = cast<ShapedType>(constant.getType()).clone(builder.getF16Type());
     ElementsAttr &data = stored_[ir::constantAttrOf(constant)];
     if (!data)
-      data = ir::makeConstantAttr(type, convertElements(ElementType::Float32,
-                                                        ir::floatConstantOf(constant)->data,
-                                                        ElementType::Float16));
+      data = halvesOf(constant, type);
     const Value halves = deriveConstant(builder, constant, type, data);
     builder.setInsertionPointAfterValue(halves);
     return ir::tfl::DequantizeOp::create(builder, ir::derivedFrom(constant.getLoc()),
@@ -98,8 +117,10 @@ struct StoreFloat16 : impl::StoreFloat16PassBase<StoreFloat16> {
     if (failed(runGuarded(getOperation(), [&] {
           expandStoredConstants(getOperation());
           Narrower narrower;
-          for (Operation &op : getOperation().getOps())
+          for (Operation &op : getOperation().getOps()) {
+            Environment::of(&getContext()).job.throwIfCancelled();
             narrower.storeConstantsOf(&op);
+          }
         })))
       signalPassFailure();
   }

@@ -1,5 +1,8 @@
+find_package(hwy REQUIRED CONFIG)
+
 quantlens_library(quant
-  SOURCES Bias.cpp Multiplier.cpp Params.cpp Ranges.cpp Values.cpp
-  PUBLIC quantlens_support)
+  SOURCES Bias.cpp Loops.cpp Multiplier.cpp Params.cpp Ranges.cpp Values.cpp
+  PUBLIC quantlens_support
+  PRIVATE hwy::hwy)
 # A fused multiply-add would round differently from one machine to the next.
 target_compile_options(quantlens_quant PRIVATE -ffp-contract=off)

@@ -391,7 +391,7 @@ void Session::exportModel(const fs::path &path, bool acceptLosses, const Job &jo
     // An untouched model keeps even its stale versions.
     if (impl_->history.current() > 0)
       runPipeline(copy, "tfl-update-versions", {}, job);
-    formats::writeModel(copy, path);
+    formats::writeModel(copy, path, job);
   };
   if (formats::outputFormatOf(path) == formats::Format::Mlir)
     return write(*OwningOpRef<ModuleOp>(ModuleOp(module).clone()));

@@ -1,6 +1,7 @@
 #include "core/session/TakeSnapshot.h"
 
 #include "core/ir/Constants.h"
+#include "core/ir/DeferredData.h"
 #include "core/ir/OpId.h"
 #include "core/ir/Signatures.h"
 #include "core/ir/TensorInfo.h"
@@ -94,7 +95,7 @@ Index GraphBuilder::addTensor(Value value, Index producer) {
   tensor.producer = producer;
   if (const ElementsAttr data = ir::constantAttrOf(value)) {
     tensor.constant = index;
-    tensor.byteCount = ir::bytesOf(data).value_or(Bytes()).size();
+    tensor.byteCount = ir::byteCountOf(data).value_or(0);
   }
   return index;
 }
@@ -228,20 +229,6 @@ Signature describeSignature(ir::Signature &stored, Index graphIndex, Graph *grap
   return signature;
 }
 
-/// Data that several tensors share counts once.
-uint64_t constantBytesIn(ModuleOp module) {
-  uint64_t total = 0;
-  DenseSet<const void *> blobs;
-  module.walk([&](Operation *op) {
-    const ElementsAttr data =
-        op->getNumResults() == 1 ? ir::constantAttrOf(op->getResult(0)) : nullptr;
-    const auto blob = dyn_cast_if_present<DenseResourceElementsAttr>(data);
-    if (data && (!blob || blobs.insert(blob.getRawHandle().getResource()).second))
-      total += ir::bytesOf(data).value_or(Bytes()).size();
-  });
-  return total;
-}
-
 } // namespace
 
 Snapshot takeSnapshot(ModuleOp module) {
@@ -269,7 +256,7 @@ Snapshot takeSnapshot(ModuleOp module) {
                                                   index == none ? nullptr : &builders[index]));
   }
   result.properties = propertiesOf(module);
-  result.totals.constantBytes = constantBytesIn(module);
+  result.totals.constantBytes = ir::constantBytesIn(module);
   return result;
 }
 

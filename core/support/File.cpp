@@ -1,12 +1,12 @@
 #include "core/support/File.h"
 
 #include "core/support/Error.h"
+#include "core/support/Parallel.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <cerrno>
-#include <fstream>
 #include <unistd.h>
 
 namespace quantlens {
@@ -24,12 +24,20 @@ Bytes readFile(const fs::path &path) {
   std::error_code code;
   const size_t size = fs::file_size(path, code);
   check(code);
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream)
-    check(lastSystemError());
+  llvm::sys::fs::file_t file = llvm::sys::fs::kInvalidFile;
+  check(llvm::sys::fs::openFileForRead(path.string(), file));
+  const llvm::scope_exit close([&] { ::close(file); });
   Bytes bytes = Bytes::allocate(size);
-  if (!stream.read(bytes.writable<char>().data(), static_cast<std::streamsize>(size)))
-    check(std::make_error_code(std::errc::io_error));
+  inPieces(size, [&](size_t, size_t begin, size_t end) {
+    while (begin < end) {
+      const ssize_t count = ::pread(file, bytes.writable<char>().data() + begin, end - begin,
+                                    static_cast<off_t>(begin));
+      if (count > 0)
+        begin += count;
+      else if (count == 0 || errno != EINTR)
+        check(count == 0 ? std::make_error_code(std::errc::io_error) : lastSystemError());
+    }
+  });
   return bytes;
 }
 

@@ -11,7 +11,6 @@ quantlens_library(tuning
     Machine.cpp
     Network.cpp
     Outputs.cpp
-    Parallel.cpp
     RangeSearch.cpp
     Regions.cpp
     Samples.cpp

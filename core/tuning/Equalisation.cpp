@@ -1,8 +1,8 @@
 #include "core/tuning/Equalisation.h"
 
+#include "core/support/Parallel.h"
 #include "core/tuning/Filter.h"
 #include "core/tuning/Machine.h"
-#include "core/tuning/Parallel.h"
 #include "core/tuning/RangeSearch.h"
 
 namespace quantlens::tuning {

@@ -1,7 +1,7 @@
 #include "core/tuning/Judge.h"
 
 #include "core/exec/SampleRunner.h"
-#include "core/tuning/Parallel.h"
+#include "core/support/Parallel.h"
 
 namespace quantlens::tuning {
 namespace {

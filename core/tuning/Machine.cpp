@@ -1,6 +1,6 @@
 #include "core/tuning/Machine.h"
 
-#include "core/tuning/Parallel.h"
+#include "core/support/Parallel.h"
 
 namespace quantlens::tuning {
 

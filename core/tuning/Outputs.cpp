@@ -3,8 +3,8 @@
 #include "core/exec/Interpreter.h"
 #include "core/exec/Quantization.h"
 #include "core/exec/simd/Simd.h"
+#include "core/support/Parallel.h"
 #include "core/tuning/Candidate.h"
-#include "core/tuning/Parallel.h"
 
 namespace quantlens::tuning {
 namespace simd = exec::simd;

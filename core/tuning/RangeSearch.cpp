@@ -1,7 +1,7 @@
 #include "core/tuning/RangeSearch.h"
 
 #include "core/exec/simd/Simd.h"
-#include "core/tuning/Parallel.h"
+#include "core/support/Parallel.h"
 #include "core/tuning/Trials.h"
 
 #include <set>

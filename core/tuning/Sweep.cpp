@@ -1,7 +1,7 @@
 #include "core/tuning/Sweep.h"
 
 #include "core/exec/kernels/Common.h"
-#include "core/tuning/Parallel.h"
+#include "core/support/Parallel.h"
 #include "core/tuning/WeightFit.h"
 
 namespace quantlens::tuning {

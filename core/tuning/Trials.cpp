@@ -1,6 +1,6 @@
 #include "core/tuning/Trials.h"
 
-#include "core/tuning/Parallel.h"
+#include "core/support/Parallel.h"
 
 #include <llvm/ADT/Sequence.h>
 

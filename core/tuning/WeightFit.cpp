@@ -1,7 +1,7 @@
 #include "core/tuning/WeightFit.h"
 
+#include "core/support/Parallel.h"
 #include "core/tuning/LeastSquares.h"
-#include "core/tuning/Parallel.h"
 
 namespace quantlens::tuning {
 namespace {

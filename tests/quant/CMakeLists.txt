@@ -1,1 +1,3 @@
-quantlens_test(quant SOURCES QuantTest.cpp LIBRARIES quantlens_quant)
+find_package(hwy REQUIRED CONFIG)
+
+quantlens_test(quant SOURCES QuantTest.cpp ValuesTest.cpp LIBRARIES quantlens_quant hwy::hwy)

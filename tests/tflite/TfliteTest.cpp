@@ -47,10 +47,13 @@ Bytes bytesOf(const std::string &text) {
   return Bytes::copyOf(llvm::arrayRefFromStringRef(text));
 }
 
-std::string written(void (*write)(mlir::ModuleOp, llvm::raw_ostream &), mlir::ModuleOp module) {
+std::string written(mlir::ModuleOp module, bool asText = false) {
   std::string file;
   llvm::raw_string_ostream out(file);
-  write(module, out);
+  if (asText)
+    mlir_text::exportModel(module, out);
+  else
+    exportModel(module, out);
   return file;
 }
 
@@ -60,9 +63,9 @@ std::string converted(const std::string &file) {
   const auto module = importModel(bytesOf(file), context.get());
   const auto otherContext = ir::makeContext();
   const auto parsed =
-      mlir_text::importModel(bytesOf(written(mlir_text::exportModel, *module)), otherContext.get());
-  std::string direct = written(exportModel, *module);
-  EXPECT_TRUE(direct == written(exportModel, *parsed));
+      mlir_text::importModel(bytesOf(written(*module, /*asText=*/true)), otherContext.get());
+  std::string direct = written(*module);
+  EXPECT_TRUE(direct == written(*parsed));
   return direct;
 }
 
@@ -147,14 +150,24 @@ TEST(Tflite, KeepsGraphsThatTheRuntimeRefuses) {
   expectLossless(oddGraph);
 }
 
+TEST(Tflite, KeepsLargeDataThatItWritesBehindTheTables) {
+  std::string buffers;
+  for (const size_t size : {1025, 3, 4099})
+    buffers += "{data: [" + llvm::join(std::vector(size, std::to_string(size % 256)), ",") + "]},";
+  expectLossless(modelOf(R"({shape: [1025], type: UINT8, buffer: 1, name: "a"},
+                            {shape: [3], type: UINT8, buffer: 2, name: "b"},
+                            {shape: [4099], type: UINT8, buffer: 3, name: "c"})",
+                         "buffers: [{}, " + buffers + "]"));
+}
+
 TEST(Tflite, KeepsDataStoredByOffset) {
   Schema schema;
   std::string file = schema.pack(modelOf(R"({shape: [6], type: UINT8, buffer: 1, name: "t"})",
                                          "buffers: [{}, {offset: 1000, size: 6}]"));
   file.resize(1000);
   const std::string result = converted(file + "abcdef");
-  EXPECT_TRUE(result.ends_with("abcdef"));
-  EXPECT_THAT(schema.unpack(result), HasSubstr(formatted("offset: {0},", result.size() - 6)));
+  EXPECT_GE(result.size() - result.find("abcdef"), 6U + 16);
+  EXPECT_THAT(schema.unpack(result), HasSubstr(formatted("offset: {0},", result.find("abcdef"))));
   EXPECT_THAT([&] { converted(file + "abc"); }, failsWith("truncated"));
 }
 
@@ -212,8 +225,8 @@ TEST(Tflite, TruncatedAndMutatedFilesGiveAnErrorOrAModel) {
       continue;
     }
     ++opened;
-    const std::string once = written(exportModel, *module);
-    EXPECT_TRUE(written(exportModel, *importModel(bytesOf(once), context.get())) == once);
+    const std::string once = written(*module);
+    EXPECT_TRUE(written(*importModel(bytesOf(once), context.get())) == once);
   }
   EXPECT_GT(opened, 300);
 }

@@ -2,6 +2,7 @@
 
 #include "core/formats/mlir/TensorFlowText.h"
 #include "core/ir/Constants.h"
+#include "core/ir/DeferredData.h"
 #include "core/ir/Signatures.h"
 #include "core/ir/tf/TfDialect.h"
 #include "core/support/Error.h"
@@ -61,7 +62,7 @@ void requireWeights(ModuleOp module) {
         op->getNumResults() == 1
             ? dyn_cast_if_present<DenseResourceElementsAttr>(ir::constantAttrOf(op->getResult(0)))
             : nullptr;
-    elided += data && !ir::bytesOf(data);
+    elided += data && !ir::byteCountOf(data);
   });
   if (elided != 0)
     fail("the model can be viewed, but not run or exported: the data of {0} was elided when it was "
@@ -70,6 +71,8 @@ void requireWeights(ModuleOp module) {
 }
 
 void exportModel(ModuleOp module, raw_ostream &out) {
+  // MLIR's printer would take deferred data for elided.
+  module.walk([](ir::tfl::ConstOp constant) { ir::constantBytesOf(constant); });
   module.print(out, OpPrintingFlags().assumeVerified());
 }
 

@@ -9,7 +9,7 @@ add_custom_command(
   VERBATIM)
 
 quantlens_library(tflite
-  SOURCES AppendedZip.cpp Export.cpp ExportSubgraph.cpp ExportTensor.cpp Import.cpp
+  SOURCES AppendedZip.cpp Export.cpp ExportBuffers.cpp ExportSubgraph.cpp ExportTensor.cpp Import.cpp
           ImportSubgraph.cpp ImportTensor.cpp ModelReader.cpp ModelWriter.cpp Reflection.cpp
           ${generated}
   PUBLIC quantlens_ir)

@@ -14,8 +14,6 @@ namespace attr = ir::attr;
 
 namespace {
 
-constexpr size_t dataAlignment = 16;
-
 /// Plans that name tensors and ops by position. On a changed graph they would mislead the runtime,
 /// and it works without them.
 bool describesOldGraph(StringRef metadataName) {
@@ -74,59 +72,17 @@ Offset<wire::SignatureDef> exportSignature(ModelWriter &writer, ir::Signature &s
                                   0, subgraph);
 }
 
-/// Leaves a placeholder for each offset, which is known only once the FlatBuffer is whole.
-auto exportBuffers(ModelWriter &writer, bool byOffset) {
-  flatbuffers::FlatBufferBuilder &builder = writer.builder();
-  std::vector<Offset<wire::Buffer>> entries;
-  for (const Bytes &data : writer.buffers()) {
-    if (data.empty() || byOffset) {
-      entries.push_back(wire::CreateBuffer(builder, 0, data.empty() ? 0 : 1, data.size()));
-    } else {
-      builder.ForceVectorAlignment(data.size(), 1, dataAlignment);
-      entries.push_back(
-          wire::CreateBuffer(builder, builder.CreateVector(data.data(), data.size())));
-    }
-  }
-  return builder.CreateVector(entries);
-}
-
-bool fitsInline(ModelWriter &writer) {
-  constexpr size_t overheadPerBuffer = 64;
-  constexpr size_t roomForTheRest = 1 << 20;
-  size_t size = writer.builder().GetSize() + roomForTheRest;
-  for (const Bytes &data : writer.buffers())
-    size += data.size() + overheadPerBuffer;
-  return size < FLATBUFFERS_MAX_BUFFER_SIZE;
-}
-
-/// Writes the finished FlatBuffer and what follows it.
-void writeOut(ModelWriter &writer, ModuleOp module, bool byOffset, raw_ostream &out) {
-  uint8_t *start = writer.builder().GetBufferPointer();
-  std::vector<std::pair<size_t, Bytes>> pieces = {
-      {0, Bytes::borrow({start, writer.builder().GetSize()})}};
-  auto end = [&] { return pieces.back().first + pieces.back().second.size(); };
-
-  for (const auto [index, data] : llvm::enumerate(writer.buffers())) {
-    if (!byOffset || data.empty())
-      continue;
-    pieces.emplace_back(llvm::alignTo(end(), dataAlignment), data);
-    wire::GetMutableModel(start)->mutable_buffers()->GetMutableObject(index)->mutate_offset(
-        pieces.back().first);
-  }
-  if (const auto zip = module->getAttrOfType<ElementsAttr>(attr::appendedZip)) {
-    const std::optional<Bytes> archive = ir::bytesOf(zip);
-    if (!archive)
-      fail("the appended zip was elided from the .mlir file");
-    pieces.emplace_back(end(), module->hasAttr(attr::zipIsAbsolute) ? placeZipAt(*archive, end())
-                                                                    : *archive);
-  }
-
-  size_t position = 0;
-  for (const auto &[offset, data] : pieces) {
-    out.write_zeros(offset - position);
-    out.write(data.as<char>().data(), data.size());
-    position = offset + data.size();
-  }
+/// `position` is where in the file it starts.
+void writeAppendedZip(ModuleOp module, size_t position, raw_ostream &out) {
+  const auto zip = module->getAttrOfType<ElementsAttr>(attr::appendedZip);
+  if (!zip)
+    return;
+  std::optional<Bytes> archive = ir::bytesOf(zip);
+  if (!archive)
+    fail("the appended zip was elided from the .mlir file");
+  if (module->hasAttr(attr::zipIsAbsolute))
+    archive = placeZipAt(*archive, position);
+  out.write(archive->as<char>().data(), archive->size());
 }
 
 } // namespace
@@ -139,7 +95,7 @@ std::vector<std::string> exportLosses(ModuleOp module) {
   return losses;
 }
 
-void exportModel(ModuleOp module, raw_ostream &out) {
+void exportModel(ModuleOp module, raw_ostream &out, const Job &job) {
   const std::vector<func::FuncOp> functions = ir::subgraphsOf(module);
   if (functions.empty())
     fail("the model has no graph");
@@ -169,7 +125,7 @@ void exportModel(ModuleOp module, raw_ostream &out) {
       writer.tables().writeList("ExternalBufferGroup", module->getAttr(attr::externalBufferGroups));
   const auto external =
       writer.tables().writeList("ExternalBuffer", module->getAttr(attr::externalBuffers));
-  const bool byOffset = module->hasAttr(attr::buffersByOffset) || !fitsInline(writer);
+  const bool byOffset = module->hasAttr(attr::buffersByOffset) || !fitsOneFlatBuffer(writer);
   const auto buffers = exportBuffers(writer, byOffset);
   constexpr int currentSchemaVersion = 3;
   wire::FinishModelBuffer(
@@ -177,7 +133,7 @@ void exportModel(ModuleOp module, raw_ostream &out) {
                    builder, integerOr(module->getAttr(attr::schemaVersion), currentSchemaVersion),
                    codeList, subgraphList, description, buffers, metadataBufferList, metadata,
                    signatureList, groups, external));
-  writeOut(writer, module, byOffset, out);
+  writeAppendedZip(module, writeFile(writer, byOffset, out, job), out);
 }
 
 } // namespace quantlens::tflite

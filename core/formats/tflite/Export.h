@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/support/Job.h"
+
 #include <llvm/Support/raw_ostream.h>
 #include <mlir/IR/BuiltinOps.h>
 
@@ -11,8 +13,8 @@ namespace quantlens::tflite {
 /// What `exportModel` would leave out, as phrases. It does so without asking.
 std::vector<std::string> exportLosses(mlir::ModuleOp module);
 
-/// The same module always gives the same bytes. Throws an Error that names the op or tensor that
-/// the format cannot hold.
-void exportModel(mlir::ModuleOp module, llvm::raw_ostream &out);
+/// The same module always gives the same bytes. Weights go straight to `out`, without a copy.
+/// Throws an Error that names the op or tensor that the format cannot hold.
+void exportModel(mlir::ModuleOp module, llvm::raw_ostream &out, const Job &job = {});
 
 } // namespace quantlens::tflite

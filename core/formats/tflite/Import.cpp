@@ -148,7 +148,8 @@ bool isTflite(const Bytes &file) {
   return file.size() >= 8 && wire::ModelBufferHasIdentifier(file.data());
 }
 
-OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context, const Job &job) {
+OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context, const Job &job,
+                                  Weights weights) {
   if (!isTflite(file))
     fail("this is not a .tflite model: it lacks the identifier TFL3");
   const size_t flatBufferEnd = verify(file);
@@ -160,12 +161,13 @@ OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context, const
   OwningOpRef<ModuleOp> owner = ModuleOp::create(builder.getUnknownLoc());
   const ModuleOp module = *owner;
   const SmallVector<FlatSymbolRefAttr> symbols = subgraphSymbols(model, context);
-  ModelReader reader(file, model, context, symbols, job);
+  ModelReader reader(file, model, context, symbols, job, weights);
   reader.tables().checkFields("Model", &model);
   importSubgraphs(reader, symbols, module);
   importMetadata(reader, module);
 
-  if (reader.offsetDataEnd() != 0)
+  // A larger file had no choice, so its offsets say nothing about how to store a smaller form.
+  if (reader.offsetDataEnd() != 0 && reader.offsetDataEnd() < FLATBUFFERS_MAX_BUFFER_SIZE)
     module->setAttr(attr::buffersByOffset, builder.getUnitAttr());
   if (const auto zip = findAppendedZip(file, std::max(flatBufferEnd, reader.offsetDataEnd()))) {
     module->setAttr(attr::appendedZip, bytesAttr(builder, zip->archive));

@@ -102,7 +102,7 @@ ImportedTensor importTensor(ModelReader &reader, const wire::Tensor &tensor, MLI
   Type elementType = ir::mlirTypeOf(element, context);
   if (const wire::QuantizationParameters *stored = tensor.quantization()) {
     std::optional<quant::Params> params = soundParams(*stored, element, shape);
-    if (params && isNarrow(*params, data))
+    if (params && reader.weights() == Weights::Read && isNarrow(*params, data))
       params->storage.min += 1;
     if (params)
       elementType = ir::quantizedTypeOf(*params, context);

@@ -8,9 +8,9 @@ namespace quantlens::tflite {
 using namespace mlir;
 
 ModelReader::ModelReader(Bytes file, const wire::Model &model, MLIRContext *context,
-                         ArrayRef<FlatSymbolRefAttr> subgraphs, const Job &job)
-    : file_(std::move(file)), model_(model), job_(job), tables_(context, subgraphs),
-      bufferUseCounts_(sizeOf(model.buffers())) {
+                         ArrayRef<FlatSymbolRefAttr> subgraphs, const Job &job, Weights weights)
+    : file_(std::move(file)), model_(model), job_(job), weights_(weights),
+      tables_(context, subgraphs), bufferUseCounts_(sizeOf(model.buffers())) {
   for (const wire::SubGraph *subgraph : *model.subgraphs())
     for (uint32_t index = 0; index < sizeOf(subgraph->tensors()); ++index)
       if (const uint32_t buffer = subgraph->tensors()->Get(index)->buffer();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/tflite/Import.h"
 #include "core/formats/tflite/Reflection.h"
 #include "core/ir/Dialects.h"
 #include "core/support/Bytes.h"
@@ -11,10 +12,11 @@ namespace quantlens::tflite {
 class ModelReader {
 public:
   ModelReader(Bytes file, const wire::Model &model, mlir::MLIRContext *context,
-              llvm::ArrayRef<mlir::FlatSymbolRefAttr> subgraphs, const Job &job);
+              llvm::ArrayRef<mlir::FlatSymbolRefAttr> subgraphs, const Job &job, Weights weights);
 
   const wire::Model &model() const { return model_; }
   const Job &job() const { return job_; }
+  Weights weights() const { return weights_; }
   TableReader &tables() { return tables_; }
 
   /// Data that is stored after the FlatBuffer.
@@ -31,6 +33,7 @@ private:
   Bytes file_;
   const wire::Model &model_;
   const Job &job_;
+  Weights weights_;
   TableReader tables_;
   size_t offsetDataEnd_ = 0;
   std::vector<uint32_t> bufferUseCounts_;

@@ -20,10 +20,11 @@ uint32_t ModelWriter::bufferFor(Attribute data) {
   if (!data)
     return 0;
   const auto elements = dyn_cast<ElementsAttr>(data);
-  std::optional<Bytes> bytes = elements ? ir::bytesOf(elements) : std::nullopt;
-  if (!bytes)
+  const ir::Deferred *deferred = elements ? ir::deferredOf(elements) : nullptr;
+  const std::optional<Bytes> bytes = elements && !deferred ? ir::bytesOf(elements) : std::nullopt;
+  if (!bytes && !deferred)
     fail("its data was elided from the .mlir file, or is in a form that a .tflite cannot hold");
-  if (bytes->empty())
+  if (bytes && bytes->empty())
     return 0;
   const auto index = static_cast<uint32_t>(buffers_.size());
   if (const auto blob = dyn_cast<DenseResourceElementsAttr>(data))
@@ -31,7 +32,7 @@ uint32_t ModelWriter::bufferFor(Attribute data) {
             blobBuffers_.try_emplace(blob.getRawHandle().getResource(), index);
         !isNew)
       return known->second;
-  buffers_.push_back(std::move(*bytes));
+  buffers_.push_back({bytes.value_or(Bytes()), deferred});
   return index;
 }
 
