@@ -1,5 +1,3 @@
-find_package(hwy REQUIRED CONFIG)
-
 quantlens_library(quant
   SOURCES Bias.cpp Loops.cpp Multiplier.cpp Params.cpp Ranges.cpp Values.cpp
   PUBLIC quantlens_support

@@ -1,3 +1,1 @@
-find_package(hwy REQUIRED CONFIG)
-
 quantlens_test(quant SOURCES QuantTest.cpp ValuesTest.cpp LIBRARIES quantlens_quant hwy::hwy)
