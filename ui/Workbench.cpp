@@ -55,6 +55,11 @@ void Workbench::selectAll(const std::vector<snapshot::NodeId> &nodes) {
   Q_EMIT selectionChanged();
 }
 
+void Workbench::exhibit(std::shared_ptr<const Document> document) {
+  isExhibit_ = true;
+  show(std::move(document));
+}
+
 void Workbench::open(const std::filesystem::path &model, const samples::Source &samples,
                      const formats::ImportOptions &options) {
   cancel();
@@ -230,7 +235,7 @@ void Workbench::requestListing() {
 void Workbench::requestExplanation() {
   explanation_.reset();
   explanationStop_.request_stop();
-  if (selected_.empty())
+  if (selected_.empty() || isExhibit_)
     return;
   // Otherwise a long measurement would never end for a user who looks around meanwhile.
   if (std::chrono::steady_clock::now() - choreStart_ < std::chrono::seconds(1))
@@ -353,7 +358,7 @@ void Workbench::show(std::shared_ptr<const Document> document) {
   requestExplanation();
   if (!isSameModel || previous->isAtWorklistItem() != document_->isAtWorklistItem())
     chosenColouring_.reset();
-  if (!isSameModel || !document_->isSamePlaceAs(*previous))
+  if (!isExhibit_ && (!isSameModel || !document_->isSamePlaceAs(*previous)))
     planDiagnosis();
   Q_EMIT documentChanged(previous.get());
   Q_EMIT diagnosisChanged();

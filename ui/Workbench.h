@@ -75,6 +75,10 @@ public:
   void perform(const char *activity,
                std::function<Chore::Answer(session::Session &, const Job &)> work);
 
+  /// Shows a document that was made elsewhere, in a workbench that never opens a model. With no
+  /// session to ask, nothing in it is explained or checked.
+  void exhibit(std::shared_ptr<const Document> document);
+
   /// Cancels all earlier requests. `samples` may be empty.
   void open(const std::filesystem::path &model, const samples::Source &samples = {},
             const formats::ImportOptions &options = {});
@@ -190,6 +194,7 @@ private:
   std::stop_source closing_;
   std::atomic<int> newest_ = 0;
   int finished_ = 0;
+  bool isExhibit_ = false;
   std::atomic<std::chrono::steady_clock::time_point> lastProgress_;
   Backend backend_;
   /// Last, so that its thread has ended before anything that it uses is destroyed.

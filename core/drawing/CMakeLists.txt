@@ -3,6 +3,7 @@ quantlens_library(drawing
     BandIndex.cpp
     Canvas.cpp
     Card.cpp
+    DifferenceMarks.cpp
     ErrorMap.cpp
     FindingMarks.cpp
     Heat.cpp

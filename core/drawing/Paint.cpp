@@ -1,6 +1,7 @@
 #include "core/drawing/Paint.h"
 
 #include "core/drawing/Card.h"
+#include "core/drawing/DifferenceMarks.h"
 #include "core/drawing/ErrorMap.h"
 #include "core/drawing/FindingMarks.h"
 #include "core/drawing/Heat.h"
@@ -61,6 +62,12 @@ public:
     const bool showsPrecision = !view_.states && !view_.errors;
     if (showsCards() && showsPrecision)
       shadeChains();
+    for (const int index : items_) {
+      canvas_.fades = isItemOffWay(index);
+      if (view_.differences && view_.differences->items[index].any())
+        paintDifferenceHalo(canvas_, scene_.items[index].rect, view_.differences->items[index],
+                            view_.zoom);
+    }
     canvas_.fades = false;
     for (const int index : items_)
       if (touched_.contains(index))
@@ -88,7 +95,9 @@ public:
       if (item.isStub())
         continue;
       canvas_.fades = isItemOffWay(index);
-      if (showsCards() && showsPrecision)
+      if (showsCards() && view_.differences)
+        paintDifferenceBadges(canvas_, item.rect, view_.differences->items[index]);
+      else if (showsCards() && showsPrecision)
         paintChange(item);
       if (showsText() && view_.errors)
         paintError(item);

@@ -7,6 +7,7 @@
 namespace quantlens::drawing {
 
 class ErrorMap;
+struct DifferenceMarks;
 struct FindingMarks;
 struct Trace;
 
@@ -24,6 +25,8 @@ struct View {
   const FindingMarks *marks = nullptr;
   /// If set, all that is not on it fades.
   const Trace *trace = nullptr;
+  /// If set, these are marked in place of what the step changed.
+  const DifferenceMarks *differences = nullptr;
 };
 
 void paint(const Scene &scene, const View &view, Canvas &canvas);

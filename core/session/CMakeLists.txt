@@ -16,6 +16,7 @@ quantlens_library(session
     SessionFile.cpp
     SessionFindings.cpp
     SessionSamples.cpp
+    SessionSides.cpp
     SessionSteps.cpp
     SessionTuning.cpp
     SessionWeights.cpp

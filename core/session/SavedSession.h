@@ -37,11 +37,19 @@ struct View {
     double zoom = 1;
   };
 
+  /// What stands beside the graph: a file if there is one, else a step if there is one, else the
+  /// step before the current one.
+  struct Beside {
+    std::filesystem::path file;
+    std::optional<size_t> step;
+  };
+
   snapshot::Target target;
   std::vector<snapshot::NodeId> selection;
   /// "precision", "state" or "error"; empty if the user has not chosen.
   std::string colouring;
   std::optional<Camera> camera;
+  std::optional<Beside> beside;
 };
 
 struct SavedSession {

@@ -23,6 +23,7 @@ struct Findings;
 struct Fix;
 struct FixPreview;
 struct Sensitivity;
+struct Side;
 struct Target;
 struct TuningGoal;
 struct Weights;
@@ -83,6 +84,10 @@ public:
   std::vector<snapshot::Property> whyUnchanged(snapshot::NodeId node) const;
   /// The values of a constant of the current snapshot. They outlive the session.
   snapshot::Weights weights(snapshot::Index graph, snapshot::Index tensor, const Job &job = {});
+
+  /// A step that has run, or without one the current place, to be held against another. It is the
+  /// same pointer for as long as anyone keeps it, and outlives the session.
+  std::shared_ptr<const snapshot::Side> side(std::optional<size_t> step, const Job &job = {});
 
   /// The float model to compare with. Without one, that is the model as it was opened or, if that
   /// is quantized already, its dequantized twin. An empty path returns to that.

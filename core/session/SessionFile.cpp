@@ -103,11 +103,17 @@ void members(Is<View::Camera> auto &camera, auto member) {
   member("zoom", camera.zoom);
 }
 
+void members(Is<View::Beside> auto &beside, auto member) {
+  member("file", beside.file);
+  member("step", beside.step);
+}
+
 void members(Is<View> auto &view, auto member) {
   member("target", view.target);
   member("selection", view.selection);
   member("colouring", view.colouring);
   member("camera", view.camera);
+  member("beside", view.beside);
 }
 
 void members(Is<SavedSession> auto &session, auto member) {

@@ -111,6 +111,7 @@ struct Session::Impl {
   std::unique_ptr<Impl> reference;
   mlir::OwningOpRef<mlir::ModuleOp> runnableReference;
   Measurements measurements;
+  std::vector<std::weak_ptr<const snapshot::Side>> sides;
   /// For `explained`, which keeps the snapshot's address from being used again.
   std::unique_ptr<analysis::Explainer> explainer;
   std::shared_ptr<const snapshot::Snapshot> explained;

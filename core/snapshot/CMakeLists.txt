@@ -3,7 +3,12 @@ quantlens_library(snapshot
     Chains.cpp
     Changes.cpp
     Comparison.cpp
+    Contrasts.cpp
     Describe.cpp
+    Differences.cpp
+    Likeness.cpp
+    Matching.cpp
+    Outline.cpp
     ReferenceDoubt.cpp
     Targets.cpp
   PUBLIC quantlens_quant)

@@ -1,9 +1,10 @@
 #include "core/snapshot/Changes.h"
 
+#include "core/snapshot/Outline.h"
+
 #include <llvm/ADT/DenseMap.h>
 
 #include <algorithm>
-#include <span>
 
 namespace quantlens::snapshot {
 namespace {
@@ -24,12 +25,6 @@ Places placesIn(const Snapshot &snapshot) {
     for (Index node = 0; node < std::ssize(snapshot.graphs[graph].nodes); ++node)
       places[snapshot.graphs[graph].nodes[node].id] = {graph, node};
   return places;
-}
-
-/// What a node gives: its results or, for an Output, its operand.
-std::span<const Index> tensorsGivenBy(const Node &node) {
-  return node.kind == NodeKind::Output ? std::span(&node.inputs.front().tensor, 1)
-                                       : std::span(node.outputs);
 }
 
 bool isRetyped(const Graph &oldGraph, const Node &oldNode, const Graph &graph, const Node &node) {

@@ -17,6 +17,7 @@
 #include <QLabel>
 #include <QPainter>
 #include <QPushButton>
+#include <QSplitter>
 #include <QToolButton>
 
 namespace quantlens::ui {
@@ -109,14 +110,23 @@ GraphPane::GraphPane(Workbench &workbench)
   layout->setSpacing(0);
   layout->addWidget(bar, 0, 0, 1, 2);
   layout->addWidget(new Breadcrumb(workbench, *view_, leaveCall_), 1, 0, 1, 2);
-  layout->addWidget(view_, 2, 0);
-  layout->addWidget(new Minimap(workbench, *view_), 2, 1);
+  sides_ = new QSplitter;
+  sides_->setHandleWidth(1);
+  sides_->setChildrenCollapsible(false);
+  sides_->addWidget(withMinimap(workbench, *view_));
+  layout->addWidget(sides_, 2, 0, 1, 2);
   // Below the graph, so that nothing moves when it comes or goes.
   layout->addWidget(makeFocusBar(*focus_), 3, 0, 1, 2);
   layout->setRowStretch(2, 1);
 
   connect(view_, &GraphView::sceneChanged, this, &GraphPane::listGraphs);
   connect(chooser_, &QComboBox::activated, view_, &GraphView::showGraph);
+}
+
+void GraphPane::putBeside(QWidget *side, QWidget *title) {
+  putTitle(*sides_->widget(0), title);
+  sides_->insertWidget(0, side);
+  sides_->setSizes({width(), width()});
 }
 
 QList<QAction *> GraphPane::focusActions() const {

@@ -4,6 +4,7 @@
 
 class QBoxLayout;
 class QComboBox;
+class QSplitter;
 
 namespace quantlens::ui {
 
@@ -22,6 +23,9 @@ public:
   QList<QAction *> callActions() const { return {openCall_, leaveCall_}; }
   /// Tracing and isolating.
   QList<QAction *> focusActions() const;
+  /// Takes `side` in to the left of the graph, and `title` above the graph. Neither takes room
+  /// while it is hidden.
+  void putBeside(QWidget *side, QWidget *title);
 
 private:
   void addZoomControls(QBoxLayout &bar);
@@ -33,6 +37,7 @@ private:
   GraphView *view_;
   QComboBox *chooser_;
   FocusCommands *focus_;
+  QSplitter *sides_ = nullptr;
   QAction *openCall_ = nullptr;
   QAction *leaveCall_ = nullptr;
 };

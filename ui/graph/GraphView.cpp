@@ -181,6 +181,12 @@ void GraphView::setTrace(std::optional<drawing::Trace> trace) {
   Q_EMIT traceChanged();
 }
 
+void GraphView::setDifferences(std::shared_ptr<const drawing::DifferenceMarks> differences) {
+  differences_ = std::move(differences);
+  update();
+  Q_EMIT differencesChanged();
+}
+
 void GraphView::rememberCall(const Node &call) {
   for (const Index callee : call.callees)
     lastCalls_[callee] = call.id;
@@ -317,7 +323,8 @@ void GraphView::paintEvent(QPaintEvent *) {
                   .states = workbench_.shownStates(),
                   .errors = workbench_.shownErrors(),
                   .marks = &workbench_.diagnosis().marks,
-                  .trace = trace()},
+                  .trace = trace(),
+                  .differences = differences()},
                  canvas);
   if (!band_)
     return;

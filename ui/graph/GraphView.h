@@ -6,6 +6,10 @@
 
 #include <QWidget>
 
+namespace quantlens::drawing {
+struct DifferenceMarks;
+}
+
 namespace quantlens::ui {
 
 class Workbench;
@@ -35,6 +39,9 @@ public:
   /// It belongs to the scene, so whoever sets it must renew it on `sceneChanged`.
   void setTrace(std::optional<drawing::Trace> trace);
   const drawing::Trace *trace() const { return trace_ ? &*trace_ : nullptr; }
+  /// As for a trace. May be null.
+  void setDifferences(std::shared_ptr<const drawing::DifferenceMarks> differences);
+  const drawing::DifferenceMarks *differences() const { return differences_.get(); }
   /// At the inputs, and large enough to read.
   void showFirstView();
   void fit();
@@ -49,6 +56,7 @@ Q_SIGNALS:
   void graphOpened();
   void partLeft();
   void traceChanged();
+  void differencesChanged();
   void cameraMoved();
 
 protected:
@@ -86,6 +94,7 @@ private:
   snapshot::Index graph_ = 0;
   std::shared_ptr<const drawing::Scene> part_;
   std::optional<drawing::Trace> trace_;
+  std::shared_ptr<const drawing::DifferenceMarks> differences_;
   Camera camera_;
   /// Until the camera is moved, a change of size chooses the first view anew.
   bool isAtFirstView_ = true;

@@ -1,5 +1,6 @@
 #include "ui/graph/Minimap.h"
 
+#include "core/drawing/DifferenceMarks.h"
 #include "core/drawing/Heat.h"
 #include "core/drawing/Paint.h"
 #include "ui/Style.h"
@@ -8,6 +9,7 @@
 #include "ui/graph/GraphView.h"
 #include "ui/graph/PainterCanvas.h"
 
+#include <QGridLayout>
 #include <QMouseEvent>
 #include <QPainter>
 
@@ -29,6 +31,7 @@ Minimap::Minimap(Workbench &workbench, GraphView &view) : workbench_(workbench),
   };
   connect(&view, &GraphView::sceneChanged, this, redraw);
   connect(&view, &GraphView::traceChanged, this, redraw);
+  connect(&view, &GraphView::differencesChanged, this, redraw);
   connect(&workbench, &Workbench::documentChanged, this, redraw);
   connect(&Themes::instance(), &Themes::changed, this, redraw);
   connect(&workbench, &Workbench::colouringChanged, this, redraw);
@@ -52,6 +55,7 @@ void Minimap::drawOverview() {
   overview_.fill(toQColor(palette::paper));
   QPainter painter(&overview_);
   painter.fillRect(0, 0, 1, height(), toQColor(tint(palette::faintText, 0.2)));
+  drawDifferences(painter);
   const QTransform transform = sceneToMap();
   const View colouring{.states = workbench_.shownStates(), .errors = workbench_.shownErrors()};
   std::map<Colour, QList<QRect>> spots;
@@ -80,6 +84,21 @@ void Minimap::drawOverview() {
   paintAll(palette::unmeasured, 1);
   for (const HeatBand &band : heatBands)
     paintAll(band.colour, 1);
+}
+
+void Minimap::drawDifferences(QPainter &painter) const {
+  if (!view_.differences())
+    return;
+  const QTransform transform = sceneToMap();
+  std::vector<snapshot::Aspects> rows(height());
+  for (size_t index = 0; index < view_.scene()->items.size(); ++index) {
+    const QRect spot = transform.mapRect(toQt(view_.scene()->items[index].rect)).toRect();
+    for (int y = std::max(0, spot.top() - 1); y <= spot.bottom() + 1 && y < height(); ++y)
+      rows[y] |= view_.differences()->items[index];
+  }
+  for (int y = 0; y < height(); ++y)
+    if (rows[y].any())
+      painter.fillRect(width() - 7, y, 6, 1, toQColor(colourOf(rows[y])));
 }
 
 void Minimap::paintEvent(QPaintEvent *) {
@@ -118,6 +137,21 @@ void Minimap::mouseMoveEvent(QMouseEvent *event) {
     target.x = cards->width() < sight.width() ? cards->centre().x
                                               : std::clamp(target.x, cards->left, cards->right);
   view_.centreOn(target);
+}
+
+QWidget *withMinimap(Workbench &workbench, GraphView &view) {
+  auto *both = new QWidget;
+  auto *layout = new QGridLayout(both);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(&view, 1, 0);
+  layout->addWidget(new Minimap(workbench, view), 1, 1);
+  layout->setRowStretch(1, 1);
+  return both;
+}
+
+void putTitle(QWidget &viewWithMinimap, QWidget *title) {
+  static_cast<QGridLayout *>(viewWithMinimap.layout())->addWidget(title, 0, 0, 1, 2);
 }
 
 } // namespace quantlens::ui

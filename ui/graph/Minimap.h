@@ -22,11 +22,17 @@ protected:
 private:
   QTransform sceneToMap() const;
   void drawOverview();
+  void drawDifferences(QPainter &painter) const;
 
   const Workbench &workbench_;
   GraphView &view_;
   /// Null when it is out of date.
   QPixmap overview_;
 };
+
+/// A widget that holds `view` and a minimap of it.
+QWidget *withMinimap(Workbench &workbench, GraphView &view);
+/// Above both, in such a widget.
+void putTitle(QWidget &viewWithMinimap, QWidget *title);
 
 } // namespace quantlens::ui

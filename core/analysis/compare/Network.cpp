@@ -1,5 +1,7 @@
 #include "core/analysis/compare/Network.h"
 
+#include "core/snapshot/Likeness.h"
+
 #include <cmath>
 
 namespace quantlens::analysis {
@@ -16,10 +18,9 @@ std::optional<double> stepOf(const quant::Params *params) {
 }
 
 bool isCast(const exec::Op &op) {
-  static constexpr std::string_view casts[] = {"QUANTIZE", "DEQUANTIZE", "FAKE_QUANT", "DENSIFY",
-                                               exec::rangeOpName};
   return !op.isCustom && op.inputs.size() == 1 && op.outputs.size() == 1 &&
-         op.inputs.front() != exec::noTensor && llvm::is_contained(casts, op.name);
+         op.inputs.front() != exec::noTensor &&
+         (snapshot::isCastOp(op.name) || op.name == exec::rangeOpName);
 }
 
 Network::Network(PlainModel model, const Job &job)

@@ -2,6 +2,7 @@
 
 #include "core/analysis/compare/ErrorSums.h"
 #include "core/analysis/compare/RealValues.h"
+#include "core/snapshot/Likeness.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -11,35 +12,18 @@ namespace quantlens::analysis {
 using exec::noTensor;
 using exec::Op;
 using Port = PlainModel::Port;
-using StaticShape = std::optional<std::vector<int64_t>>;
+using snapshot::canBeEqual;
+using snapshot::convincingLikeness;
+using snapshot::mostCandidates;
 
 namespace {
-
-/// Keeps the work for one op constant, however many alike there are.
-constexpr size_t mostCandidates = 32;
-/// How alike its constants must be for an op to be paired on their strength alone.
-constexpr double convincingLikeness = 0.9;
-
-bool canBeEqual(const StaticShape &a, const StaticShape &b) {
-  return !a || !b ||
-         std::ranges::equal(*a, *b, [](int64_t x, int64_t y) { return x == y || x < 0 || y < 0; });
-}
 
 bool hasConstantOperand(const Network &network, const Op &op) {
   return llvm::any_of(op.inputs, [&](TensorId id) { return network.isConstant(id); });
 }
 
-/// Ops of one kind are spellings that converters choose between.
 std::string_view kindOf(const Network &network, const Op &op) {
-  if (op.name == "RELU6" || op.name == "RELU_N1_TO_1" || op.name == "RELU_0_TO_1")
-    return "RELU";
-  if (op.name == "SQUEEZE" || op.name == "EXPAND_DIMS")
-    return "RESHAPE";
-  if (op.name == "DIV" && hasConstantOperand(network, op))
-    return "MUL";
-  if (op.name == "SUB" && hasConstantOperand(network, op))
-    return "ADD";
-  return op.name;
+  return snapshot::familyOf(op.name, hasConstantOperand(network, op));
 }
 
 /// A converter may fold it into the op before.
@@ -213,7 +197,6 @@ private:
 
   /// How many operands are known to correspond; 0 if any is known not to.
   size_t agreeingOperands(const Op &op, size_t step) const {
-    static constexpr std::string_view commutative[] = {"ADD", "MUL", "MAXIMUM", "MINIMUM"};
     const std::vector<TensorId> ours = operandsOf(quantized_, op, false);
     std::vector<TensorId> theirs = operandsOf(reference_, reference_.op(step), false);
     const auto count = [&]() -> size_t {
@@ -228,7 +211,7 @@ private:
     };
     if (ours.size() != theirs.size())
       return 0;
-    if (const size_t inOrder = count(); inOrder > 0 || !llvm::is_contained(commutative, op.name))
+    if (const size_t inOrder = count(); inOrder > 0 || !snapshot::isCommutative(op.name))
       return inOrder;
     std::ranges::reverse(theirs);
     return count();
@@ -236,7 +219,8 @@ private:
 
   bool hasWeights(const Op &op) const {
     return llvm::any_of(operandsOf(quantized_, op, true), [&](TensorId id) {
-      return holdsRealValues(quantized_.info(id)) && quantized_.info(id).value.count() > 4;
+      return holdsRealValues(quantized_.info(id)) &&
+             quantized_.info(id).value.count() >= snapshot::fewestWeights;
     });
   }
 
@@ -263,8 +247,8 @@ private:
         continue;
       const ErrorSums sums =
           measureError(realValuesOf(info.value, info, pool_).values(), ours.values());
-      const double distance = sums.noise > 0 ? sums.noise / (sums.signal + sums.energy) : 0;
-      sum += static_cast<double>(ours.count()) * (1 - distance);
+      sum += static_cast<double>(ours.count()) *
+             snapshot::likenessOf(sums.noise, sums.signal + sums.energy);
     }
     return count > 0 ? sum / count : 0;
   }
@@ -303,25 +287,13 @@ private:
 
 std::vector<std::optional<size_t>> matchPorts(const Network &network, llvm::ArrayRef<Port> ports,
                                               const Network &other, llvm::ArrayRef<Port> others) {
-  std::vector<std::optional<size_t>> matches(ports.size());
-  std::vector<bool> isTaken(others.size());
-  const auto matchBy = [&](llvm::function_ref<bool(const Port &, const Port &)> agree) {
-    for (const auto [port, match] : llvm::zip_equal(ports, matches)) {
-      for (size_t index = 0; index < others.size() && !match; ++index) {
-        if (!isTaken[index] && agree(port, others[index]) &&
-            canBeEqual(network.shapeOf(port.tensor), other.shapeOf(others[index].tensor))) {
-          match = index;
-          isTaken[index] = true;
-        }
-      }
-    }
+  const auto terminalsOf = [](const Network &owner, llvm::ArrayRef<Port> all) {
+    std::vector<snapshot::Terminal> terminals;
+    for (const Port &port : all)
+      terminals.push_back({port.key, owner.info(port.tensor).name, owner.shapeOf(port.tensor)});
+    return terminals;
   };
-  matchBy([](const Port &a, const Port &b) { return !a.key.empty() && a.key == b.key; });
-  matchBy([&](const Port &a, const Port &b) {
-    return network.info(a.tensor).name == other.info(b.tensor).name;
-  });
-  matchBy([](const Port &, const Port &) { return true; });
-  return matches;
+  return snapshot::pairTerminals(terminalsOf(network, ports), terminalsOf(other, others));
 }
 
 Pairing pairByStructure(const Network &reference, const Network &quantized) {
