@@ -37,6 +37,7 @@ void Backend::adopt(std::unique_ptr<session::Project> opened, const Job &job) {
   pictures_ = {pictureOf(state, job)};
   narrowing_ =
       state.current == 0 ? pictures_.front()->narrowing() : narrowingOf(opened->imported());
+  opened->session().rememberResults();
   project_ = std::move(opened);
   ++opening_;
   noteShown(state);

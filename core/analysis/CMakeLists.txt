@@ -22,6 +22,7 @@ quantlens_library(analysis
     compare/OutputMeter.cpp
     compare/Pairing.cpp
     compare/RealValues.cpp
+    compare/Shortcuts.cpp
     compare/Twin.cpp
     compare/WeightErrors.cpp
   PUBLIC quantlens_propagation quantlens_snapshot

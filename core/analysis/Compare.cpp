@@ -40,14 +40,14 @@ static PlainModel plainModelOf(FuncOp function) {
 }
 
 snapshot::Comparison compare(ComparedFunctions functions, const samples::Source &samples,
-                             snapshot::Detail detail, const Job &job) {
+                             snapshot::Detail detail, exec::ResultMemory *memory, const Job &job) {
   PlainModel original = plainModelOf(functions.original);
   PlainModel quantized =
       functions.quantized == functions.original ? original : plainModelOf(functions.quantized);
   if (quantized.inputs.size() != original.inputs.size())
     fail("it now has {0}, but the samples are for {1}",
          formatCount(quantized.inputs.size(), "input"), original.inputs.size());
-  Feed feed{exec::openSamples(functions.original, samples)};
+  Feed feed{.reader = exec::openSamples(functions.original, samples), .memory = memory};
   for (const PlainModel::Port &input : original.inputs)
     feed.inputs.push_back(original.program.tensors[input.tensor]);
 

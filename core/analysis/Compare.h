@@ -6,6 +6,10 @@
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
+namespace quantlens::exec {
+class ResultMemory;
+} // namespace quantlens::exec
+
 namespace quantlens::analysis {
 
 struct ComparedFunctions {
@@ -17,8 +21,9 @@ struct ComparedFunctions {
 };
 
 /// Runs the reference and the quantized function on the samples. Throws an Error if their inputs do
-/// not correspond, or if nothing of them can be executed.
+/// not correspond, or if nothing of them can be executed. `memory` may be null, and changes no
+/// figure.
 snapshot::Comparison compare(ComparedFunctions functions, const samples::Source &samples,
-                             snapshot::Detail detail, const Job &job);
+                             snapshot::Detail detail, exec::ResultMemory *memory, const Job &job);
 
 } // namespace quantlens::analysis

@@ -7,6 +7,7 @@ quantlens_library(kernels
     Call.cpp
     ConstantData.cpp
     Dnn.cpp
+    Fingerprints.cpp
     FixedFunctions.cpp
     Interpreter.cpp
     KernelSelection.cpp
@@ -14,6 +15,7 @@ quantlens_library(kernels
     Program.cpp
     Pruning.cpp
     Quantization.cpp
+    ResultMemory.cpp
     SampleRunner.cpp
     Tensor.cpp
     View.cpp

@@ -36,6 +36,7 @@ public:
   Options() = default;
   Options(std::initializer_list<Entry> entries) : entries_(entries) {}
   void add(std::string name, Value value);
+  const std::vector<Entry> &entries() const { return entries_; }
 
   int64_t integer(std::string_view name, int64_t fallback = 0) const;
   bool flag(std::string_view name, bool fallback = false) const;

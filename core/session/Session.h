@@ -96,6 +96,9 @@ public:
   std::shared_ptr<const snapshot::Comparison> compare(snapshot::Detail detail, const Job &job = {});
   /// Gives each step that has run its `outputSqnrDb`. Steps that are done stay so if it throws.
   void measureSteps(const Job &job = {});
+  /// From now on, keeps up to `budget` bytes of results, so that measuring the outputs runs only
+  /// what lies downstream of a change. It changes no figure.
+  void rememberResults(size_t budget = size_t{512} << 20);
 
   /// The findings at the current place. The checks that need data use `State::comparison`, and are
   /// listed as not checked without it.

@@ -1,6 +1,7 @@
 #include "core/session/SessionImpl.h"
 
 #include "core/analysis/Compare.h"
+#include "core/exec/ResultMemory.h"
 #include "core/ir/TensorInfo.h"
 #include "core/support/Error.h"
 
@@ -39,8 +40,9 @@ Comparison Session::Impl::compareWithReference(ModuleOp module, Detail detail,
     functions.reference = reference->entryFunction(runnableReference.get(), recipe.signature);
   else if (!holdsQuantizedTensors(*original))
     functions.reference = functions.original;
-  return concerning(model.string(),
-                    [&] { return analysis::compare(functions, samples, detail, job); });
+  return concerning(model.string(), [&] {
+    return analysis::compare(functions, samples, detail, results.get(), job);
+  });
 }
 
 void Session::Impl::addMeasurements(State &state) const {
@@ -78,6 +80,10 @@ std::shared_ptr<const Comparison> Session::compare(Detail detail, const Job &job
   const llvm::scope_exit release([&] { self.history.releaseUnusedWeights(); });
   return self.measurements.add(place, self.recipe.signature, detail,
                                self.compareWithReference(self.history.module(), detail, job));
+}
+
+void Session::rememberResults(size_t budget) {
+  impl_->results = std::make_shared<exec::ResultMemory>(budget);
 }
 
 void Session::measureSteps(const Job &job) {

@@ -10,6 +10,10 @@ namespace quantlens::analysis {
 class Explainer;
 } // namespace quantlens::analysis
 
+namespace quantlens::exec {
+class ResultMemory;
+} // namespace quantlens::exec
+
 namespace quantlens::session {
 
 /// The last passes that a step needs before it is executed, or written as .tflite.
@@ -112,6 +116,8 @@ struct Session::Impl {
   mlir::OwningOpRef<mlir::ModuleOp> runnableReference;
   Measurements measurements;
   std::vector<std::weak_ptr<const snapshot::Side>> sides;
+  /// Null until `rememberResults`.
+  std::shared_ptr<exec::ResultMemory> results;
   /// For `explained`, which keeps the snapshot's address from being used again.
   std::unique_ptr<analysis::Explainer> explainer;
   std::shared_ptr<const snapshot::Snapshot> explained;

@@ -1,4 +1,4 @@
 quantlens_test(analysis
   SOURCES CalibrationTest.cpp CompareTest.cpp PruningTest.cpp RangeChoiceTest.cpp
-          StatisticsTest.cpp
+          ShortcutsTest.cpp StatisticsTest.cpp
   LIBRARIES quantlens_analysis quantlens_exec MLIRParser)

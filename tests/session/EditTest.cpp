@@ -90,6 +90,32 @@ protected:
   std::unique_ptr<Session> session = std::make_unique<Session>(cnn);
 };
 
+TEST_F(EditTest, RememberedResultsChangeNoFigure) {
+  Session remembering(cnn);
+  remembering.rememberResults();
+  remembering.setSamples({digits});
+  remembering.run();
+  const auto figuresOf = [](Session &each) {
+    each.measureSteps();
+    std::vector<double> figures;
+    for (const Step &step : each.state().steps)
+      figures.push_back(step.outputSqnrDb.value_or(0));
+    return figures;
+  };
+  const std::vector<Rule> edits{
+      {Rule::Match::OpType, "SOFTMAX", Chosen::Float},
+      {.match = Rule::Match::OpType, .text = "FULLY_CONNECTED", .range = quant::Range{-9, 9}},
+      {.match = Rule::Match::OpType, .text = "FULLY_CONNECTED", .range = quant::Range{-9, 9.5}},
+      {.match = Rule::Match::OpType, .text = "CONV_2D", .perAxis = false},
+      {Rule::Match::OpType, "CONV_2D", Chosen::Int16}};
+  for (const Rule &rule : edits) {
+    for (Session *each : {session.get(), &remembering})
+      each->edit({rule}, "Edit");
+    EXPECT_THAT(figuresOf(remembering),
+                ::testing::Pointwise(::testing::DoubleNear(1e-9), figuresOf(*session)));
+  }
+}
+
 TEST_F(EditTest, ARangeHoldsForItsSameScaleGroupAndTheBiasFollows) {
   expectRangeSpreads();
   EXPECT_THAT(titles(), ElementsAre("import", "calibrate", "rules", "prepare-quantize", "quantize",

@@ -20,11 +20,14 @@ static Tensor runSteps(exec::Interpreter &interpreter, const Network &network,
   return interpreter.valueOf(result);
 }
 
-Lockstep::Lockstep(const Pair &pair, const Job &job)
+Lockstep::Lockstep(const Pair &pair, const PairShortcuts &shortcuts, const Job &job)
     : pair_(pair), reference_(pair.reference.plan(), job, pool_),
       quantized_(pair.quantized.plan(), job, pool_),
       referenceAlone_(pair.reference.plan(), job, pool_),
-      quantizedAlone_(pair.quantized.plan(), job, pool_), held_(pair.reference.tensorCount()),
+      quantizedAlone_(pair.quantized.plan(), job, pool_),
+      hasShortcuts_(shortcuts.reference.memory || shortcuts.quantized.memory),
+      referenceRoute_(pair.reference, shortcuts.reference),
+      quantizedRoute_(pair.quantized, shortcuts.quantized), held_(pair.reference.tensorCount()),
       layerOf_(pair.quantized.tensorCount()) {
   for (const auto [index, layer] : llvm::enumerate(pair.layers)) {
     layerOf_[layer.link.quantized] = index;
@@ -48,8 +51,9 @@ void Lockstep::hold(TensorId id) {
 }
 
 void Lockstep::runReferenceStep() {
-  const exec::Plan::Step &step = pair_.reference.step(referenceStepsDone_++);
-  concerning("in the reference", [&] { reference_.execute(step); });
+  const size_t index = referenceStepsDone_++;
+  const exec::Plan::Step &step = pair_.reference.step(index);
+  concerning("in the reference", [&] { referenceRoute_.take(index, reference_); });
   for (const TensorId result : step.op->outputs)
     hold(result);
   reference_.release(step.lastUses);
@@ -86,6 +90,11 @@ void Lockstep::visitLayersOf(llvm::ArrayRef<TensorId> results, Visitor visit) {
 
 std::vector<Values> Lockstep::run(const std::vector<Tensor> &inputs, Visitor visit) {
   referenceStepsDone_ = 0;
+  if (hasShortcuts_) {
+    const exec::Fingerprint sample = exec::fingerprintOf(inputs);
+    referenceRoute_.start(sample);
+    quantizedRoute_.start(sample);
+  }
   for (const auto [port, values] : llvm::zip_equal(pair_.quantized.inputs(), inputs)) {
     const TensorId partner = pair_.pairing.sources[port.tensor];
     quantized_.assign(port.tensor,
@@ -95,8 +104,8 @@ std::vector<Values> Lockstep::run(const std::vector<Tensor> &inputs, Visitor vis
   }
   for (const PlainModel::Port &port : pair_.quantized.inputs())
     visitLayersOf(port.tensor, visit);
-  for (const exec::Plan::Step &step : pair_.quantized.plan().stepsOf(0)) {
-    quantized_.execute(step);
+  for (const auto [index, step] : llvm::enumerate(pair_.quantized.plan().stepsOf(0))) {
+    quantizedRoute_.take(index, quantized_);
     visitLayersOf(step.op->outputs, visit);
     quantized_.release(step.lastUses);
   }

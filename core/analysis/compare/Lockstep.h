@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/analysis/compare/Pair.h"
-#include "core/exec/Interpreter.h"
+#include "core/analysis/compare/Shortcuts.h"
 
 namespace quantlens::analysis {
 
@@ -18,7 +17,7 @@ public:
   /// Sees a layer's position in the list, and its values when both networks run from their inputs.
   using Visitor = llvm::function_ref<void(size_t layer, const Values &)>;
 
-  Lockstep(const Pair &pair, const Job &job);
+  Lockstep(const Pair &pair, const PairShortcuts &shortcuts, const Job &job);
 
   /// `inputs` are the real values of the quantized network's. Returns those of the pair's outputs,
   /// with no tensors for one that has no counterpart.
@@ -53,6 +52,9 @@ private:
   exec::Interpreter quantized_;
   exec::Interpreter referenceAlone_;
   exec::Interpreter quantizedAlone_;
+  bool hasShortcuts_;
+  Route referenceRoute_;
+  Route quantizedRoute_;
   /// By the reference's tensor, and by the quantized network's.
   std::vector<Held> held_;
   std::vector<std::optional<size_t>> layerOf_;

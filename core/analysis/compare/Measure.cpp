@@ -17,8 +17,10 @@ namespace {
 
 /// All that one thread needs for its samples.
 struct Worker {
-  Worker(const Pair &pair, LayerMeter::Effort effort, const Job &job)
-      : pair(pair), lockstep(pair, job), outputs(pair), clips(pair.quantized.tensorCount()) {
+  Worker(const Pair &pair, const PairShortcuts &shortcuts, LayerMeter::Effort effort,
+         const Job &job)
+      : pair(pair), lockstep(pair, shortcuts, job), outputs(pair),
+        clips(pair.quantized.tensorCount()) {
     layers.reserve(pair.layers.size());
     for (const Layer &layer : pair.layers)
       layers.emplace_back(pair, layer, effort);
@@ -137,9 +139,10 @@ Comparison measure(PlainModel reference, PlainModel quantized, Feed feed, Detail
   const exec::Plan inputs(programOf(feed.inputs));
   const bool isStateful = pair.reference.plan().isStateful() || pair.quantized.plan().isStateful();
   exec::SampleRunner runner(inputs, std::move(feed.reader), isStateful ? 1 : threads);
+  const PairShortcuts shortcuts = shortcutsFor(pair, feed.memory, runner.sampleCount());
   std::deque<Worker> workers;
   while (workers.size() < runner.workerCount())
-    workers.emplace_back(pair, LayerMeter::Effort{detail, runner.sampleCount()}, job);
+    workers.emplace_back(pair, shortcuts, LayerMeter::Effort{detail, runner.sampleCount()}, job);
   runner.run(job, "Measuring the error", [&](exec::SampleRunner::Turn turn) {
     Worker &worker = workers[turn.worker];
     worker.take(std::move(turn), feed.inputs);

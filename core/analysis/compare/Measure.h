@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/compare/Network.h"
+#include "core/exec/ResultMemory.h"
 #include "core/exec/SampleRunner.h"
 #include "core/snapshot/Comparison.h"
 
@@ -11,6 +12,8 @@ namespace quantlens::analysis {
 struct Feed {
   samples::SampleReader reader;
   std::vector<exec::TensorInfo> inputs;
+  /// If there is one, what it knows from earlier runs is not computed again.
+  exec::ResultMemory *memory = nullptr;
 };
 
 /// Runs both models on every sample. Throws an Error if nothing of them can be compared.
