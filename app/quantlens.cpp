@@ -5,6 +5,7 @@
 #include "core/session/SessionFile.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
+#include "core/support/Text.h"
 #include "ui/MainWindow.h"
 #include "ui/Style.h"
 #include "ui/Themes.h"
@@ -14,8 +15,6 @@
 #include <QScreen>
 
 #include <CLI/CLI.hpp>
-
-#include <clocale>
 
 using namespace quantlens;
 
@@ -169,8 +168,6 @@ int launch(int argc, char **argv) {
   ui::silencePlatformNotes();
   int qtArgumentCount = 1;
   const QApplication application(qtArgumentCount, argv);
-  // Qt has just taken the C locale from the environment, but files hold numbers with a point.
-  std::setlocale(LC_NUMERIC, "C");
   ui::applyStyle();
   return run(options);
 }
@@ -181,7 +178,7 @@ int main(int argc, char **argv) {
   try {
     return launch(argc, argv);
   } catch (const std::exception &error) {
-    llvm::errs() << "quantlens: " << error.what() << '\n';
+    llvm::errs() << "quantlens: " << printable(error.what()) << '\n';
     return badInput;
   }
 }

@@ -1,6 +1,8 @@
 #include "ui/Commands.h"
 
+#include "core/formats/samples/ArraySource.h"
 #include "core/session/SessionFile.h"
+#include "core/support/FileKind.h"
 #include "ui/ImportDialog.h"
 #include "ui/PassDialog.h"
 #include "ui/SamplesDialog.h"
@@ -17,6 +19,8 @@
 namespace quantlens::ui {
 namespace {
 
+const QString modelPatterns = "*.tflite *.lite *.tfl *.bin *.mlir *.pb *.pbtxt";
+
 /// A file dialog cannot offer files and folders at once, so saved_model.pb stands for its folder.
 std::filesystem::path modelAt(const QString &path) {
   const std::filesystem::path file = toPath(path);
@@ -27,7 +31,12 @@ bool holdsSamples(const QFileInfo &file) {
   if (file.isDir())
     return !QFileInfo::exists(file.filePath() + "/saved_model.pb") &&
            !QFileInfo::exists(file.filePath() + "/saved_model.pbtxt");
-  return QStringList{"npy", "npz"}.contains(file.suffix(), Qt::CaseInsensitive);
+  const std::filesystem::path path = toPath(file.filePath());
+  const std::optional<samples::Encoding> encoding = samples::encodingByExtension(path);
+  // Models are named .bin too.
+  if (encoding == samples::Encoding::Raw)
+    return !isTfliteFile(path) && !isForeignFile(path);
+  return encoding.has_value();
 }
 
 } // namespace
@@ -36,15 +45,13 @@ Commands::Commands(Workbench &workbench, QWidget *window, QString samplesFolder,
     : workbench_(workbench), window_(window), guard_(std::move(guard)),
       folder_(QDir::currentPath()), samplesFolder_(std::move(samplesFolder)) {
   actions_ = {
-      .open = makeAction(window, "open", "&Open…", "Open a model or a session", "Ctrl+O",
-                         [this] {
-                           askForFile("Open a model or a session",
-                                      {"Models and sessions (*.tflite *.mlir *.pb *.pbtxt *.qlens)",
-                                       "All files (*)"},
-                                      [this](const QString &path) {
-                                        replaceModel([this, path] { open(path); });
-                                      });
-                         }),
+      .open = makeAction(
+          window, "open", "&Open…", "Open a model or a session", "Ctrl+O",
+          [this] {
+            askForFile("Open a model or a session",
+                       {"Models and sessions (" + modelPatterns + " *.qlens)", "All files (*)"},
+                       [this](const QString &path) { replaceModel([this, path] { open(path); }); });
+          }),
       .openFolder =
           makeAction(window, "open-folder", "Open a Saved&Model…", "Open a SavedModel folder",
                      "Ctrl+Alt+O", [this] { askForSavedModel(); }),
@@ -193,7 +200,7 @@ void Commands::askForFile(const QString &title, const QStringList &filters,
 
 void Commands::askForModel(const QString &title,
                            const std::function<void(const std::filesystem::path &)> &onChosen) {
-  askForFile(title, {"Models (*.tflite *.mlir *.pb *.pbtxt)", "All files (*)"},
+  askForFile(title, {"Models (" + modelPatterns + ")", "All files (*)"},
              [onChosen](const QString &path) { onChosen(modelAt(path)); });
 }
 

@@ -18,6 +18,8 @@
 #include <QStyleOption>
 #include <QToolButton>
 
+#include <clocale>
+
 namespace quantlens::ui {
 namespace {
 
@@ -56,7 +58,9 @@ protected:
 
 void applyStyle() {
   QApplication::setStyle(new OutlinedFusion);
-  // Qt's numbers stand next to ours, which are always written the English way.
+  // Qt has taken both locales from the environment. Files hold numbers with a point, and Qt's own
+  // numbers stand next to those.
+  std::setlocale(LC_NUMERIC, "C");
   QLocale::setDefault(QLocale::English);
   Themes::instance().followSystem();
   QApplication::setWindowIcon(icon("quantlens"));

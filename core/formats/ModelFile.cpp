@@ -6,6 +6,7 @@
 #include "core/formats/tflite/Import.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
+#include "core/support/FileKind.h"
 #include "core/support/Parallel.h"
 
 namespace quantlens::formats {
@@ -14,7 +15,8 @@ mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
                                             mlir::MLIRContext *context,
                                             const ImportOptions &options, const Job &job) {
   const CancelScope cancellable(job);
-  if (tensorflow::isTensorFlowPath(path))
+  concerning(path.string(), [&] { refuseForeignModel(path); });
+  if (tensorflow::isTensorFlowPath(path) && !isTfliteFile(path))
     return tensorflow::importModel(path, options, context);
   const Bytes file = readFile(path);
   return concerning(path.string(), [&] {

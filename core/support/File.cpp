@@ -1,6 +1,7 @@
 #include "core/support/File.h"
 
 #include "core/support/Error.h"
+#include "core/support/FileKind.h"
 #include "core/support/Parallel.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -24,6 +25,7 @@ Bytes readFile(const fs::path &path) {
   std::error_code code;
   const size_t size = fs::file_size(path, code);
   check(code);
+  concerning(path.string(), [&] { refusePlaceholder(path); });
   llvm::sys::fs::file_t file = llvm::sys::fs::kInvalidFile;
   check(llvm::sys::fs::openFileForRead(path.string(), file));
   const llvm::scope_exit close([&] { ::close(file); });
@@ -43,6 +45,8 @@ Bytes readFile(const fs::path &path) {
 
 llvm::StringRef textOf(const Bytes &file) {
   llvm::StringRef text(file.as<char>().data(), file.size());
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    fail("the text is in UTF-16; save it as UTF-8");
   text.consume_front("\xEF\xBB\xBF");
   return text;
 }

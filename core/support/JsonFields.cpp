@@ -10,9 +10,13 @@ using llvm::StringRef;
 
 json::Value parseJson(StringRef text) {
   llvm::Expected<json::Value> parsed = json::parse(text);
-  if (!parsed)
-    fail("this is not valid JSON: {0}", llvm::toString(parsed.takeError()));
-  return std::move(*parsed);
+  if (parsed)
+    return std::move(*parsed);
+  // As in "[2:1, byte=15]: Expected object key".
+  const std::string fault = llvm::toString(parsed.takeError());
+  const auto [place, cause] = StringRef(fault).drop_front().split("]: ");
+  const auto [line, column] = place.split(',').first.split(':');
+  fail("this is not valid JSON: line {0}, column {1}: {2}", line, column, cause);
 }
 
 JsonFields::JsonFields(const json::Value &value, std::initializer_list<StringRef> known)

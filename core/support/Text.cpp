@@ -2,6 +2,7 @@
 
 #include "core/support/Error.h"
 
+#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/JSON.h>
 
 #include <algorithm>
@@ -42,21 +43,33 @@ std::string formatCount(uint64_t count, std::string_view noun) {
   return formatted("{0:N} {1}{2}", count, noun, count == 1 ? "" : "s");
 }
 
+/// Beyond ASCII: terminals' controls, line breaks, what turns a line around, and what XML refuses.
+static bool isControl(llvm::UTF32 code) {
+  return (code >= 0x80 && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
+}
+
 std::string printable(std::string_view text) {
   if (std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; }))
     return std::string(text);
+  const std::string valid = llvm::json::fixUTF8(text);
+  const auto *next = reinterpret_cast<const llvm::UTF8 *>(valid.data());
+  const llvm::UTF8 *const end = next + valid.size();
   std::string line;
-  line.reserve(text.size());
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (letter == '\n')
+  while (next < end) {
+    const llvm::UTF8 *const start = next;
+    llvm::UTF32 code = 0;
+    llvm::convertUTF8Sequence(&next, end, &code, llvm::strictConversion);
+    if (code == '\n')
       line += "\\n";
     else if (code < 0x20 || code == 0x7f)
-      line += formatted("\\x{0:x-2}", static_cast<unsigned>(code));
+      line += formatted("\\x{0:x-2}", code);
+    else if (isControl(code))
+      line += formatted("\\u{0:x-4}", code);
     else
-      line += letter;
+      line.append(start, next);
   }
-  return llvm::json::isUTF8(line) ? line : llvm::json::fixUTF8(line);
+  return line;
 }
 
 } // namespace quantlens

@@ -52,7 +52,7 @@ TEST(Recipe, AFaultIsNamedWithItsPlace) {
   const std::pair<std::string, std::string> cases[] = {
       {R"({"mode": "int8"})", "r.json: this is not a recipe"},
       {R"({"version": 2, "colour": 1})", "version 2, which needs a newer QuantLens"},
-      {"{\"version\": 1,\n}", "not valid JSON: [2:"},
+      {"{\"version\": 1,\n}", "not valid JSON: line 2, column 1: Expected"},
       {R"({"version": 1, "mod": "int8"})", "'mod' is none of version, mode"},
       {R"({"version": 1, "mode": "int7"})", "mode: 'int7' is none of int8, int16x8"},
       {R"({"version": 1, "mode": "fp16", "io": "int8"})", "fp16 cannot have int8 inputs"},

@@ -16,6 +16,7 @@ quantlens_test(ui OWN_MAIN
     SessionTest.cpp
     TensorFlowTest.cpp
     ThemeTest.cpp
+    VarietyTest.cpp
     WindowFixture.cpp
   LIBRARIES quantlens_ui Qt6::Test)
 add_dependencies(ui_test quantlens quantlens-cli)

@@ -3,6 +3,7 @@
 #include "core/formats/samples/NpyHeader.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
+#include "core/support/FileKind.h"
 #include "core/support/Text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -147,6 +148,7 @@ ArraySource fileSource(const fs::path &path, Encoding encoding) {
   const uint64_t byteCount = fs::file_size(path, code);
   if (code)
     fail("cannot be read: {0}", code.message());
+  refusePlaceholder(path);
   return {path.stem().string(), byteCount, [path] { return std::make_unique<FileStream>(path); },
           encoding, path};
 }

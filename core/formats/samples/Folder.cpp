@@ -94,7 +94,8 @@ void Folder::skip(std::span<const fs::path> subfolders) {
 
 std::string Folder::readClassList(const fs::path &path) {
   std::erase(skippedFiles_, nameOf(path));
-  return textOf(readFile(path)).str();
+  const Bytes file = readFile(path);
+  return concerning("file '" + printable(nameOf(path)) + "'", [&] { return textOf(file).str(); });
 }
 
 std::vector<std::string> Folder::remarks() const {

@@ -42,7 +42,8 @@ void parse(const Bytes &file, bool isText, protobuf::Message &message) {
     fail("the file is empty");
   if (!std::in_range<int>(file.size()))
     fail("a {0} cannot be larger than 2 GB", what);
-  protobuf::io::ArrayInputStream stream(file.data(), static_cast<int>(file.size()));
+  const StringRef contents = isText ? textOf(file) : StringRef(file.as<char>().data(), file.size());
+  protobuf::io::ArrayInputStream stream(contents.data(), static_cast<int>(contents.size()));
   if (!isText) {
     if (!message.ParseFromZeroCopyStream(&stream))
       fail("this is not a TensorFlow {0}, or it is damaged or cut short", what);
