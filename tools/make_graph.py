@@ -3,6 +3,7 @@
 for the shapes `layers` and `table` megabytes of weights."""
 
 import argparse
+import math
 import random
 from pathlib import Path
 
@@ -88,12 +89,13 @@ def calls(graph: Graph, size: int, seed: int) -> None:
 
 
 def layers(graph: Graph, size: int, seed: int) -> None:
-    """Residual layers of 10 MB each."""
-    width = 1584
+    """A hundred residual layers, as wide as the size asks for."""
+    width = math.isqrt(size * 2500)
     x = graph.input("input", [1, width])
-    for layer in range(max(size // 10, 1)):
+    for layer in range(100):
         scope = f"layer{layer}"
-        x = graph.op(scope, "ADD", x, graph.op(scope, "TANH", dense(graph, scope, x, 0.005)))
+        branch = dense(graph, scope, x, 0.1 / math.sqrt(width))
+        x = graph.op(scope, "ADD", x, graph.op(scope, "TANH", branch))
     graph.outputs.append(x)
 
 

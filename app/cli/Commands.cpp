@@ -111,11 +111,12 @@ Status why(const Arguments &arguments) {
            !hasQuantizedOps(*work.session.state().snapshot))
     work.session.run(work.progress.job());
   work.progress.clear();
-  json::Object result = concerning(arguments.model, [&] {
-    return reportWhy(work.session, arguments.tensor, arguments.json ? llvm::nulls() : llvm::outs());
-  });
+  const WhyReport report =
+      concerning(arguments.model, [&] { return WhyReport(work.session, arguments.tensor); });
   if (arguments.json)
-    work.printJson(std::move(result));
+    work.printJson({}, [&](json::OStream &out) { report.addTo(out); });
+  else
+    report.print(llvm::outs());
   return Status::Done;
 }
 

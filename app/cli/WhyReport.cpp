@@ -13,11 +13,6 @@ namespace json = llvm::json;
 
 namespace {
 
-struct Answer {
-  const Tensor *tensor;
-  Causes causes;
-};
-
 [[noreturn]] void failForName(const Snapshot &model, const std::string &name) {
   std::vector<llvm::StringRef> names;
   for (const Graph &graph : model.graphs)
@@ -26,7 +21,7 @@ struct Answer {
   fail("there is no tensor '{0}'{1}", printable(name), offerNearest(name, names));
 }
 
-void print(const Answer &answer, llvm::raw_ostream &out) {
+void printAnswer(const WhyReport::Answer &answer, llvm::raw_ostream &out) {
   const Tensor &tensor = *answer.tensor;
   out << tensor.name << ": " << nameOf(tensor.type)
       << (tensor.params ? ", " + describe(*tensor.params) : ", beside a cast") << '\n';
@@ -35,16 +30,15 @@ void print(const Answer &answer, llvm::raw_ostream &out) {
                                     << (cause.isInferred ? " (inferred)\n" : "\n");
 }
 
-json::Object toJson(const Answer &answer) {
-  json::Array causes;
-  for (const Cause &cause : answer.causes)
-    causes.push_back(json::Object{{"kind", std::string(nameOf(cause.kind))},
-                                  {"tensor", cause.tensor},
-                                  {"text", cause.text},
-                                  {"depth", cause.depth},
-                                  {"source", cause.isSource()},
-                                  {"inferred", cause.isInferred}});
-  return json::Object{{"name", answer.tensor->name}, {"causes", std::move(causes)}};
+void write(const Cause &cause, json::OStream &out) {
+  out.object([&] {
+    out.attribute("depth", cause.depth);
+    out.attribute("inferred", cause.isInferred);
+    out.attribute("kind", llvm::StringRef(nameOf(cause.kind)));
+    out.attribute("source", cause.isSource());
+    out.attribute("tensor", llvm::StringRef(cause.tensor));
+    out.attribute("text", llvm::StringRef(cause.text));
+  });
 }
 
 } // namespace
@@ -59,27 +53,38 @@ bool hasQuantizedOps(const Snapshot &model) {
   });
 }
 
-json::Object reportWhy(session::Session &session, const std::string &name, llvm::raw_ostream &out) {
-  const std::shared_ptr<const Snapshot> model = session.state().snapshot;
+WhyReport::WhyReport(session::Session &session, const std::string &name)
+    : model_(session.state().snapshot) {
   const std::string wanted = printable(name);
-  std::vector<Answer> answers;
-  for (const auto [graphIndex, graph] : llvm::enumerate(model->graphs))
+  for (const auto [graphIndex, graph] : llvm::enumerate(model_->graphs))
     for (const auto [index, tensor] : llvm::enumerate(graph.tensors))
       if (name.empty() ? tensor.params.has_value() : tensor.name == wanted)
-        answers.push_back(
+        answers_.push_back(
             {&tensor, session.why(static_cast<Index>(graphIndex), static_cast<Index>(index))});
-  if (!name.empty() && answers.empty())
-    failForName(*model, name);
-  std::erase_if(answers, [](const Answer &answer) { return answer.causes.empty(); });
-  if (!name.empty() && answers.empty())
+  if (!name.empty() && answers_.empty())
+    failForName(*model_, name);
+  std::erase_if(answers_, [](const Answer &answer) { return answer.causes.empty(); });
+  if (!name.empty() && answers_.empty())
     fail("tensor '{0}' is not quantized, so it has no scale", wanted);
+}
 
-  json::Array tensors;
-  for (const Answer &answer : answers) {
-    tensors.push_back(toJson(answer));
-    print(answer, out);
-  }
-  return json::Object{{"tensors", std::move(tensors)}};
+void WhyReport::print(llvm::raw_ostream &out) const {
+  for (const Answer &answer : answers_)
+    printAnswer(answer, out);
+}
+
+void WhyReport::addTo(json::OStream &out) const {
+  out.attributeArray("tensors", [&] {
+    for (const Answer &answer : answers_) {
+      out.object([&] {
+        out.attributeArray("causes", [&] {
+          for (const Cause &cause : answer.causes)
+            write(cause, out);
+        });
+        out.attribute("name", llvm::StringRef(answer.tensor->name));
+      });
+    }
+  });
 }
 
 } // namespace quantlens::cli

@@ -10,10 +10,24 @@ namespace quantlens::cli {
 /// True if some op, other than a cast, works on integers.
 bool hasQuantizedOps(const snapshot::Snapshot &model);
 
-/// Explains each tensor of that name or, for an empty one, all that are quantized: to `out` for
-/// people, and in the result for programs. Throws an Error that offers similar names, or says that
-/// the tensor is not quantized.
-llvm::json::Object reportWhy(session::Session &session, const std::string &name,
-                             llvm::raw_ostream &out);
+class WhyReport {
+public:
+  struct Answer {
+    const snapshot::Tensor *tensor;
+    snapshot::Causes causes;
+  };
+
+  /// Explains each tensor of that name or, for an empty one, all that are quantized. Throws an
+  /// Error that offers similar names, or says that the tensor is not quantized.
+  WhyReport(session::Session &session, const std::string &name);
+
+  void print(llvm::raw_ostream &out) const;
+  /// As the key "tensors". Built as a whole, the JSON would take many times the model's memory.
+  void addTo(llvm::json::OStream &out) const;
+
+private:
+  std::shared_ptr<const snapshot::Snapshot> model_;
+  std::vector<Answer> answers_;
+};
 
 } // namespace quantlens::cli

@@ -75,12 +75,19 @@ void Work::exportModel(json::Object result) {
     summary.printFlexOps(llvm::outs());
 }
 
-void Work::printJson(json::Object result) {
+void Work::printJson(json::Object result, llvm::function_ref<void(json::OStream &)> addMoreKeys) {
   if (hasSamples()) {
     result["random_inputs"] = samples.isRandom();
     result["sample_notes"] = sampleContents.remarks;
   }
-  llvm::outs() << formatted("{0:2}\n", json::Value(std::move(result)));
+  json::OStream out(llvm::outs(), 2);
+  out.object([&] {
+    for (const json::Object::value_type *entry : json::sortedElements(result))
+      out.attribute(entry->first, entry->second);
+    if (addMoreKeys)
+      addMoreKeys(out);
+  });
+  llvm::outs() << '\n';
 }
 
 void checkRoundedOutput(const Arguments &arguments) {

@@ -19,7 +19,8 @@ struct Work {
   void requireSamples(const char *purpose) const;
 
   /// Adds what is known of the samples, and prints it.
-  void printJson(llvm::json::Object result);
+  void printJson(llvm::json::Object result,
+                 llvm::function_ref<void(llvm::json::OStream &)> addMoreKeys = {});
 
   /// Says what was written: `result` for programs, `detail` for people.
   void reportWritten(llvm::json::Object result, const std::string &detail);

@@ -5,20 +5,21 @@
 #include "core/formats/samples/Metadata.h"
 #include "core/ir/BuiltinOp.h"
 #include "core/ir/Constants.h"
-#include "core/ir/Signatures.h"
+#include "core/ir/SignatureLookup.h"
 #include "core/ir/TensorInfo.h"
 
 #include <cmath>
 
 namespace quantlens::exec {
 using namespace mlir;
+using ir::signaturesFor;
 
 namespace {
 
-std::vector<ir::Signature> signaturesFor(func::FuncOp function) {
-  std::vector<ir::Signature> signatures = ir::signaturesOf(function->getParentOfType<ModuleOp>());
-  std::erase_if(signatures, [&](const ir::Signature &each) { return each.function != function; });
-  return signatures;
+/// Of its first signature; empty if it has none.
+std::string keyOf(func::FuncOp function) {
+  const std::vector<ir::Signature> own = signaturesFor(function);
+  return own.empty() ? "" : own.front().key;
 }
 
 std::optional<quant::Range> ifSound(std::optional<quant::Range> range) {
@@ -92,13 +93,14 @@ void learnFromUsers(Value argument, samples::Input &input) {
 std::vector<std::optional<samples::Normalisation>> statedNormalisations(func::FuncOp function) {
   const auto module = function->getParentOfType<ModuleOp>();
   const auto entries = module->getAttrOfType<ArrayAttr>(ir::attr::metadata);
-  if (!entries || function != ir::entryFunction(module, ""))
+  if (!entries)
     return {};
   for (const Attribute each : entries) {
     const auto entry = dyn_cast<DictionaryAttr>(each);
     const auto name = entry ? entry.getAs<StringAttr>("name") : nullptr;
     const auto data = entry ? entry.getAs<ElementsAttr>("data") : nullptr;
-    if (name && data && name == StringRef(samples::metadataEntryName))
+    if (name && data && name == StringRef(samples::metadataEntryName) &&
+        function == ir::entryFunction(module, ""))
       return samples::statedNormalisations(ir::bytesOf(data).value_or(Bytes()));
   }
   return {};
@@ -123,8 +125,7 @@ std::string hintAtOtherSignature(func::FuncOp function, const samples::Source &s
 } // namespace
 
 std::vector<Entrance> entrancesOf(func::FuncOp first) {
-  const std::vector<ir::Signature> own = signaturesFor(first);
-  std::vector<Entrance> entrances = {{own.empty() ? "" : own.front().key, first}};
+  std::vector<Entrance> entrances = {{keyOf(first), first}};
   DenseSet<Operation *> listed = {first};
   for (const ir::Signature &signature : ir::signaturesOf(first->getParentOfType<ModuleOp>()))
     if (signature.function && listed.insert(signature.function).second)
@@ -133,24 +134,23 @@ std::vector<Entrance> entrancesOf(func::FuncOp first) {
 }
 
 std::vector<samples::Input> sampleInputsOf(func::FuncOp function) {
-  const std::vector<ir::Signature> signatures = signaturesFor(function);
   const auto stated = statedNormalisations(function);
   const std::vector<TensorInfo> infos = describeArguments(function);
   std::vector<samples::Input> inputs;
   for (const auto [position, argument, info] : llvm::enumerate(function.getArguments(), infos)) {
     samples::Input input{
         {info.name}, info.type, ir::shapeOf(argument.getType()), info.params.has_value()};
-    for (const ir::Signature &signature : signatures)
-      for (const ir::Signature::Binding &binding : signature.inputs)
-        if (std::cmp_equal(binding.position, position) &&
-            !llvm::is_contained(input.names, binding.name))
-          input.names.push_back(binding.name);
     input.initialShape = ir::initialShapeOf(argument);
     if (position < stated.size())
       input.normalisation = stated[position];
     learnFromUsers(argument, input);
     inputs.push_back(std::move(input));
   }
+  for (const ir::Signature &signature : signaturesFor(function))
+    for (const ir::Signature::Binding &binding : signature.inputs)
+      if (binding.position >= 0 &&
+          !llvm::is_contained(inputs[binding.position].names, binding.name))
+        inputs[binding.position].names.push_back(binding.name);
   const auto archive =
       function->getParentOfType<ModuleOp>()->getAttrOfType<ElementsAttr>(ir::attr::appendedZip);
   if (archive && inputs.size() == 1)
@@ -173,7 +173,7 @@ samples::SampleReader openSamples(func::FuncOp function, const samples::Source &
     own.randomCount = 0;
   }
   if (own.path.empty() && !own.isRandom()) {
-    const std::string key = printable(entrancesOf(function).front().key);
+    const std::string key = printable(keyOf(function));
     fail("there are no samples for {0}; give some (--data)",
          key.empty() ? "the model's first graph" : "signature '" + key + "'");
   }

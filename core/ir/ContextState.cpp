@@ -30,6 +30,9 @@ std::shared_ptr<const Bytes> ContextState::intern(Bytes data) {
 
 AsmResourceBlob ContextState::blobOf(Bytes data) {
   std::shared_ptr<const Bytes> owner = intern(std::move(data));
+  constexpr size_t fewestSharedBytes = 8192;
+  if (owner->size() >= fewestSharedBytes)
+    owners_[owner->data()] = owner;
   const ArrayRef<char> contents(owner->as<char>().data(), owner->size());
   return {contents, alignof(std::max_align_t),
           [owner = std::move(owner)](void *, size_t, size_t) {},
@@ -49,6 +52,8 @@ DenseResourceElementsHandle ContextState::addBlob(Bytes data) {
 
 DenseResourceElementsHandle ContextState::addBlob(Deferred data) {
   const std::scoped_lock lock(mutex_);
+  if (!isImported_)
+    return insert(blobOf(data.whole()));
   const DenseResourceElementsHandle handle = insert(std::nullopt);
   deferred_[handle.getResource()] = std::move(data);
   return handle;
@@ -65,13 +70,13 @@ void ContextState::workOut(DenseResourceElementsHandle handle) {
     handle.getResource()->setBlob(blobOf(data->whole()));
 }
 
-bool ContextState::keeps(DenseResourceElementsHandle handle) const {
-  return kept_.contains(handle.getResource());
+std::optional<Bytes> ContextState::share(std::span<const uint8_t> data) const {
+  const auto found = owners_.find(data.data());
+  const auto owner = found == owners_.end() ? nullptr : found->second.lock();
+  return owner && owner->size() == data.size() ? std::optional(*owner) : std::nullopt;
 }
 
 void ContextState::keepBlobs() {
-  for (const DenseResourceElementsHandle handle : blobs_)
-    kept_.insert(handle.getResource());
   blobs_.clear();
   isImported_ = true;
 }
@@ -94,7 +99,9 @@ void ContextState::releaseBlobsUnusedBy(ArrayRef<Operation *> modules) {
     deferred_.erase(handle.getResource());
     return true;
   });
-  std::erase_if(contentsByHash_, [](const auto &entry) { return entry.second.expired(); });
+  const auto isGone = [](const auto &entry) { return entry.second.expired(); };
+  std::erase_if(contentsByHash_, isGone);
+  std::erase_if(owners_, isGone);
 }
 
 } // namespace quantlens::ir

@@ -38,18 +38,23 @@ public:
   /// The next op id. A step starts from the value that its parent ended with.
   uint32_t nextId = 1;
   StepLog *stepLog = nullptr;
+  /// The entries of the list of signatures that was last searched, by their functions' symbols.
+  mlir::Attribute indexedSignatures;
+  llvm::DenseMap<mlir::Attribute, llvm::SmallVector<mlir::Attribute, 1>> signaturesBySymbol;
 
   /// Lets attributes refer to `data` without copying it. After `keepBlobs`, blobs with equal
   /// contents share their memory, so a step that is run again adds no weights.
   mlir::DenseResourceElementsHandle addBlob(Bytes data);
-  /// The handle has no blob until `workOut` is called.
+  /// Keeps a large blob's memory alive beyond the blob. Nothing for any other data.
+  std::optional<Bytes> share(std::span<const uint8_t> data) const;
+  /// After `keepBlobs`, the handle has no blob until `workOut` is called. Before, the context may
+  /// be that of one of MLIR's own tools, which do not ask.
   mlir::DenseResourceElementsHandle addBlob(Deferred data);
   const Deferred *deferredOf(mlir::DenseResourceElementsHandle handle) const;
   /// Does nothing unless the data is deferred.
   void workOut(mlir::DenseResourceElementsHandle handle);
   /// Keeps all blobs so far for good. An importer may put blobs anywhere, a pass only in constants.
   void keepBlobs();
-  bool keeps(mlir::DenseResourceElementsHandle handle) const;
   /// Empties each later blob that no constant of the modules uses. Attributes live as long as
   /// their context, so without this every abandoned step would keep its weights.
   void releaseBlobsUnusedBy(llvm::ArrayRef<mlir::Operation *> modules);
@@ -61,7 +66,8 @@ private:
 
   std::mutex mutex_;
   std::vector<mlir::DenseResourceElementsHandle> blobs_;
-  llvm::DenseSet<const void *> kept_;
+  /// Of the large blobs, by where their data starts.
+  std::unordered_map<const void *, std::weak_ptr<const Bytes>> owners_;
   std::unordered_map<const void *, Deferred> deferred_;
   size_t blobCount_ = 0;
   bool isImported_ = false;

@@ -5,11 +5,6 @@
 namespace quantlens::ir {
 using namespace mlir;
 
-bool isPermanent(ElementsAttr data) {
-  const auto blob = dyn_cast<DenseResourceElementsAttr>(data);
-  return blob && ContextState::of(data.getContext()).keeps(blob.getRawHandle());
-}
-
 ElementsAttr deferData(ShapedType type, Deferred data) {
   return DenseResourceElementsAttr::get(
       storageTypeOf(type), ContextState::of(type.getContext()).addBlob(std::move(data)));

@@ -10,9 +10,6 @@
 /// be written in another form without holding both. `bytesOf` works it out for good.
 namespace quantlens::ir {
 
-/// Whether the data lives as long as the context, so that deferred data may read it at any time.
-bool isPermanent(mlir::ElementsAttr data);
-
 mlir::ElementsAttr deferData(mlir::ShapedType type, Deferred data);
 
 /// Null unless the data is deferred and has not been worked out.

@@ -1,5 +1,7 @@
 #include "core/ir/Signatures.h"
 
+#include "core/ir/ContextState.h"
+#include "core/ir/SignatureLookup.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
@@ -51,6 +53,24 @@ ArrayAttr writeBindings(Builder &builder, ArrayRef<Signature::Binding> bindings)
   }));
 }
 
+Signature readSignature(Attribute element, function_ref<func::FuncOp(StringAttr)> lookUp) {
+  const auto fields = required<DictionaryAttr>(element);
+  Signature signature;
+  signature.key = required<StringAttr>(fields.get("key")).str();
+  if (const auto symbol = fields.getAs<FlatSymbolRefAttr>("function")) {
+    signature.function = lookUp(symbol.getAttr());
+    if (!signature.function || signature.function.isExternal())
+      fail("signature '{0}' names the missing function @{1}", printable(signature.key),
+           printable(symbol.getValue()));
+  } else {
+    signature.subgraph = requiredNumber(fields.get("subgraph"));
+  }
+  func::FuncOp function = signature.function;
+  signature.inputs = readBindings(fields.get("inputs"), function ? function.getNumArguments() : 0);
+  signature.outputs = readBindings(fields.get("outputs"), function ? function.getNumResults() : 0);
+  return signature;
+}
+
 } // namespace
 
 std::vector<Signature> signaturesOf(ModuleOp module) {
@@ -58,24 +78,29 @@ std::vector<Signature> signaturesOf(ModuleOp module) {
   if (!module->hasAttr(attr::signatures))
     return signatures;
   const SymbolTable symbols(module);
-  for (const Attribute element : required<ArrayAttr>(module->getAttr(attr::signatures))) {
-    const auto fields = required<DictionaryAttr>(element);
-    Signature &signature = signatures.emplace_back();
-    signature.key = required<StringAttr>(fields.get("key")).str();
-    if (const auto symbol = fields.getAs<FlatSymbolRefAttr>("function")) {
-      signature.function = symbols.lookup<func::FuncOp>(symbol.getAttr());
-      if (!signature.function || signature.function.isExternal())
-        fail("signature '{0}' names the missing function @{1}", printable(signature.key),
-             printable(symbol.getValue()));
-    } else {
-      signature.subgraph = requiredNumber(fields.get("subgraph"));
-    }
-    func::FuncOp function = signature.function;
-    signature.inputs =
-        readBindings(fields.get("inputs"), function ? function.getNumArguments() : 0);
-    signature.outputs =
-        readBindings(fields.get("outputs"), function ? function.getNumResults() : 0);
+  for (const Attribute element : required<ArrayAttr>(module->getAttr(attr::signatures)))
+    signatures.push_back(readSignature(
+        element, [&](StringAttr name) { return symbols.lookup<func::FuncOp>(name); }));
+  return signatures;
+}
+
+std::vector<Signature> signaturesFor(func::FuncOp function) {
+  const Attribute list = function->getParentOfType<ModuleOp>()->getAttr(attr::signatures);
+  if (!list)
+    return {};
+  // Attributes never change, so the index holds for as long as the module has this list.
+  ContextState &state = ContextState::of(function.getContext());
+  if (state.indexedSignatures != list) {
+    state.indexedSignatures = nullptr;
+    state.signaturesBySymbol.clear();
+    for (const Attribute element : required<ArrayAttr>(list))
+      if (const Attribute symbol = required<DictionaryAttr>(element).get("function"))
+        state.signaturesBySymbol[symbol].push_back(element);
+    state.indexedSignatures = list;
   }
+  std::vector<Signature> signatures;
+  for (const Attribute element : state.signaturesBySymbol.lookup(SymbolRefAttr::get(function)))
+    signatures.push_back(readSignature(element, [&](StringAttr) { return function; }));
   return signatures;
 }
 

@@ -24,7 +24,6 @@ namespace {
 /// Below this, a DEQUANTIZE takes more room than it saves. That also spares a lone epsilon, which
 /// float16 would turn into zero.
 constexpr size_t fewestElements = 64;
-constexpr size_t fewestDeferredBytes = 4096;
 constexpr float largestHalf = 65504;
 
 bool overflows(const ir::FloatConstant &constant) {
@@ -38,15 +37,18 @@ bool overflows(const ir::FloatConstant &constant) {
 }
 
 ElementsAttr halvesOf(Value constant, ShapedType type) {
-  const Bytes floats = ir::floatConstantOf(constant)->data;
-  ir::Deferred halves{floats.size() / 2, [floats](size_t offset, std::span<uint8_t> piece) {
-                        quant::loops::narrowToHalves(
-                            floats.as<float>().subspan(offset / 2, piece.size() / 2), piece.data());
-                      }};
+  const Bytes borrowed = ir::floatConstantOf(constant)->data;
+  const std::optional<Bytes> shared =
+      ir::ContextState::of(type.getContext()).share(borrowed.span());
+  const auto narrow = [floats = shared.value_or(borrowed)](size_t offset,
+                                                           std::span<uint8_t> piece) {
+    quant::loops::narrowToHalves(floats.as<float>().subspan(offset / 2, piece.size() / 2),
+                                 piece.data());
+  };
+  ir::Deferred halves{borrowed.size() / 2, narrow};
   // Held beside the floats, they would take half as much memory again.
-  if (halves.size >= fewestDeferredBytes && ir::isPermanent(ir::constantAttrOf(constant)))
-    return ir::deferData(type, std::move(halves));
-  return ir::makeConstantAttr(type, halves.whole());
+  return shared ? ir::deferData(type, std::move(halves))
+                : ir::makeConstantAttr(type, halves.whole());
 }
 
 /// All of an op's constants or none: XNNPACK refuses weights and a bias that differ in this.

@@ -1,11 +1,13 @@
 #include "core/analysis/StreamingHistogram.h"
-#include "core/analysis/compare/RealValues.h"
 #include "core/exec/Lowering.h"
 #include "core/ir/Constants.h"
+#include "core/ir/ContextState.h"
 #include "core/ir/TensorInfo.h"
+#include "core/quant/Runs.h"
 #include "core/session/SessionImpl.h"
 #include "core/session/TakeSnapshot.h"
 #include "core/snapshot/Weights.h"
+#include "core/support/Parallel.h"
 
 #include <llvm/Support/Endian.h>
 
@@ -14,25 +16,60 @@ using snapshot::Weights;
 
 namespace {
 
-Weights::Values summarised(ElementType type, Bytes data, const Job &job) {
+using Elements = decltype(Weights::Values::elements);
+
+Weights::Values summarised(ElementType type, Elements elements, size_t count, const Job &job) {
   constexpr size_t binCount = 64;
-  constexpr size_t blockSize = 1 << 16;
-  const size_t width = byteWidthOf(type);
-  const size_t count = data.size() / width;
+  constexpr size_t blockSize = 1 << 14;
+  std::vector<analysis::StreamingHistogram> parts(workerCount());
+  const CancelScope cancellable(job);
+  inPieces(count, [&](size_t worker, size_t begin, size_t end) {
+    for (size_t first = begin; first < end; first += blockSize) {
+      Bytes block = elements(first, std::min(blockSize, end - first));
+      if (type != ElementType::Float32)
+        block = convertElements(type, block, ElementType::Float32);
+      parts[worker].add(block.as<float>());
+    }
+  });
   analysis::StreamingHistogram histogram;
-  std::vector<float> block;
-  for (size_t first = 0; first < count; first += blockSize) {
-    job.throwIfCancelled();
-    block.resize(std::min(blockSize, count - first));
-    convertElements(type, data.data() + first * width, ElementType::Float32, block.data(),
-                    block.size());
-    histogram.add(block);
-  }
+  for (analysis::StreamingHistogram &part : parts)
+    histogram.merge(std::move(part));
   return {type,
-          std::move(data),
+          std::move(elements),
           {histogram.range(), histogram.sharesOver(histogram.range(), binCount)},
           histogram.zeroCount(),
           count - histogram.total()};
+}
+
+Elements asFloats(ElementType type, Elements stored) {
+  return [type, stored = std::move(stored)](size_t first, size_t count) {
+    return convertElements(type, stored(first, count), ElementType::Float32);
+  };
+}
+
+Elements dequantized(Elements floats, std::span<const int64_t> shape, quant::Params params) {
+  const quant::Runs runs(shape, params.axis);
+  return
+      [runs, floats = std::move(floats), params = std::move(params)](size_t first, size_t count) {
+        Bytes block = floats(first, count);
+        runs.forEach(first, first + count, [&](size_t channel, size_t start, size_t length) {
+          const auto scale = static_cast<float>(params.scales[channel]);
+          const auto zeroPoint = static_cast<float>(params.zeroPoints[channel]);
+          for (float &value : block.writable<float>().subspan(start - first, length))
+            value = (value - zeroPoint) * scale;
+        });
+        return block;
+      };
+}
+
+/// The module's own data goes when its step is dropped.
+Elements lasting(const exec::Tensor &tensor, mlir::MLIRContext *context) {
+  std::optional<Bytes> data = ir::ContextState::of(context).share(tensor.bytes().span());
+  if (!data)
+    data = Bytes::copyOf(tensor.bytes().span());
+  return [data = std::move(*data), width = tensor.width()](size_t first, size_t count) {
+    return data.slice(first * width, count * width);
+  };
 }
 
 /// A .tflite buffer of strings holds their count, where each starts, where the last ends, and then
@@ -84,20 +121,23 @@ Weights Session::weights(snapshot::Index graph, snapshot::Index tensor, const Jo
     fail("values of type {0} cannot be shown", nameOf(*ir::elementTypeOf(constant.getType())));
 
   Weights weights{stored.shape().vec(), stored.count()};
-  // The module's own data goes when its step is dropped, so even unchanged values are copied.
-  weights.stored =
-      stored.type() == ElementType::BFloat16
-          ? summarised(ElementType::Float32,
-                       convertElements(stored.type(), stored.bytes(), ElementType::Float32), job)
-          : summarised(stored.type(), Bytes::copyOf(stored.bytes().span()), job);
-  const bool isScaled =
-      !isFloat(stored.type()) &&
-      (isFloat(info.type) || (info.params && quant::faultIn(*info.params, weights.shape).empty()));
-  if (stored.count() > 0 && (isScaled || stored.type() == ElementType::Float16)) {
-    exec::BufferPool pool;
-    weights.real = summarised(ElementType::Float32,
-                              analysis::realValuesOf(info.value, info, pool).bytes(), job);
-  }
+  const Elements elements = lasting(stored, constant.getContext());
+  const Elements floats = asFloats(stored.type(), elements);
+  const auto asReal = [&](Elements values) {
+    return summarised(ElementType::Float32, std::move(values), weights.count, job);
+  };
+  weights.stored = stored.type() == ElementType::BFloat16
+                       ? asReal(floats)
+                       : summarised(stored.type(), elements, weights.count, job);
+  if (weights.count == 0)
+    return weights;
+  if (stored.type() == ElementType::Float16)
+    weights.real = asReal(floats);
+  else if (!isFloat(stored.type()) && isFloat(info.type))
+    weights.real = asReal(lasting(info.value, constant.getContext()));
+  else if (!isFloat(stored.type()) && info.params &&
+           quant::faultIn(*info.params, weights.shape).empty())
+    weights.real = asReal(dequantized(floats, weights.shape, *info.params));
   return weights;
 }
 

@@ -3,6 +3,8 @@
 #include "core/snapshot/Comparison.h"
 #include "core/support/Bytes.h"
 
+#include <functional>
+
 namespace quantlens::snapshot {
 
 /// All values of one constant, dense and row-major.
@@ -10,7 +12,9 @@ struct Weights {
   struct Values {
     /// Numbers have one that NumPy has: 2 and 4 bits take a byte each, and bfloat16 is widened.
     ElementType type = ElementType::Float32;
-    Bytes data;
+    /// So many elements from the `first`. Real values are worked out on request, as they would
+    /// take up to eight times the memory of the stored ones.
+    std::function<Bytes(size_t first, size_t count)> elements;
     /// Of the finite values, from the least to the greatest.
     Histogram histogram;
     uint64_t zeroCount = 0;

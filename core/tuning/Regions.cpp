@@ -64,7 +64,7 @@ ErrorMap::ErrorMap(const Candidate &candidate, llvm::ArrayRef<Sample> samples, d
 
   const std::vector<double> errors =
       Trials(candidate, samples, Trials::Balance::Signal, job)
-          .measureWithin(seconds * workPerSecond, changes, "Measuring sensitivity");
+          .locateWithin(seconds * workPerSecond, changes, "Measuring sensitivity");
   const double total = llvm::sum_of(errors);
   for (auto [index, source] : llvm::enumerate(sources_)) {
     source.share = total > 0 ? errors[index] / total : 0;

@@ -31,7 +31,13 @@ snapshot::Sensitivity measureSensitivity(const Network &network, const SampleSup
     return entries;
   };
 
-  ErrorMap errors(candidate, split.fitted, /*seconds=*/12, job);
+  // Each rounding on each sample would take a time that grows with the square of the ops.
+  constexpr double mostSeconds = 12;
+  constexpr size_t mostRunsPerSample = 96;
+  constexpr size_t fewestSamples = 8;
+  const size_t runs = mostRunsPerSample * std::max(split.fitted.size(), fewestSamples);
+  ErrorMap errors(candidate, split.fitted,
+                  std::min(mostSeconds, runs * network.work() / workPerSecond), job);
   std::vector<Region> layers;
   for (const auto [op, precision] : llvm::enumerate(candidate.precisions))
     if (precision != Precision::Float)

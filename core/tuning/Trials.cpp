@@ -103,8 +103,16 @@ std::vector<std::vector<double>> Trials::run(llvm::ArrayRef<Change> changes,
       changesBySample[sample].push_back(index);
     total += change.samples.size();
   }
-  const std::vector<std::pair<size_t, std::vector<size_t>>> tasks(changesBySample.begin(),
-                                                                  changesBySample.end());
+  // With fewer samples than cores, each core takes some of a sample's changes.
+  const size_t shares =
+      std::max<size_t>(workerCount() / std::max<size_t>(changesBySample.size(), 1), 1);
+  std::vector<std::pair<size_t, std::vector<size_t>>> tasks;
+  for (const auto &[sample, indices] : changesBySample) {
+    const size_t first = tasks.size();
+    tasks.resize(first + std::min(shares, indices.size()), {sample, {}});
+    for (const auto [position, index] : llvm::enumerate(indices))
+      tasks[first + position % shares].second.push_back(index);
+  }
   std::atomic<size_t> done = 0;
   using Errors = std::vector<std::pair<size_t, std::vector<double>>>;
   const auto tryAll = [&](size_t worker, size_t task) {
@@ -133,30 +141,92 @@ std::vector<double> Trials::measure(llvm::ArrayRef<Change> changes, std::string_
   return errors;
 }
 
-std::vector<double> Trials::measureWithin(double work, llvm::ArrayRef<Change> changes,
-                                          std::string_view activity) {
-  double workPerSample = 1;
+double Trials::workOf(llvm::ArrayRef<Change> changes) const {
+  double work = 1;
   for (const Change &change : changes)
-    workPerSample += workOf(change);
-  const size_t sampleCount = std::clamp<double>(work / workPerSample, 1, samples_.size());
-  const auto bundleSize = static_cast<size_t>(std::ceil(workPerSample / work));
+    work += workOf(change);
+  return work;
+}
 
+std::vector<size_t> Trials::inGraphOrder(llvm::ArrayRef<Change> changes) const {
   std::vector<size_t> order = indicesBelow(changes.size());
   std::vector<size_t> firstOps;
   for (const Change &change : changes)
     firstOps.push_back(firstOpAfter(change));
   std::ranges::sort(order, {}, [&](size_t index) { return std::pair(firstOps[index], index); });
-  std::vector<Change> bundles;
-  for (const auto [position, index] : llvm::enumerate(order)) {
-    if (position % bundleSize == 0)
-      bundles.push_back({.samples = indicesBelow(sampleCount)});
-    bundles.back().add(changes[index]);
+  return order;
+}
+
+void Trials::appendBundles(std::vector<Bundle> &bundles, llvm::ArrayRef<size_t> members,
+                           size_t size) {
+  for (size_t first = 0; first < members.size(); first += size)
+    bundles.push_back({members.drop_front(first).take_front(size)});
+}
+
+std::vector<Trials::Bundle> Trials::measureBundles(std::vector<Bundle> bundles,
+                                                   llvm::ArrayRef<Change> changes,
+                                                   size_t sampleCount, std::string_view activity) {
+  std::vector<Change> joined;
+  for (const Bundle &bundle : bundles) {
+    joined.push_back({.samples = indicesBelow(sampleCount)});
+    for (const size_t index : bundle.members)
+      joined.back().add(changes[index]);
   }
-  const std::vector<double> shared = measure(bundles, activity);
-  std::vector<double> errors(changes.size());
-  for (const auto [position, index] : llvm::enumerate(order))
-    errors[index] = shared[position / bundleSize] * samples_.size() / sampleCount / bundleSize;
+  const std::vector<double> errors = measure(joined, activity);
+  for (const auto [bundle, error] : llvm::zip_equal(bundles, errors))
+    bundle.error = error * samples_.size() / sampleCount;
+  return bundles;
+}
+
+std::vector<double> Trials::shareOut(llvm::ArrayRef<Bundle> bundles, size_t changeCount) {
+  std::vector<double> errors(changeCount);
+  for (const Bundle &bundle : bundles)
+    for (const size_t index : bundle.members)
+      errors[index] = bundle.error / bundle.members.size();
   return errors;
+}
+
+std::vector<double> Trials::measureWithin(double work, llvm::ArrayRef<Change> changes,
+                                          std::string_view activity) {
+  const double workPerSample = workOf(changes);
+  const size_t sampleCount = std::clamp<double>(work / workPerSample, 1, samples_.size());
+  const std::vector<size_t> order = inGraphOrder(changes);
+  std::vector<Bundle> bundles;
+  appendBundles(bundles, order, static_cast<size_t>(std::ceil(workPerSample / work)));
+  return shareOut(measureBundles(std::move(bundles), changes, sampleCount, activity),
+                  changes.size());
+}
+
+std::vector<double> Trials::locateWithin(double work, llvm::ArrayRef<Change> changes,
+                                         std::string_view activity) {
+  const double workPerSample = workOf(changes);
+  if (workPerSample <= work)
+    return measureWithin(work, changes, activity);
+  constexpr size_t parts = 4;
+  const auto size = static_cast<size_t>(std::ceil(2 * workPerSample / work));
+  const std::vector<size_t> order = inGraphOrder(changes);
+  std::vector<Bundle> bundles;
+  appendBundles(bundles, order, size);
+  bundles = measureBundles(std::move(bundles), changes, 1, activity);
+
+  const auto rounds = static_cast<int>(std::ceil(std::log(size) / std::log(parts)));
+  for (int round = 0; round < rounds; ++round) {
+    std::ranges::sort(bundles, {}, [](const Bundle &bundle) {
+      return std::pair(-bundle.error, bundle.members.front());
+    });
+    std::vector<Bundle> finer;
+    double left = work / 2 / rounds;
+    llvm::erase_if(bundles, [&](const Bundle &bundle) {
+      const size_t count = bundle.members.size();
+      if (count == 1 || left <= 0)
+        return false;
+      left -= std::min(count, parts) * workOf(changes[bundle.members.front()]);
+      appendBundles(finer, bundle.members, llvm::divideCeil(count, parts));
+      return true;
+    });
+    llvm::append_range(bundles, measureBundles(std::move(finer), changes, 1, activity));
+  }
+  return shareOut(bundles, changes.size());
 }
 
 } // namespace quantlens::tuning

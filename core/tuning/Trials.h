@@ -42,8 +42,26 @@ public:
   /// than one, neighbours are tried together and share their error.
   std::vector<double> measureWithin(double work, llvm::ArrayRef<Change> changes,
                                     std::string_view activity);
+  /// The same, but half of the work then goes into splitting the worst bundles of neighbours. As
+  /// errors add up, none of a bundle is worse than the whole, and so the worst come out alone.
+  std::vector<double> locateWithin(double work, llvm::ArrayRef<Change> changes,
+                                   std::string_view activity);
 
 private:
+  /// Changes that are tried together, by their indices.
+  struct Bundle {
+    llvm::ArrayRef<size_t> members;
+    double error = 0;
+  };
+
+  double workOf(llvm::ArrayRef<Change> changes) const;
+  /// Their indices, by the first op that runs again.
+  std::vector<size_t> inGraphOrder(llvm::ArrayRef<Change> changes) const;
+  std::vector<Bundle> measureBundles(std::vector<Bundle> bundles, llvm::ArrayRef<Change> changes,
+                                     size_t sampleCount, std::string_view activity);
+  static void appendBundles(std::vector<Bundle> &bundles, llvm::ArrayRef<size_t> members,
+                            size_t size);
+  static std::vector<double> shareOut(llvm::ArrayRef<Bundle> bundles, size_t changeCount);
   /// Sums over samples, for each change and output.
   std::vector<std::vector<double>> run(llvm::ArrayRef<Change> changes, std::string_view activity);
   size_t firstOpAfter(const Change &change) const;

@@ -313,6 +313,23 @@ TEST(Ranges, PixelsGetStepsThatSuitThem) {
   EXPECT_GT(gainFor(255, 2 / 255.0F, -1), 2);
 }
 
+TEST(Regions, ADamagedRangeIsFoundWithLessWorkThanARunForEachRounding) {
+  ImageModel model(5);
+  TensorId last = model.image;
+  TensorId damaged = exec::noTensor;
+  for (int block = 0; block < 150; ++block) {
+    last = model.op("ADD", {model.image, model.convolve(last, "RELU", width, 1)});
+    damaged = block == 148 ? last : damaged;
+  }
+  model.classify(last);
+  model.samples.resize(2);
+  const Network network = model.calibrated(damaged);
+  ErrorMap errors(Candidate(network), model.samples, 16 * network.work() / workPerSecond, {});
+  const Region region = errors.separateRegions().front();
+  EXPECT_THAT(region.ops, ElementsAre(297, 298));
+  EXPECT_GT(region.gain, 0.5);
+}
+
 TEST(Regions, TheOpsAroundARangeThatIsTooWideComeFirst) {
   ImageModel model(5);
   const TensorId damaged = model.convolve(model.convolve(model.image, "RELU"), "RELU");

@@ -25,8 +25,7 @@ QString positionOf(int64_t offset, std::span<const int64_t> shape) {
 template <typename Number>
 Number read(const Weights::Values &values, int64_t offset, ElementType type) {
   Number number{};
-  convertElements(values.type, values.data.data() + offset * byteWidthOf(values.type), type,
-                  &number, 1);
+  convertElements(values.type, values.elements(offset, 1).data(), type, &number, 1);
   return number;
 }
 
@@ -34,7 +33,7 @@ QString textAt(const Weights::Values &values, int64_t offset, int digits) {
   if (isFloat(values.type))
     return toQt(formatNumber(read<double>(values, offset, ElementType::Float64), digits));
   if (values.type == ElementType::Bool)
-    return values.data.data()[offset] ? "true" : "false";
+    return *values.elements(offset, 1).data() ? "true" : "false";
   return isSignedInteger(values.type)
              ? QString::number(read<int64_t>(values, offset, ElementType::Int64))
              : QString::number(read<uint64_t>(values, offset, ElementType::UInt64));

@@ -254,7 +254,7 @@ void WeightsPanel::askWhereToSave() {
   commands_.askWhereToSave(
       "Save the values", stem, {"NumPy array (*.npy)"}, [=, this](const QString &path) {
         workbench_.perform("Saving the values", [=, this](auto &, const Job &job) {
-          samples::writeNpy(toPath(path), values->type, weights->shape, values->data, job);
+          samples::writeNpy(toPath(path), values->type, weights->shape, values->elements, job);
           return [this, path] { Q_EMIT workbench_.noticed("Saved " + path); };
         });
       });

@@ -192,8 +192,14 @@ private:
     const std::optional<ArraySource> labels = arrays.size() > 1 ? takeLabels(arrays) : std::nullopt;
     const std::vector<std::string> names = namesOf(arrays);
     std::vector<Arrays> arraysByInput;
+    // Searching all arrays for each of thousands of inputs would take long.
+    std::map<std::string, Arrays> byName;
+    for (const ArraySource &array : arrays)
+      byName[array.name].push_back(array);
     for (const Input &input : inputs_) {
-      std::optional<ArraySource> array = takeNamed(arrays, input.names, &ArraySource::name);
+      std::optional<ArraySource> array;
+      for (auto name = input.names.begin(); !array && name != input.names.end(); ++name)
+        array = takeNamed(byName[*name], std::array{*name}, &ArraySource::name);
       if (!array && inputs_.size() == 1)
         array = onlyFitting(arrays, isOneOfMany);
       if (!array)

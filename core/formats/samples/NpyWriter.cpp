@@ -1,18 +1,21 @@
 #include "core/formats/samples/NpyWriter.h"
 
 #include "core/formats/samples/NpyHeader.h"
+#include "core/support/Elements.h"
 #include "core/support/File.h"
 
 namespace quantlens::samples {
 
 void writeNpy(const std::filesystem::path &path, ElementType type, const Shape &shape,
-              const Bytes &data, const Job &job) {
+              const std::function<Bytes(size_t, size_t)> &elements, const Job &job) {
   writeFileAtomically(path, [&](llvm::raw_pwrite_stream &out) {
-    constexpr size_t blockSize = 1 << 22;
+    constexpr size_t blockSize = 1 << 20;
+    const size_t count = checkedElementCount(shape, INT64_MAX).value_or(0);
     out << encodeNpyHeader(type, shape);
-    for (size_t first = 0; first < data.size(); first += blockSize) {
-      job.report("Saving the values", first, data.size());
-      out.write(data.as<char>().data() + first, std::min(blockSize, data.size() - first));
+    for (size_t first = 0; first < count; first += blockSize) {
+      job.report("Saving the values", first, count);
+      const Bytes block = elements(first, std::min(blockSize, count - first));
+      out.write(block.as<char>().data(), block.size());
     }
   });
 }

@@ -7,8 +7,9 @@
 
 namespace quantlens::samples {
 
-/// Writes row-major `data` atomically. NumPy must have `type`.
+/// Writes row-major elements atomically, asking for a block at a time. NumPy must have `type`.
 void writeNpy(const std::filesystem::path &path, ElementType type, const Shape &shape,
-              const Bytes &data, const Job &job = {});
+              const std::function<Bytes(size_t first, size_t count)> &elements,
+              const Job &job = {});
 
 } // namespace quantlens::samples
