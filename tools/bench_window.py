@@ -4,46 +4,31 @@
 usage: bench_window.py BIN_DIR MODEL_DIR
 """
 
-import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from bench_quantize import REPEATS, TOOLS, make_missing_models, wall_seconds
+from benchmark import cost_of, generated_graph, generated_models, print_header, print_row, seconds
 
 NETWORKS = ["mobilenet_v2", "resnet50", "nasnet_mobile", "encoder_48"]
 GRAPH_SIZES = [1_000, 5_000, 50_000]
 
 
-def generated_graph(folder: Path, size: int) -> Path:
-    model = folder / f"graph_{size}.tflite"
-    if not model.exists():
-        unfinished = model.with_suffix(".part")
-        subprocess.run([sys.executable, TOOLS / "make_graph.py", str(size), unfinished], check=True)
-        unfinished.rename(model)
-    return model
-
-
 def time_opening(programs: Path, models: list[Path]) -> None:
-    print("| model | start to screenshot and exit | `check` |\n|---|---|---|")
+    print_header("Opening", "model", "start to screenshot and exit", "`check`")
     with tempfile.TemporaryDirectory() as scratch:
         for model in models:
             commands: list[list[str | Path]] = [
                 [programs / "quantlens", model, "--screenshot", Path(scratch) / "window.png"],
                 [programs / "quantlens-cli", "check", model],
             ]
-            window, check = (
-                statistics.median(wall_seconds(command) for _ in range(REPEATS))
-                for command in commands
-            )
-            print(f"| {model.stem} | {window:.2f} s | {check:.2f} s |", flush=True)
+            print_row(model.stem, *(seconds(cost_of(command).seconds) for command in commands))
 
 
 def main(programs: Path, folder: Path) -> None:
-    make_missing_models(folder, NETWORKS)
     graphs = {size: generated_graph(folder, size) for size in GRAPH_SIZES}
-    time_opening(programs, [*(folder / f"{name}.tflite" for name in NETWORKS), *graphs.values()])
+    time_opening(programs, [*generated_models(folder, NETWORKS), *graphs.values()])
     for what, model in [
         ("frames", graphs[50_000]),
         ("steps", graphs[5_000]),

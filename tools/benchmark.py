@@ -80,7 +80,7 @@ def generated_graph(folder: Path, size: int, shape: str = "blocks") -> Path:
 
 
 def seconds(value: float) -> str:
-    return f"{value:.1f} s" if value >= 10 else f"{value:.2f} s"
+    return f"{value:.{1 if value >= 10 else 2 if value >= 0.1 else 3}f} s"
 
 
 def megabytes(value: float) -> str:

@@ -3,7 +3,8 @@
 
 usage: make_models.py OUT_DIR [NAME ...]
 
-Each NAME gives NAME.tflite and NAME.calib.npz (key "x", first axis = sample).
+Each NAME gives NAME.tflite and NAME.calib.npz (key "x", first axis = sample), and those that
+the converter is timed on also NAME.saved_model.
 The weights are untrained: use these for speed and structure, never for accuracy.
 """
 
@@ -63,12 +64,20 @@ def unet(side: int, widths: list[int], classes: int) -> keras.Model:
     return keras.Model(inputs, keras.layers.Softmax()(x))
 
 
-def lstm(layers: int, width: int, steps: int, features: int) -> keras.Model:
-    """Keras 3 converts each layer to a WHILE loop over the steps."""
+def lstm(layers: int, width: int, steps: int, features: int, unroll: bool) -> keras.Model:
+    """If not unrolled, a layer is a WHILE loop, on which TensorFlow's calibrator crashes."""
     x = inputs = keras.Input((steps, features), batch_size=1)
     for _ in range(layers):
-        x = keras.layers.LSTM(width, return_sequences=True)(x)
+        x = keras.layers.LSTM(width, return_sequences=True, unroll=unroll)(x)
     return keras.Model(inputs, keras.layers.Dense(32, activation="softmax")(x))
+
+
+def small_cnn() -> keras.Model:
+    x = inputs = keras.Input((32, 32, 3), batch_size=1)
+    for width in (16, 32, 64):
+        x = keras.layers.Conv2D(width, 3, strides=2, padding="same", activation="relu")(x)
+    x = keras.layers.GlobalAveragePooling2D()(x)
+    return keras.Model(inputs, keras.layers.Dense(10, activation="softmax")(x))
 
 
 def application(name: str, side: int = 224) -> Callable[[], keras.Model]:
@@ -76,19 +85,22 @@ def application(name: str, side: int = 224) -> Callable[[], keras.Model]:
 
 
 MODELS = {
+    "small_cnn": small_cnn,
     "mobilenet_v2": application("MobileNetV2"),
     "mobilenet_v3": application("MobileNetV3Large"),
     "resnet50": application("ResNet50"),
     "efficientnet_b0": application("EfficientNetB0"),
     "nasnet_mobile": application("NASNetMobile"),
-    "densenet121": application("DenseNet121"),
+    "densenet121": application("DenseNet121", 160),
     "inception_v3": application("InceptionV3"),
     "unet": lambda: unet(128, [16, 32, 64, 128, 256], 8),
-    "lstm": lambda: lstm(2, 256, 100, 80),
+    "lstm": lambda: lstm(2, 256, 100, 80, unroll=True),
+    "lstm_loop": lambda: lstm(2, 256, 100, 80, unroll=False),
     "decoder_wide": lambda: decoder(2, 1024, 64, 4096),
     "encoder_6": lambda: encoder(6, 256, 128),
     "encoder_48": lambda: encoder(48, 32, 16),
 }
+SAVED_MODELS = ["small_cnn", "mobilenet_v2"]
 
 
 def write(name: str, out: Path) -> None:
@@ -106,9 +118,12 @@ def write(name: str, out: Path) -> None:
     for weight in model.weights:
         if weight.name in ("bias", "beta"):
             weight.assign(rng.normal(0, 0.05, weight.shape).astype(np.float32))
-    graph = tf.function(model).get_concrete_function(tf.TensorSpec(shape, tf.float32))
+    spec = tf.TensorSpec(shape, tf.float32)
+    graph = tf.function(model).get_concrete_function(spec)
     converter = tf.lite.TFLiteConverter.from_concrete_functions([graph])
     (out / f"{name}.tflite").write_bytes(converter.convert())
+    if name in SAVED_MODELS:
+        model.export(out / f"{name}.saved_model", input_signature=[spec], verbose=False)
     np.savez(out / f"{name}.calib.npz", x=samples)
 
 

@@ -3,6 +3,8 @@
 
   run       MODEL --data D -o OUT.npz [--all-tensors] [--reference]
   quantize  FLOAT --data D -o OUT.tflite [--mode int8|int16x8]
+  quantize  SAVED_MODEL -o OUT.tflite --mode dynamic|fp16
+  convert   SAVED_MODEL -o OUT.tflite
   debug     FLOAT --data D            QuantizationDebugger, end to end
   infer     MODEL --data D            plain XNNPACK inference: the floor for any analysis
   score     FLOAT OTHER --data D      output SQNR; top-1 figures where D has labels "y"
@@ -16,7 +18,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -150,29 +152,48 @@ def score(args: argparse.Namespace, model: bytes, data: Data) -> dict:
     return report
 
 
+def convert(args: argparse.Namespace) -> dict:
+    converter = tf.lite.TFLiteConverter.from_saved_model(args.model)
+    if args.command == "quantize":
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    if args.mode == "fp16":
+        converter.target_spec.supported_types = [tf.float16]
+    return {"bytes": Path(args.o).write_bytes(converter.convert())}
+
+
+def timed(work: Callable[[], dict]) -> dict:
+    start, processor_start = time.perf_counter(), time.process_time()
+    return {
+        **work(),
+        "seconds": round(time.perf_counter() - start, 4),
+        "processor_seconds": round(time.process_time() - processor_start, 4),
+    }
+
+
 def main() -> None:
     commands = {f.__name__: f for f in (run, quantize, debug, infer, score)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("command", choices=commands)
+    parser.add_argument("command", choices=[*commands, "convert"])
     parser.add_argument("model")
     parser.add_argument("other", nargs="?")
-    parser.add_argument("--data", required=True)
+    parser.add_argument("--data")
     parser.add_argument("--samples", type=int, help="use only the first N")
-    parser.add_argument("--mode", choices=["int8", "int16x8"], default="int8")
+    parser.add_argument("--mode", choices=["int8", "int16x8", "dynamic", "fp16"], default="int8")
     parser.add_argument("--all-tensors", action="store_true")
     parser.add_argument("--reference", action="store_true", help="reference kernels")
     parser.add_argument("-o")
     args = parser.parse_args()
+    if args.command == "convert" or args.mode in ("dynamic", "fp16"):
+        print(json.dumps(timed(lambda: convert(args))))
+        return
+    if not args.data:
+        parser.error(f"{args.command} needs --data")
     model = Path(args.model).read_bytes()
     data = Data(args.data, model, args.samples)
-    start, processor_start = time.perf_counter(), time.process_time()
-    report = commands[args.command](args, model, data)
-    report["samples"] = len(data.samples)
-    report["seconds"] = round(time.perf_counter() - start, 3)
-    report["processor_seconds"] = round(time.process_time() - processor_start, 3)
-    print(json.dumps(report))
+    report = timed(lambda: commands[args.command](args, model, data))
+    print(json.dumps({**report, "samples": len(data.samples)}))
 
 
 if __name__ == "__main__":

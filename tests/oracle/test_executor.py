@@ -23,7 +23,7 @@ from harness import (
 )
 
 # isort: split
-from bench_quantize import make_missing_models
+from benchmark import generated_models
 
 # These two have the ops that the tasks lack. The reference kernels take long over the others.
 LARGE = os.environ.get("QUANTLENS_EXPORTED_MODELS", "mobilenet_v3 encoder_6").split()
@@ -168,7 +168,7 @@ class ModelTest(executor_checks.ExecutorTest):
                     self.check_export(model, data, mode, 2)
 
     def test_exports_of_large_models(self):
-        make_missing_models(LARGE_FOLDER, LARGE)
+        generated_models(LARGE_FOLDER, LARGE)
         for name in LARGE:
             model, data = LARGE_FOLDER / f"{name}.tflite", LARGE_FOLDER / f"{name}.calib.npz"
             for mode in ("int8", "int16x8"):

@@ -23,9 +23,10 @@ from harness import (
 
 # isort: split
 import tf_peer
-from bench_quantize import LARGE_MODELS, make_missing_models
+from benchmark import generated_models, samples_of
 
 SAMPLES = ROOT / "resources/samples"
+LARGE_MODELS = ["mobilenet_v2", "mobilenet_v3", "efficientnet_b0", "resnet50", "encoder_6", "unet"]
 
 
 def cast_count(content):
@@ -77,13 +78,12 @@ class QuantizeTest(OracleTest):
                 self.assertGreater(self.check_against_tensorflow(*files), -1)
 
     def test_large_models(self):
-        make_missing_models(LARGE_FOLDER, LARGE_MODELS)
         few = self.folder / "few.npz"
-        for name in LARGE_MODELS:
-            with self.subTest(name):
-                np.savez(few, x=np.load(LARGE_FOLDER / f"{name}.calib.npz")["x"][:2])
+        for model in generated_models(LARGE_FOLDER, LARGE_MODELS):
+            with self.subTest(model.stem):
+                np.savez(few, x=np.load(samples_of(model))["x"][:2])
                 # Their weights are random, so only a gross loss means anything.
-                gain = self.check_against_tensorflow(LARGE_FOLDER / f"{name}.tflite", few, few)
+                gain = self.check_against_tensorflow(model, few, few)
                 self.assertGreater(gain, -3)
 
     def accuracy(self, content):

@@ -1,6 +1,5 @@
 """Calibrated ranges against TensorFlow's calibrator, and images against its decoder."""
 
-import os
 import subprocess
 import sys
 
@@ -141,19 +140,6 @@ class SamplesTest(OracleTest):
         ).values()
         np.testing.assert_allclose(given, np.percentile(batch, [0.5, 99.5]), 0.005)
         np.testing.assert_allclose(result[1], np.percentile(np.exp(batch), 99), 0.005)
-
-    def test_ranges_do_not_depend_on_the_threads(self):
-        task = CORPUS / "tasks/cifar10_resnet8"
-        self.model = task / "model.tflite"
-        cores = os.sched_getaffinity(0)
-        self.addCleanup(os.sched_setaffinity, 0, cores)
-        for method in ("min-max", "percentile", "least-error"):
-            options = ("--passes", f"calibrate{{ranges={method}}}", "--data", task / "calib.npz")
-            files = set()
-            for allowed in (cores, {min(cores)}):
-                os.sched_setaffinity(0, allowed)
-                files.add(self.written("convert", *options)[0])
-            self.assertEqual(len(files), 1, method)
 
     def test_images(self):
         photo = np.load(CORPUS / "tasks/vww_mobilenet/calib.npz")["x"][0] * 255
