@@ -12,6 +12,7 @@ namespace {
 
 /// Keeps the bins per unit within float32.
 constexpr int lowestExponent = -100;
+constexpr size_t byteValues = 256;
 
 } // namespace
 
@@ -34,28 +35,17 @@ void StreamingHistogram::add(std::span<const float> values, uint64_t weight) {
   }
   widenTo(std::max(std::ilogb(largest) + 1, lowestExponent));
 
-  // Zeros take turns among some spare bins: in a single one, each would wait for the one before.
-  constexpr int spareBins = 8;
-  constexpr int blockSize = 512;
+  constexpr size_t blockSize = 1024;
   const auto binsPerUnit = static_cast<float>(1 / binWidth());
-  const auto middle = static_cast<int32_t>(binCount_ / 2);
-  counts_.resize(binCount_ + spareBins);
-  uint64_t *counts = counts_.data();
+  uint64_t *middle = counts_.data() + binCount_ / 2;
   std::array<int32_t, blockSize> bins;
   for (size_t first = 0; first < values.size(); first += blockSize) {
-    const auto length = static_cast<int>(std::min<size_t>(blockSize, values.size() - first));
-    const float *block = &values[first];
-    for (int i = 0; i < length; ++i) {
-      const float position = block[i] * binsPerUnit;
-      const auto truncated = static_cast<int32_t>(position);
-      const int32_t bin = middle + truncated - (static_cast<float>(truncated) > position ? 1 : 0);
-      bins[i] = block[i] == 0 ? 2 * middle + (i & (spareBins - 1)) : bin;
-    }
-    for (int i = 0; i < length; ++i)
-      counts[bins[i]] += weight;
+    const std::span block = values.subspan(first, std::min(blockSize, values.size() - first));
+    const size_t count = exec::simd::floorNonZeros(block, binsPerUnit, bins.data());
+    zeroCount_ += weight * (block.size() - count);
+    for (size_t i = 0; i < count; ++i)
+      middle[bins[i]] += weight;
   }
-  zeroCount_ = std::accumulate(counts + binCount_, counts + binCount_ + spareBins, zeroCount_);
-  counts_.resize(binCount_);
 }
 
 void StreamingHistogram::merge(StreamingHistogram other) {
@@ -142,6 +132,40 @@ std::vector<double> StreamingHistogram::sharesOver(quant::Range span, size_t cou
     if (counts_[bin] > 0)
       spread(extentOf(bin), counts_[bin]);
   return shares;
+}
+
+void ByteCounts::add(std::span<const uint8_t> bytes, uint64_t weight) {
+  counts_.resize(byteValues);
+  // In a single table, each of a run of equal bytes would wait for the one before.
+  constexpr size_t tableCount = 8;
+  size_t index = 0;
+  if (bytes.size() >= 4 * tableCount * byteValues) {
+    std::array<std::array<uint32_t, byteValues>, tableCount> tables{};
+    for (; index + tableCount <= bytes.size(); index += tableCount)
+      for (size_t table = 0; table < tableCount; ++table)
+        ++tables[table][bytes[index + table]];
+    for (size_t byte = 0; byte < byteValues; ++byte) {
+      uint32_t count = 0;
+      for (const auto &table : tables)
+        count += table[byte];
+      counts_[byte] += weight * count;
+    }
+  }
+  for (const uint8_t byte : bytes.subspan(index))
+    counts_[byte] += weight;
+}
+
+void ByteCounts::merge(const ByteCounts &other) {
+  counts_.resize(std::max(counts_.size(), other.counts_.size()));
+  std::transform(other.counts_.begin(), other.counts_.end(), counts_.begin(), counts_.begin(),
+                 std::plus());
+}
+
+void ByteCounts::addTo(StreamingHistogram &histogram,
+                       llvm::function_ref<float(uint8_t)> valueOf) const {
+  for (size_t byte = 0; byte < counts_.size(); ++byte)
+    if (counts_[byte] > 0)
+      histogram.add(std::array{valueOf(static_cast<uint8_t>(byte))}, counts_[byte]);
 }
 
 } // namespace quantlens::analysis

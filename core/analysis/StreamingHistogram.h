@@ -2,6 +2,8 @@
 
 #include "core/quant/Params.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <limits>
 #include <span>
 #include <vector>
@@ -47,6 +49,18 @@ private:
   uint64_t zeroCount_ = 0;
   float min_ = std::numeric_limits<float>::infinity();
   float max_ = -std::numeric_limits<float>::infinity();
+};
+
+/// Counts stored bytes, which is several times faster than counting what they stand for.
+class ByteCounts {
+public:
+  void add(std::span<const uint8_t> bytes, uint64_t weight = 1);
+  void merge(const ByteCounts &other);
+  void addTo(StreamingHistogram &histogram, llvm::function_ref<float(uint8_t)> valueOf) const;
+
+private:
+  /// Empty, or one for each byte.
+  std::vector<uint64_t> counts_;
 };
 
 } // namespace quantlens::analysis

@@ -184,9 +184,7 @@ Tensor Outputs::probabilities(const Probe &probe, float temperature, Lookup valu
   float *values = result.writable();
   if (probe.beta) {
     const int64_t classes = logits.rank() == 0 ? 1 : logits.shape().back();
-    for (int64_t first = 0; first < logits.count(); first += classes)
-      simd::softmax(logits.values().subspan(first, classes), *probe.beta / temperature,
-                    values + first);
+    simd::softmax(logits.values(), classes, *probe.beta / temperature, values);
     return result;
   }
   for (const auto [index, logit] : llvm::enumerate(logits.values()))

@@ -37,10 +37,34 @@ TEST(ErrorSums, EqualAPlainLoopForAnyNumberOfChannelsAndRows) {
       total.add(wanted[index], got[index], bounds);
       byLoop[index % period].add(wanted[index], got[index], bounds);
     }
-    std::vector<ErrorSums> channels(period);
-    expectClose(measureError(wanted, got, bounds, channels), total);
-    expectClose(channels.back(), byLoop.back());
+    ChannelSums channels(period);
+    expectClose(measureError(wanted, got, bounds, &channels), total);
+    for (const auto [channel, sums] : llvm::enumerate(byLoop)) {
+      EXPECT_NEAR(channels.signal[channel], sums.signal, 1e-5 * sums.signal);
+      EXPECT_NEAR(channels.noise[channel], sums.noise, 1e-5 * sums.noise);
+      EXPECT_EQ(errorsOf(channels)[channel].range, sums.range());
+    }
     expectClose(measureError(wanted, got, bounds), total);
+  }
+}
+
+TEST(ErrorSums, OfStoredValuesEqualThoseOfTheirRealOnes) {
+  std::mt19937 random(4);
+  for (int round = 0; round < 90; ++round) {
+    const ElementType type =
+        std::array{ElementType::Int8, ElementType::UInt8, ElementType::Int16}[round % 3];
+    exec::visitStored(type, [&]<typename T>(T) {
+      const exec::Affine affine{0.02F, round - 40};
+      std::vector<float> wanted = normalValues(random, 1 + random() % 5000, 1);
+      if (round % 10 == 0)
+        wanted.back() = INFINITY;
+      std::vector<T> stored(wanted.size());
+      std::ranges::generate(stored, random);
+      ErrorSums byLoop;
+      for (const auto [want, got] : llvm::zip_equal(wanted, stored))
+        byLoop.add(want, affine.dequantize(got), {-1, 2});
+      expectClose(measureError(wanted, {type, stored.data()}, affine, {-1, 2}), byLoop);
+    });
   }
 }
 
@@ -81,6 +105,26 @@ TEST(StreamingHistogram, CountsTheSameInAnyOrder) {
     EXPECT_TRUE(std::ranges::equal(halves[0].counts(), inOrder.counts()));
     EXPECT_EQ(halves[0].range(), inOrder.range());
   }
+}
+
+TEST(ByteCounts, GiveTheHistogramOfWhatTheBytesStandFor) {
+  std::mt19937 random(7);
+  const auto valueOf = [](uint8_t byte) { return 0.3F * static_cast<float>(byte - 100); };
+  StreamingHistogram wanted(256);
+  ByteCounts all;
+  for (const size_t count : {0, 5, 300, 20003}) {
+    std::vector<uint8_t> bytes(count);
+    std::ranges::generate(bytes, random);
+    ByteCounts some;
+    some.add(bytes, 3);
+    all.merge(some);
+    wanted.add(llvm::to_vector(llvm::map_range(bytes, valueOf)), 3);
+  }
+  StreamingHistogram got(256);
+  all.addTo(got, valueOf);
+  EXPECT_TRUE(std::ranges::equal(got.counts(), wanted.counts()));
+  EXPECT_EQ(got.zeroCount(), wanted.zeroCount());
+  EXPECT_EQ(got.range(), wanted.range());
 }
 
 TEST(StreamingHistogram, QuantilesAreWithinABinOfTheExactOnes) {

@@ -58,6 +58,35 @@ TEST_P(Kernels, TheExtentSeesEveryPosition) {
   }
 }
 
+TEST_P(Kernels, SoftmaxMatchesItsDefinitionForAnyRows) {
+  for (int64_t length = 1; length < 70; ++length) {
+    const double beta = length % 3 == 0 ? -2 : 0.5;
+    const Tensor x = randomFloats(random, {between(1, 40), length}, 30);
+    const std::vector<double> results = valuesOf(runOp("SOFTMAX", {x}, {{"beta", beta}}));
+    for (int64_t first = 0; first < x.count(); first += length) {
+      double sum = 0;
+      for (const float value : x.values().subspan(first, length))
+        sum += std::exp(beta * value);
+      for (int64_t at = first; at < first + length; ++at)
+        ASSERT_NEAR(results[at], std::exp(beta * x.data()[at]) / sum, 2e-6) << length;
+    }
+  }
+}
+
+TEST_P(Kernels, FlooringSkipsZerosAndKeepsTheOrder) {
+  for (size_t count = 0; count < 70; ++count) {
+    std::vector<float> values(count);
+    std::ranges::generate(values, [&] { return static_cast<float>(between(-2, 2)) * 0.3F; });
+    std::vector<int32_t> wanted;
+    for (const float value : values)
+      if (value != 0)
+        wanted.push_back(static_cast<int32_t>(std::floor(value * 8)));
+    std::vector<int32_t> floors(count);
+    floors.resize(simd::floorNonZeros(values, 8, floors.data()));
+    ASSERT_EQ(floors, wanted);
+  }
+}
+
 /// A SAME convolution of one square image with a square filter, by its definition.
 struct PlainConvolution {
   int64_t size, taps, stride, dilation, groups, depth, unitsPerGroup;

@@ -138,6 +138,7 @@ std::vector<Likeness> likenesses() {
        Likeness::SameScale},
       {"PAD", {{3, 4}}, {integerList({1, 0, 2, 1})}, {}, Likeness::SameScale},
       {"SOFTMAX", {{7, 37}}, {}, {{"beta", 1.0}}, Likeness::Probability, 6},
+      {"SOFTMAX", {{900, 3}}, {}, {{"beta", 1.0}}, Likeness::Probability, 12},
       {"LOGISTIC", {images}, {}, {}, Likeness::Probability, 3},
       {"HARD_SWISH", {images}},
       {"GELU", {images}},

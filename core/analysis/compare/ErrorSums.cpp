@@ -1,13 +1,10 @@
 #include "core/analysis/compare/ErrorSums.h"
 
-#include "core/exec/simd/Difference.h"
 #include "core/snapshot/Sqnr.h"
 
 #include <cmath>
-#include <numeric>
 
 namespace quantlens::analysis {
-using exec::simd::DifferenceColumns;
 
 namespace {
 
@@ -18,18 +15,13 @@ double settled(double value) {
   return static_cast<float>(value);
 }
 
-/// A multiple of `period` that fills whole vectors, if the values are enough to gain by that.
-int64_t rowWidthFor(int64_t period, int64_t count) {
-  const int64_t whole = std::lcm(period, DifferenceColumns::widestVector);
-  return whole * 8 <= count || period == 1 ? std::min(whole, count) : period;
-}
-
-ErrorSums sumsOfColumn(const DifferenceColumns &columns, int64_t column, int64_t count) {
-  using enum DifferenceColumns::Sum;
-  const int64_t rows = (count - column + columns.width() - 1) / columns.width();
-  return {static_cast<double>(rows), columns[Signal][column],  columns[Noise][column],
-          columns[Energy][column],   columns[Largest][column], columns[Lowest][column],
-          columns[Highest][column],  columns[Clipped][column], columns[ClipNoise][column]};
+float realAt(exec::simd::Source values, exec::Affine affine, int64_t index) {
+  if (values.type == ElementType::Float32)
+    return values.as<float>()[index];
+  float real = 0;
+  exec::visitStored(values.type,
+                    [&]<typename T>(T) { real = affine.dequantize(values.as<T>()[index]); });
+  return real;
 }
 
 } // namespace
@@ -43,8 +35,9 @@ void ErrorSums::add(double wanted, double got, exec::Clamp bounds) {
     return;
   const double difference = std::isfinite(got) ? std::abs(wanted - got) : infinity;
   const double beyond = std::max({bounds.low - wanted, wanted - bounds.high, 0.0});
-  merge({1, wanted * wanted, difference * difference, std::isfinite(got) ? got * got : infinity,
-         difference, wanted, wanted, beyond > 0 ? 1.0 : 0.0, beyond * beyond});
+  merge({{wanted * wanted, difference * difference, std::isfinite(got) ? got * got : infinity,
+          difference, wanted, wanted, beyond > 0 ? 1.0 : 0.0, beyond * beyond},
+         1});
 }
 
 void ErrorSums::merge(const ErrorSums &other, double weight) {
@@ -79,31 +72,38 @@ snapshot::ErrorFigures ErrorSums::figures(std::optional<double> step) const {
   return result;
 }
 
-ErrorSums measureError(std::span<const float> wanted, std::span<const float> got,
-                       exec::Clamp bounds, std::span<ErrorSums> channels) {
-  ErrorSums total;
-  const int64_t count = std::ssize(wanted);
-  if (count == 0)
-    return total;
-  const int64_t period = std::max<int64_t>(std::ssize(channels), 1);
-  thread_local DifferenceColumns columns;
-  columns.reset(rowWidthFor(period, count));
-  columns.add(wanted, got, bounds);
-  for (int64_t column = 0; column < columns.width(); ++column)
-    total.merge(sumsOfColumn(columns, column, count));
+void merge(ChannelSums &channels, const ChannelSums &other) {
+  for (int64_t channel = 0; channel < channels.size(); ++channel)
+    channels.add(channel, other[channel]);
+}
 
-  if (std::isfinite(total.signal + total.noise + total.energy)) {
-    for (int64_t first = 0; first < columns.width() && !channels.empty(); first += period)
-      for (int64_t channel = 0; channel < period; ++channel)
-        channels[channel].merge(sumsOfColumn(columns, first + channel, count));
-    return total;
+std::vector<snapshot::ChannelError> errorsOf(const ChannelSums &channels) {
+  std::vector<snapshot::ChannelError> errors(channels.size());
+  for (int64_t channel = 0; channel < channels.size(); ++channel) {
+    const ErrorSums sums{channels[channel]};
+    errors[channel] = {sums.range(), sums.sqnrDb()};
   }
+  return errors;
+}
+
+ErrorSums measureError(std::span<const float> wanted, std::span<const float> got,
+                       exec::Clamp bounds, ChannelSums *channels) {
+  return measureError(wanted, {ElementType::Float32, got.data()}, {}, bounds, channels);
+}
+
+ErrorSums measureError(std::span<const float> wanted, exec::simd::Source got, exec::Affine affine,
+                       exec::Clamp bounds, ChannelSums *channels) {
+  if (const auto sums = exec::simd::differenceOf(wanted, got, affine, bounds, channels);
+      sums.isFinite())
+    return {sums, static_cast<double>(wanted.size())};
   // Masks hold infinities, or numbers whose squares only a double can hold.
-  total = {};
-  for (int64_t index = 0; index < count; ++index) {
-    total.add(wanted[index], got[index], bounds);
-    if (!channels.empty())
-      channels[index % period].add(wanted[index], got[index], bounds);
+  ErrorSums total;
+  for (int64_t index = 0; index < std::ssize(wanted); ++index) {
+    ErrorSums one;
+    one.add(wanted[index], realAt(got, affine, index), bounds);
+    total.merge(one);
+    if (channels)
+      channels->add(index % channels->size(), one);
   }
   return total;
 }

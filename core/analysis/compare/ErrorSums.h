@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/exec/Window.h"
+#include "core/exec/simd/Difference.h"
 #include "core/snapshot/Comparison.h"
 
 #include <span>
@@ -11,7 +11,7 @@ namespace quantlens::analysis {
 double settledSqnrDbOf(double signal, double noise);
 
 /// All that the error figures of any number of values need.
-struct ErrorSums {
+struct ErrorSums : exec::simd::Difference {
   /// A wanted value that is NaN or infinite does not count.
   void add(double wanted, double got, exec::Clamp bounds = {});
   /// As if `other` had been seen `weight` times.
@@ -24,21 +24,18 @@ struct ErrorSums {
   snapshot::ErrorFigures figures(std::optional<double> step = {}) const;
 
   double count = 0;
-  /// The sums of squares of the wanted values, the differences and the values that came.
-  double signal = 0;
-  double noise = 0;
-  double energy = 0;
-  double largest = 0;
-  double min = std::numeric_limits<double>::infinity();
-  double max = -std::numeric_limits<double>::infinity();
-  /// The wanted values that lie out of bounds, and the squares of how far.
-  double clipped = 0;
-  double clipNoise = 0;
 };
+
+using ChannelSums = exec::simd::ChannelDifferences;
+void merge(ChannelSums &channels, const ChannelSums &other);
+std::vector<snapshot::ChannelError> errorsOf(const ChannelSums &channels);
 
 /// The sums of two lists of equal length. If there are `channels`, they take the values in turn,
 /// and theirs are added to.
 ErrorSums measureError(std::span<const float> wanted, std::span<const float> got,
-                       exec::Clamp bounds = {}, std::span<ErrorSums> channels = {});
+                       exec::Clamp bounds = {}, ChannelSums *channels = nullptr);
+/// The same where `got` is float32, or int8, uint8 or int16 that `affine` gives their meaning.
+ErrorSums measureError(std::span<const float> wanted, exec::simd::Source got, exec::Affine affine,
+                       exec::Clamp bounds = {}, ChannelSums *channels = nullptr);
 
 } // namespace quantlens::analysis

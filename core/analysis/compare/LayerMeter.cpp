@@ -1,6 +1,7 @@
 #include "core/analysis/compare/LayerMeter.h"
 
 #include "core/analysis/compare/RealValues.h"
+#include "core/exec/View.h"
 
 namespace quantlens::analysis {
 using exec::Tensor;
@@ -11,9 +12,8 @@ namespace {
 constexpr int64_t mostChannels = 16384;
 constexpr size_t shownBins = 128;
 
-/// The costly figures rest on at least so many samples and values, where there are as many.
+/// The costly figures rest on at least so many samples, where there are as many.
 constexpr size_t fewestSamples = 16;
-constexpr size_t fewestValues = 1 << 20;
 constexpr size_t longestStride = 8;
 /// Clipping is rare and large, so each sample counts in which it adds this much to rounding's
 /// noise.
@@ -22,6 +22,12 @@ constexpr double notableClipping = 0.25;
 /// Coarser for a huge graph, whose histograms would take more memory than all else.
 size_t binCountFor(const Pair &pair) {
   return pair.layers.size() <= 2000 ? 2048 : 256;
+}
+
+/// And on so many values. The layers share a budget, or a graph of many small ones would have every
+/// op run again on every sample.
+size_t fewestValuesFor(const Pair &pair) {
+  return std::clamp<size_t>((1 << 25) / pair.layers.size(), 1 << 12, 1 << 20);
 }
 
 /// With the signal of all samples, as the reference has it: an op is not to blame for an input that
@@ -38,12 +44,12 @@ snapshot::ErrorFigures figuresOf(const ErrorSums &some, const ErrorSums &all,
 
 LayerMeter::LayerMeter(const Pair &pair, const Layer &layer, Effort effort)
     : pair_(pair), layer_(layer), info_(pair.quantized.info(layer.link.quantized)), effort_(effort),
-      step_(stepOf(info_.params ? &*info_.params : nullptr)), runsAlone_(layer.region),
-      slices_(layer.slices.size()), wantedHistogram_(binCountFor(pair)),
+      step_(stepOf(info_.params ? &*info_.params : nullptr)), affine_(exec::affineOf(info_)),
+      runsAlone_(layer.region), slices_(layer.slices.size()), wantedHistogram_(binCountFor(pair)),
       gotHistogram_(binCountFor(pair)) {
   if (const int64_t channels = pair.quantized.channelsOf(layer.link.quantized);
       channels <= mostChannels)
-    channels_.resize(channels);
+    channels_ = ChannelSums(channels);
   if (step_) {
     const quant::Range range = info_.params->range();
     bounds_ = {static_cast<float>(range.min - *step_ / 2),
@@ -56,17 +62,15 @@ LayerMeter::LayerMeter(const Pair &pair, const Layer &layer, Effort effort)
     effort_.detail = Detail::Exhaustive;
 }
 
-bool LayerMeter::measure(size_t sample, const Values &values, bool readsClipped,
-                         Lockstep &lockstep) {
+bool LayerMeter::measure(size_t sample, Values values, bool readsClipped, Lockstep &lockstep) {
   isComparable_ &= values.wanted.count() == values.got.count();
   if (!isComparable_)
     return false;
-  const bool hasChannels =
-      values.got.rank() > 0 && values.got.shape().back() == std::ssize(channels_);
-  const ErrorSums sums = measureError(values.wanted.values(), values.got.values(), bounds_,
-                                      hasChannels ? channels_ : std::span<ErrorSums>());
+  values.got = readable(values.got, lockstep.pool());
+  const bool hasChannels = values.got.rank() > 0 && values.got.shape().back() == channels_.size();
+  const ErrorSums sums = errorOf(values, bounds_, hasChannels ? &channels_ : nullptr);
   accumulated_.merge(sums);
-  measureSlices(values, &SliceSums::accumulated, 1);
+  measureSlices(values, &SliceSums::accumulated, 1, lockstep.pool());
   const bool clips = step_ && sums.clipNoise > notableClipping * sums.count * *step_ * *step_ / 12;
   if (const size_t weight = weightOf(sample, sums, clips || readsClipped))
     measureClosely(values, weight, lockstep);
@@ -80,26 +84,41 @@ size_t LayerMeter::weightOf(size_t sample, const ErrorSums &accumulated, bool ha
     return 1;
   const size_t values = static_cast<size_t>(accumulated.count) * effort_.sampleCount;
   const size_t stride = std::clamp<size_t>(
-      std::min(effort_.sampleCount / fewestSamples, values / fewestValues), 1, longestStride);
+      std::min(effort_.sampleCount / fewestSamples, values / fewestValuesFor(pair_)), 1,
+      longestStride);
   // One sample of each run, at a place that varies, as samples may come in a cycle of classes.
   const size_t run = sample / stride;
   const size_t length = std::min(stride, effort_.sampleCount - run * stride);
   return sample % stride == (run * 2654435761U >> 16) % length ? length : 0;
 }
 
-Tensor LayerMeter::rounded(const Tensor &values, exec::BufferPool &pool) const {
-  return realValuesOf(storedValuesOf(values, info_, pool), info_, pool);
+Tensor LayerMeter::readable(const Tensor &stored, exec::BufferPool &pool) const {
+  const bool hasOneScale = info_.params && info_.params->scales.size() == 1;
+  return hasOneScale && exec::isStored(stored.type()) ? stored : realValuesOf(stored, info_, pool);
+}
+
+ErrorSums LayerMeter::errorOf(const Values &values, exec::Clamp bounds,
+                              ChannelSums *channels) const {
+  return measureError(values.wanted.values(), exec::simd::sourceAt(values.got), affine_, bounds,
+                      channels);
 }
 
 void LayerMeter::measureClosely(const Values &values, size_t weight, Lockstep &lockstep) {
+  exec::BufferPool &pool = lockstep.pool();
+  const auto rounded = [&](const Tensor &real) {
+    return readable(storedValuesOf(real, info_, pool), pool);
+  };
   wantedHistogram_.add(values.wanted.values(), weight);
-  gotHistogram_.add(values.got.values(), weight);
+  if (values.got.width() == 1)
+    gotBytes_.add(values.got.values<uint8_t>(), weight);
+  else
+    gotHistogram_.add(realValuesOf(values.got, info_, pool).values(), weight);
   if (!slices_.empty())
-    measureSlices(
-        {values.wanted, rounded(values.wanted, lockstep.pool()).reshaped(values.got.shape())},
-        &SliceSums::rounding, weight);
+    measureSlices({values.wanted, rounded(values.wanted).reshaped(values.got.shape())},
+                  &SliceSums::rounding, weight, pool);
 
-  Values alone = layer_.step ? Values() : values;
+  Values alone =
+      layer_.step ? Values() : Values{values.wanted, realValuesOf(values.got, info_, pool)};
   try {
     if (runsAlone_)
       alone = lockstep.runAlone(layer_);
@@ -115,29 +134,28 @@ void LayerMeter::measureClosely(const Values &values, size_t weight, Lockstep &l
     inherited_.merge(measureError(values.wanted.values(), alone.wanted.values()), times);
   if (!step_)
     return;
-  const Tensor best = rounded(alone.wanted, lockstep.pool());
-  rounding_.merge(measureError(alone.wanted.values(), best.values()), times);
-  arithmetic_.merge(measureError(best.values(), alone.got.values()), times);
+  const Tensor best = rounded(alone.wanted);
+  rounding_.merge(errorOf({alone.wanted, best}), times);
+  // Only its noise is used, which is the same either way round.
+  arithmetic_.merge(errorOf({alone.got, best}), times);
 }
 
-void LayerMeter::measureSlices(const Values &values, ErrorSums SliceSums::*sums, size_t weight) {
-  if (slices_.empty() || layer_.sliceAxis >= std::ssize(values.got.shape()))
+void LayerMeter::measureSlices(const Values &values, ErrorSums SliceSums::*sums, size_t weight,
+                               exec::BufferPool &pool) {
+  const exec::ShapeRef shape = values.got.shape();
+  if (slices_.empty() || layer_.sliceAxis >= std::ssize(shape) ||
+      shape[layer_.sliceAxis] != layer_.slices.back().end)
     return;
-  const exec::AxisSplit split(values.got.shape(), layer_.sliceAxis);
-  if (split.size != layer_.slices.back().end)
-    return;
-  thread_local std::vector<float> wanted;
-  thread_local std::vector<float> got;
   for (const auto [slice, sliceSums] : llvm::zip_equal(layer_.slices, slices_)) {
-    const int64_t length = (slice.end - slice.begin) * split.inner;
-    wanted.resize(split.outer * length);
-    got.resize(wanted.size());
-    for (int64_t row = 0; row < split.outer; ++row) {
-      const int64_t first = (row * split.size + slice.begin) * split.inner;
-      std::copy_n(values.wanted.data() + first, length, wanted.data() + row * length);
-      std::copy_n(values.got.data() + first, length, got.data() + row * length);
-    }
-    (sliceSums.*sums).merge(measureError(wanted, got), static_cast<double>(weight));
+    const exec::View view =
+        exec::View::dense(shape).sliced(layer_.sliceAxis, slice.begin, slice.end - slice.begin);
+    const auto partOf = [&](const Tensor &whole) {
+      Tensor part = pool.allocate(whole.type(), view.shape);
+      exec::copyView(whole, view, part, exec::View::dense(view.shape));
+      return part;
+    };
+    (sliceSums.*sums)
+        .merge(errorOf({partOf(values.wanted), partOf(values.got)}), static_cast<double>(weight));
   }
 }
 
@@ -149,14 +167,14 @@ void LayerMeter::merge(LayerMeter other) {
   rounding_.merge(other.rounding_);
   arithmetic_.merge(other.arithmetic_);
   inherited_.merge(other.inherited_);
-  for (const auto [ours, theirs] : llvm::zip_equal(channels_, other.channels_))
-    ours.merge(theirs);
+  analysis::merge(channels_, other.channels_);
   for (const auto [ours, theirs] : llvm::zip_equal(slices_, other.slices_)) {
     ours.accumulated.merge(theirs.accumulated);
     ours.rounding.merge(theirs.rounding);
   }
   wantedHistogram_.merge(std::move(other.wantedHistogram_));
   gotHistogram_.merge(std::move(other.gotHistogram_));
+  gotBytes_.merge(other.gotBytes_);
 }
 
 std::optional<double> LayerMeter::inheritedSqnrDb() const {
@@ -193,17 +211,20 @@ snapshot::LayerError LayerMeter::result() const {
   }
 
   if (const uint64_t total = wantedHistogram_.total()) {
+    StreamingHistogram got = gotHistogram_;
+    gotBytes_.addTo(got, [&](uint8_t byte) {
+      return affine_.dequantize(info_.type == ElementType::Int8 ? static_cast<int8_t>(byte) : byte);
+    });
     quant::Range span = error.range;
-    const quant::Range other = step_ ? info_.params->range() : gotHistogram_.range();
+    const quant::Range other = step_ ? info_.params->range() : got.range();
     span = {std::min(span.min, other.min), std::max(span.max, other.max)};
     error.referenceHistogram = {span, wantedHistogram_.sharesOver(span, shownBins)};
-    error.quantizedHistogram = {span, gotHistogram_.sharesOver(span, shownBins)};
+    error.quantizedHistogram = {span, got.sharesOver(span, shownBins)};
     error.bulk = {wantedHistogram_.quantile(0.001), wantedHistogram_.quantile(0.999)};
     error.zeroShare =
         static_cast<double>(wantedHistogram_.zeroCount()) / static_cast<double>(total);
   }
-  for (const ErrorSums &channel : channels_)
-    error.channels.push_back({channel.range(), channel.sqnrDb()});
+  error.channels = errorsOf(channels_);
   for (const auto [slice, sums] : llvm::zip_equal(layer_.slices, slices_))
     if (sums.accumulated.count > 0)
       error.slices.push_back({printable(network.info(slice.operand).name), slice.begin, slice.end,

@@ -17,9 +17,9 @@ public:
 
   LayerMeter(const Pair &pair, const Layer &layer, Effort effort);
 
-  /// Returns whether the layer clips notably in this sample. `readsClipped` is the same of any of
-  /// its inputs.
-  bool measure(size_t sample, const Values &values, bool readsClipped, Lockstep &lockstep);
+  /// `values.got` is as the tensor stores it. Returns whether the layer clips notably in this
+  /// sample. `readsClipped` is the same of any of its inputs.
+  bool measure(size_t sample, Values values, bool readsClipped, Lockstep &lockstep);
   void merge(LayerMeter other);
 
   /// False if the two tensors turned out to differ in size.
@@ -39,8 +39,13 @@ private:
   /// For how many samples this one stands in the costly figures; 0 if it is passed over.
   size_t weightOf(size_t sample, const ErrorSums &accumulated, bool hasClipping) const;
   void measureClosely(const Values &values, size_t weight, Lockstep &lockstep);
-  void measureSlices(const Values &values, ErrorSums SliceSums::*sums, size_t weight);
-  exec::Tensor rounded(const exec::Tensor &values, exec::BufferPool &pool) const;
+  void measureSlices(const Values &values, ErrorSums SliceSums::*sums, size_t weight,
+                     exec::BufferPool &pool);
+  /// Stored values as `measureError` takes them: as they are if one scale gives their meaning.
+  exec::Tensor readable(const exec::Tensor &stored, exec::BufferPool &pool) const;
+  /// `values.got` is readable.
+  ErrorSums errorOf(const Values &values, exec::Clamp bounds = {},
+                    ChannelSums *channels = nullptr) const;
 
   const Pair &pair_;
   const Layer &layer_;
@@ -49,6 +54,7 @@ private:
   /// Only for a tensor with one sound scale.
   std::optional<double> step_;
   exec::Clamp bounds_;
+  exec::Affine affine_;
 
   bool isComparable_ = true;
   bool runsAlone_;
@@ -57,10 +63,12 @@ private:
   ErrorSums rounding_;
   ErrorSums arithmetic_;
   ErrorSums inherited_;
-  std::vector<ErrorSums> channels_;
+  ChannelSums channels_;
   std::vector<SliceSums> slices_;
   StreamingHistogram wantedHistogram_;
+  /// What came is counted in one of these two.
   StreamingHistogram gotHistogram_;
+  ByteCounts gotBytes_;
 };
 
 } // namespace quantlens::analysis

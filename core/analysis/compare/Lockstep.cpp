@@ -78,9 +78,7 @@ void Lockstep::visitLayersOf(llvm::ArrayRef<TensorId> results, Visitor visit) {
       continue;
     const Layer &layer = pair_.layers[*layerOf_[result]];
     forEachNeed(layer, [&](TensorId id) { reach(id); });
-    visit(*layerOf_[result],
-          {cleanValuesOf(layer.link),
-           realValuesOf(quantized_.valueOf(result), pair_.quantized.info(result), pool_)});
+    visit(*layerOf_[result], {cleanValuesOf(layer.link), quantized_.valueOf(result)});
     forEachNeed(layer, [&](TensorId id) {
       if (--held_[id].usesLeft == 0)
         held_[id].value = {};

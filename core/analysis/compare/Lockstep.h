@@ -15,6 +15,7 @@ struct Values {
 class Lockstep {
 public:
   /// Sees a layer's position in the list, and its values when both networks run from their inputs.
+  /// Those that came are as the tensor stores them, which is a quarter as much to read.
   using Visitor = llvm::function_ref<void(size_t layer, const Values &)>;
 
   Lockstep(const Pair &pair, const PairShortcuts &shortcuts, const Job &job);

@@ -29,37 +29,37 @@ Tensor equalised(const Pair &pair, const exec::Op &op, const Tensor &weights, in
   return result;
 }
 
-std::vector<ErrorSums> channelErrorsOf(const Tensor &wanted, const Tensor &got, int axis) {
-  if (axis < 0)
-    return {measureError(wanted.values(), got.values())};
+/// `channels` has one entry if there is no axis.
+ErrorSums measureAlong(int axis, const Tensor &wanted, const Tensor &got, ChannelSums &channels) {
+  if (axis < 0 || axis + 1 == static_cast<int>(got.rank()))
+    return measureError(wanted.values(), got.values(), {}, &channels);
   const exec::AxisSplit split(got.shape(), axis);
-  std::vector<ErrorSums> channels(split.size);
-  if (split.inner == 1) {
-    measureError(wanted.values(), got.values(), {}, channels);
-    return channels;
+  ErrorSums total;
+  for (int64_t row = 0; row < split.outer * split.size; ++row) {
+    const ErrorSums sums = measureError(wanted.values().subspan(row * split.inner, split.inner),
+                                        got.values().subspan(row * split.inner, split.inner));
+    total.merge(sums);
+    channels.add(row % split.size, sums);
   }
-  for (int64_t row = 0; row < split.outer * split.size; ++row)
-    channels[row % split.size].merge(
-        measureError(wanted.values().subspan(row * split.inner, split.inner),
-                     got.values().subspan(row * split.inner, split.inner)));
-  return channels;
+  return total;
 }
 
-snapshot::WeightError describe(llvm::ArrayRef<ErrorSums> channels, const quant::Params *params) {
+snapshot::WeightError errorOf(const Tensor &wanted, const Tensor &got, int axis,
+                              const quant::Params *params) {
+  ChannelSums channels(axis < 0 ? 1 : got.dim(axis));
+  const ErrorSums total = measureAlong(axis, wanted, got, channels);
   snapshot::WeightError error;
-  ErrorSums total;
-  const bool hasSteps =
-      params && (params->scales.size() == 1 || params->scales.size() == channels.size());
-  double squaredSteps = 0;
-  for (const auto [index, channel] : llvm::enumerate(channels)) {
-    total.merge(channel);
-    error.channels.push_back({channel.range(), channel.sqnrDb()});
-    if (hasSteps && channel.noise > 0)
-      squaredSteps += channel.noise / std::pow(params->scales[index % params->scales.size()], 2);
-  }
   error.figures = total.figures();
-  if (hasSteps && total.count > 0)
+  if (axis >= 0)
+    error.channels = errorsOf(channels);
+  if (params && (params->scales.size() == 1 || std::ssize(params->scales) == channels.size()) &&
+      total.count > 0) {
+    double squaredSteps = 0;
+    for (const auto [index, noise] : llvm::enumerate(channels.noise))
+      if (noise > 0)
+        squaredSteps += noise / std::pow(params->scales[index % params->scales.size()], 2);
     error.figures.rmseInSteps = std::sqrt(squaredSteps / total.count);
+  }
   return error;
 }
 
@@ -98,12 +98,10 @@ std::vector<snapshot::WeightError> weightErrorsOf(const Pair &pair, size_t step)
     else if (isBias || op.name == "ADD" || op.name == "SUB")
       wanted = withGains(wanted, pair.gains.of(op.outputs.front()), pool);
 
-    snapshot::WeightError &error = errors.emplace_back(
-        describe(channelErrorsOf(wanted, got, axis), pair.quantized.storedParamsOf(id)));
+    snapshot::WeightError &error =
+        errors.emplace_back(errorOf(wanted, got, axis, pair.quantized.storedParamsOf(id)));
     error.name = printable(pair.quantized.info(pair.quantized.sourceOf(id)).name);
     error.role = isBias ? "bias" : isWeights ? "weights" : "constant";
-    if (axis < 0)
-      error.channels.clear();
   }
   return errors;
 }

@@ -9,9 +9,9 @@ namespace {
 
 using Row = std::span<const float>;
 
-/// Makes the result by `normalize(row, output)` for each row along the last axis. Integers go
-/// through floats.
-void forEachRow(Call &call, llvm::function_ref<void(Row, float *)> normalize) {
+/// Makes the result by `normalize(rows, length, output)`, for the rows along the last axis.
+/// Integers go through floats.
+void normalizeRows(Call &call, llvm::function_ref<void(Row, int64_t, float *)> normalize) {
   Tensor input = call.input();
   requireRankAtLeast(input.shape(), 1, "its input");
   const bool isQuantized = input.type() != ElementType::Float32;
@@ -20,12 +20,17 @@ void forEachRow(Call &call, llvm::function_ref<void(Row, float *)> normalize) {
     dequantize(call.input(), call.inputInfo(), input);
   }
   Tensor output = call.scratch(ElementType::Float32, input.shape());
-  const int64_t length = input.shape().back();
-  for (int64_t first = 0; first < input.count(); first += length)
-    normalize(input.values().subspan(first, length), output.writable() + first);
+  normalize(input.values(), input.shape().back(), output.writable());
   if (isQuantized)
     return quantize(output, call.outputInfo(), call.allocate(output.shape()));
   call.setOutput(output);
+}
+
+void forEachRow(Call &call, llvm::function_ref<void(Row, float *)> normalize) {
+  normalizeRows(call, [&](Row rows, int64_t length, float *output) {
+    for (int64_t first = 0; first < std::ssize(rows); first += length)
+      normalize(rows.subspan(first, length), output + first);
+  });
 }
 
 float sumOfSquares(Row row) {
@@ -36,7 +41,9 @@ float sumOfSquares(Row row) {
 
 void softmax(Call &call) {
   const float beta = call.options().real("beta");
-  forEachRow(call, [&](Row row, float *output) { simd::softmax(row, beta, output); });
+  normalizeRows(call, [&](Row rows, int64_t length, float *output) {
+    simd::softmax(rows, length, beta, output);
+  });
 }
 
 void logSoftmax(Call &call) {

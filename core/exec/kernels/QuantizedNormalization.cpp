@@ -10,31 +10,63 @@
 namespace quantlens::exec {
 namespace {
 
-/// The rows along the last axis, and room for the integers of one.
-struct Rows {
-  explicit Rows(Call &call) : input(call.input()), output(call.allocate(input.shape())) {
-    requireRankAtLeast(input.shape(), 1, "its input");
-    length = input.shape().back();
-    buffer = call.scratch(ElementType::Int32, {length});
+/// The rows along the last axis, a block at a time: one short row would leave the processor
+/// waiting.
+class Rows {
+public:
+  explicit Rows(Call &call) : input_(call.input()), output_(call.allocate(input_.shape())) {
+    requireRankAtLeast(input_.shape(), 1, "its input");
+    length_ = input_.shape().back();
+    buffer_ = call.scratch(ElementType::Int32, {std::max(length_, blockValues)});
   }
 
-  std::span<int32_t> values() { return {buffer.writable<int32_t>(), static_cast<size_t>(length)}; }
-
-  /// Fills the buffer from the row that starts at `first`; see `simd::lookUpBelowPeak`.
-  int32_t lookUp(int64_t first, const std::vector<int32_t> &table, int droppedBits) {
-    return Bounds().clamp(simd::lookUpBelowPeak(table.data(), simd::sourceAt(input, first),
-                                                values().data(), length, droppedBits));
+  /// Goes to the first block, and then to each next one. False after the last.
+  bool advance() {
+    first_ += std::ssize(sums_) * length_;
+    if (first_ == input_.count())
+      return false;
+    sums_.resize(std::min(buffer_.count(), input_.count() - first_) / length_);
+    multipliers_.resize(sums_.size());
+    return true;
   }
 
-  void store(int64_t first, Multiplier multiplier, int32_t zeroPoint) {
-    simd::requantize(simd::sourceAt(buffer), 0, {multiplier, zeroPoint, boundsOf(output.type())},
-                     simd::targetAt(output, first), length);
+  /// One row of the block's integers.
+  std::span<int32_t> values(size_t row) {
+    return {buffer_.writable<int32_t>() + row * length_, static_cast<size_t>(length_)};
   }
 
-  const Tensor &input;
-  Tensor &output;
-  int64_t length;
-  Tensor buffer;
+  /// Sets the integers to the input less its zero point.
+  void centre(int32_t zeroPoint) {
+    simd::requantize(simd::sourceAt(input_, first_), zeroPoint, {unitMultiplier},
+                     simd::targetAt(buffer_), std::ssize(sums_) * length_);
+  }
+
+  /// Sets the integers, and returns each row's sum; see `simd::lookUpBelowPeak`.
+  std::span<const int32_t> lookUp(const std::vector<int32_t> &table, int droppedBits) {
+    simd::lookUpBelowPeak(table.data(), simd::sourceAt(input_, first_), length_, droppedBits,
+                          buffer_.writable<int32_t>(), sums_);
+    return sums_;
+  }
+
+  /// Writes the block's results: each row's integers times `multiplierOf(row)`.
+  template <typename Function>
+  void store(int32_t zeroPoint, Function multiplierOf) {
+    for (size_t row = 0; row < multipliers_.size(); ++row)
+      multipliers_[row] = multiplierOf(row);
+    simd::requantizeRows(buffer_.data<int32_t>(), length_, multipliers_, zeroPoint,
+                         simd::targetAt(output_, first_));
+  }
+
+private:
+  static constexpr int64_t blockValues = 2048;
+
+  const Tensor &input_;
+  Tensor &output_;
+  int64_t length_;
+  int64_t first_ = 0;
+  Tensor buffer_;
+  std::vector<int32_t> sums_;
+  std::vector<Multiplier> multipliers_;
 };
 
 /// What the 8-bit kernels make of a value that lies some steps below its row's peak.
@@ -61,27 +93,34 @@ void softmaxOfBytes(Call &call) {
   const Exponentials &table =
       call.prepared([&] { return Exponentials(call, call.options().real("beta")); });
   Rows rows(call);
-  const int outputBits = bitWidthOf(rows.output.type());
-  const int32_t lowest = boundsOf(rows.output.type()).low;
-  for (int64_t first = 0; first < rows.input.count(); first += rows.length) {
-    Multiplier share = reciprocalOf(rows.lookUp(first, table.powers, Exponentials::sumBits),
-                                    Exponentials::sumBits);
-    share.exponent += outputBits - 31;
-    // Beyond the widest shift, every share is less than half a step.
-    rows.store(first, share.exponent < -31 ? Multiplier() : share, lowest);
+  const ElementType type = call.outputInfo().type;
+  const int outputBits = bitWidthOf(type);
+  while (rows.advance()) {
+    const std::span<const int32_t> sums = rows.lookUp(table.powers, Exponentials::sumBits);
+    rows.store(boundsOf(type).low, [&](size_t row) {
+      Multiplier share = reciprocalOf(sums[row], Exponentials::sumBits);
+      share.exponent += outputBits - 31;
+      // Beyond the widest shift, every share is less than half a step.
+      return share.exponent < -31 ? Multiplier() : share;
+    });
   }
 }
 
 void logSoftmaxOfBytes(Call &call) {
   const Exponentials &table = call.prepared([&] { return Exponentials(call, 1); });
   Rows rows(call);
-  for (int64_t first = 0; first < rows.input.count(); first += rows.length) {
-    const int32_t logSum = logarithmOf(rows.lookUp(first, table.powers, Exponentials::sumBits));
-    rows.lookUp(first, table.exponents, 0);
-    // From Q5 to sixteenths.
-    for (int32_t &value : rows.values())
-      value = shiftRounding(Bounds().clamp(int64_t{value} - logSum), 22);
-    rows.store(first, unitMultiplier, boundsOf(rows.output.type()).high);
+  std::vector<int32_t> logSums;
+  while (rows.advance()) {
+    logSums.clear();
+    std::ranges::transform(rows.lookUp(table.powers, Exponentials::sumBits),
+                           std::back_inserter(logSums), logarithmOf);
+    rows.lookUp(table.exponents, 0);
+    rows.store(boundsOf(call.outputInfo().type).high, [&](size_t row) {
+      // From Q5 to sixteenths.
+      for (int32_t &value : rows.values(row))
+        value = shiftRounding(Bounds().clamp(int64_t{value} - logSums[row]), 22);
+      return unitMultiplier;
+    });
   }
 }
 
@@ -104,12 +143,14 @@ void softmaxOfInt16(Call &call) {
   });
 
   Rows rows(call);
-  for (int64_t first = 0; first < rows.input.count(); first += rows.length) {
-    const int32_t sum = rows.lookUp(first, powers, 0);
-    const int headroom = std::countl_zero(static_cast<uint32_t>(sum)) - 1;
-    // The sum as 1 + x, where x has 16 bits.
-    const int64_t x = (((int64_t{sum} << headroom) + (1 << 13)) >> 14) - 65536;
-    rows.store(first, {reciprocals(x + INT16_MIN) << headroom, 1}, 0);
+  while (rows.advance()) {
+    const std::span<const int32_t> sums = rows.lookUp(powers, 0);
+    rows.store(0, [&](size_t row) {
+      const int headroom = std::countl_zero(static_cast<uint32_t>(sums[row])) - 1;
+      // The sum as 1 + x, where x has 16 bits.
+      const int64_t x = (((int64_t{sums[row]} << headroom) + (1 << 13)) >> 14) - 65536;
+      return Multiplier{reciprocals(x + INT16_MIN) << headroom, 1};
+    });
   }
 }
 
@@ -117,21 +158,22 @@ void softmaxOfInt16(Call &call) {
 void l2NormalizationOfBytes(Call &call) {
   Rows rows(call);
   const int32_t zeroPoint = affineOf(call.inputInfo()).zeroPoint;
-  const bool isSigned = rows.input.type() == ElementType::Int8;
-  for (int64_t first = 0; first < rows.input.count(); first += rows.length) {
-    simd::requantize(simd::sourceAt(rows.input, first), zeroPoint, {unitMultiplier},
-                     simd::targetAt(rows.buffer), rows.length);
-    int32_t sumOfSquares = 0;
-    for (const int32_t value : rows.values())
-      sumOfSquares += value * value;
-    Multiplier inverseNorm = inverseSquareRootOf(sumOfSquares);
-    // The runtime's two kernels differ in where they multiply by 128, and so in their rounding.
-    if (isSigned)
-      inverseNorm.exponent += 7;
-    else
-      for (int32_t &value : rows.values())
-        value *= 128;
-    rows.store(first, inverseNorm, isSigned ? 0 : 128);
+  const bool isSigned = call.input().type() == ElementType::Int8;
+  while (rows.advance()) {
+    rows.centre(zeroPoint);
+    rows.store(isSigned ? 0 : 128, [&](size_t row) {
+      int32_t sumOfSquares = 0;
+      for (const int32_t value : rows.values(row))
+        sumOfSquares += value * value;
+      Multiplier inverseNorm = inverseSquareRootOf(sumOfSquares);
+      // The runtime's two kernels differ in where they multiply by 128, and so in their rounding.
+      if (isSigned)
+        inverseNorm.exponent += 7;
+      else
+        for (int32_t &value : rows.values(row))
+          value *= 128;
+      return inverseNorm;
+    });
   }
 }
 

@@ -44,22 +44,30 @@ Bounds clipped(Bounds bounds, float limit, float scale) {
   return steps > 0 ? Bounds{-steps, steps} : bounds;
 }
 
+/// A function of a 16-bit number, from a table that is filled on first use.
+template <auto Function, int IntegerBits>
+int32_t tabulated(int32_t value) {
+  static const std::vector<int16_t> table = [] {
+    std::vector<int16_t> results(1 << 16);
+    for (const auto [bits, result] : llvm::enumerate(results))
+      result =
+          Function(gemmlowp::FixedPoint<int16_t, IntegerBits>::FromRaw(static_cast<int16_t>(bits)))
+              .raw();
+    return results;
+  }();
+  return table[static_cast<uint16_t>(value)];
+}
+
 /// From 16 bits, of which `IntegerBits` are before the point, to 15 bits after it.
 template <int IntegerBits>
-int32_t tanhOf(int32_t value) {
-  using Fixed = gemmlowp::FixedPoint<int16_t, IntegerBits>;
-  return gemmlowp::tanh(Fixed::FromRaw(static_cast<int16_t>(value))).raw();
-}
+constexpr auto tanhOf = tabulated<gemmlowp::tanh<int16_t, IntegerBits>, IntegerBits>;
 constexpr std::array tanhByIntegerBits{tanhOf<0>, tanhOf<1>, tanhOf<2>, tanhOf<3>,
                                        tanhOf<4>, tanhOf<5>, tanhOf<6>};
 
 /// A gate's sums have this many bits before the point.
 constexpr int gateBits = 3;
 
-int32_t logisticOf(int32_t value) {
-  using Fixed = gemmlowp::FixedPoint<int16_t, gateBits>;
-  return gemmlowp::logistic(Fixed::FromRaw(static_cast<int16_t>(value))).raw();
-}
+constexpr auto logisticOf = tabulated<gemmlowp::logistic<int16_t, gateBits>, gateBits>;
 
 /// One gate of an LSTM: from the input and the states to values with 15 bits after the point.
 class LstmGate {

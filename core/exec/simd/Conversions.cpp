@@ -109,6 +109,23 @@ void requantize(Source input, int32_t zeroPoint, const Requantization &requantiz
   });
 }
 
+void requantizeRows(const int32_t *input, int64_t length, std::span<const Multiplier> multipliers,
+                    int32_t zeroPoint, Target output) {
+  const Bounds bounds = boundsOf(output.type);
+  const int64_t total = length * std::ssize(multipliers);
+  visitStored(output.type, [=]<typename T>(T) HWY_ATTR {
+    for (int64_t row = 0; row < std::ssize(multipliers); ++row) {
+      const Rescaler rescaler(multipliers[row]);
+      // A row's last vector spills into the next row, which then overwrites it.
+      for (int64_t i = row * length; i < (row + 1) * length; i += intLanes) {
+        const IntVector scaled = rescaler(loadInts(input + i, total - i));
+        storeInts(clamped(hn::Add(scaled, splatInt(zeroPoint)), bounds), output.as<T>() + i,
+                  total - i);
+      }
+    }
+  });
+}
+
 void lookUp(const uint8_t *table, const uint8_t *input, uint8_t *output, int64_t count) {
   int64_t i = 0;
   // Sixteen shuffles pay only on wide vectors.
@@ -142,6 +159,12 @@ HWY_EXPORT(requantize);
 void requantize(Source input, int32_t zeroPoint, const Requantization &requantization,
                 Target output, int64_t count) {
   HWY_DYNAMIC_DISPATCH(requantize)(input, zeroPoint, requantization, output, count);
+}
+
+HWY_EXPORT(requantizeRows);
+void requantizeRows(const int32_t *input, int64_t length, std::span<const Multiplier> multipliers,
+                    int32_t zeroPoint, Target output) {
+  HWY_DYNAMIC_DISPATCH(requantizeRows)(input, length, multipliers, zeroPoint, output);
 }
 
 HWY_EXPORT(lookUp);

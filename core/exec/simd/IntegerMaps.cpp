@@ -153,20 +153,29 @@ void foldAs(Plane plane, int32_t *results, const T *input) {
 }
 
 template <typename T>
-int64_t lookUpBelowPeakAs(const int32_t *table, const T *input, int32_t *results, int64_t count,
-                          int droppedBits) {
-  const int32_t peak = foldRow<Fold::Maximum>(INT32_MIN, input, count);
-  int64_t i = 0;
-  for (; i + intLanes <= count; i += intLanes)
-    storeInts(hn::GatherIndex(Ints(), table, hn::Sub(splatInt(peak), loadInts(input + i))),
-              results + i);
-  for (; i < count; ++i)
-    results[i] = table[peak - input[i]];
-
+HWY_INLINE int64_t lookUpRow(const int32_t *table, const T *input, int32_t *results, int64_t count,
+                             int droppedBits) {
   const uint32_t half = (1U << droppedBits) / 2;
+  const auto rounded = [=](int32_t x) { return (static_cast<uint32_t>(x) + half) >> droppedBits; };
   int64_t sum = 0;
-  for (i = 0; i < count; ++i)
-    sum += (static_cast<uint32_t>(results[i]) + half) >> droppedBits;
+  if (count < intLanes) {
+    // Setting up the vector loops would take longer than this.
+    int32_t peak = INT32_MIN;
+    HWY_UNROLL(1)
+    for (int64_t i = 0; i < count; ++i)
+      peak = std::max<int32_t>(peak, input[i]);
+    HWY_UNROLL(1)
+    for (int64_t i = 0; i < count; ++i)
+      sum += rounded(results[i] = table[peak - input[i]]);
+    return sum;
+  }
+  const IntVector peak = splatInt(foldRow<Fold::Maximum>(INT32_MIN, input, count));
+  for (int64_t next = 0; next < count; next += intLanes) {
+    const int64_t i = std::min(next, count - intLanes);
+    storeInts(hn::GatherIndex(Ints(), table, hn::Sub(peak, loadInts(input + i))), results + i);
+  }
+  for (int64_t i = 0; i < count; ++i)
+    sum += rounded(results[i]);
   return sum;
 }
 
@@ -189,13 +198,13 @@ void fold(Fold function, const Plane &plane, int32_t *results, Source input) {
   });
 }
 
-int64_t lookUpBelowPeak(const int32_t *table, Source input, int32_t *results, int64_t count,
-                        int droppedBits) {
-  int64_t sum = 0;
-  visitStored(input.type, [&]<typename T>(T) HWY_ATTR {
-    sum = lookUpBelowPeakAs(table, input.as<T>(), results, count, droppedBits);
+void lookUpBelowPeak(const int32_t *table, Source input, int64_t length, int droppedBits,
+                     int32_t *results, std::span<int32_t> sums) {
+  visitStored(input.type, [=]<typename T>(T) HWY_ATTR {
+    for (int64_t row = 0; row < std::ssize(sums); ++row)
+      sums[row] = Bounds().clamp(lookUpRow(table, input.as<T>() + row * length,
+                                           results + row * length, length, droppedBits));
   });
-  return sum;
 }
 
 } // namespace quantlens::exec::simd::HWY_NAMESPACE
@@ -216,9 +225,9 @@ void fold(Fold function, const Plane &plane, int32_t *results, Source input) {
 }
 
 HWY_EXPORT(lookUpBelowPeak);
-int64_t lookUpBelowPeak(const int32_t *table, Source input, int32_t *results, int64_t count,
-                        int droppedBits) {
-  return HWY_DYNAMIC_DISPATCH(lookUpBelowPeak)(table, input, results, count, droppedBits);
+void lookUpBelowPeak(const int32_t *table, Source input, int64_t length, int droppedBits,
+                     int32_t *results, std::span<int32_t> sums) {
+  HWY_DYNAMIC_DISPATCH(lookUpBelowPeak)(table, input, length, droppedBits, results, sums);
 }
 
 } // namespace quantlens::exec::simd

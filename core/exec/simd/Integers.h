@@ -42,6 +42,10 @@ void dequantize(Source input, Affines affines, float *output, int64_t count);
 void requantize(Source input, int32_t zeroPoint, const Requantization &requantization,
                 Target output, int64_t count);
 
+/// The same for rows of `length` values, each with a multiplier of its own.
+void requantizeRows(const int32_t *input, int64_t length, std::span<const Multiplier> multipliers,
+                    int32_t zeroPoint, Target output);
+
 /// output[i] = table[input[i]], for a table of 256.
 void lookUp(const uint8_t *table, const uint8_t *input, uint8_t *output, int64_t count);
 
@@ -78,10 +82,11 @@ enum class Fold : uint8_t { Sum, Maximum, Minimum };
 /// and the results by 0 or 1.
 void fold(Fold function, const Plane &plane, int32_t *results, Source input);
 
-/// Sets each of `results` to `table[peak - value]`, where `peak` is the largest value. Returns
-/// their sum, each rounded to `droppedBits` fewer bits first.
-int64_t lookUpBelowPeak(const int32_t *table, Source input, int32_t *results, int64_t count,
-                        int droppedBits);
+/// For each row of `length` values, sets its `results` to `table[peak - value]`, where `peak` is
+/// its largest value, and its entry of `sums` to their sum, each rounded to `droppedBits` fewer
+/// bits.
+void lookUpBelowPeak(const int32_t *table, Source input, int64_t length, int droppedBits,
+                     int32_t *results, std::span<int32_t> sums);
 
 /// One image, channels last.
 struct PooledImage {

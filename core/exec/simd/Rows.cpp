@@ -42,6 +42,72 @@ HWY_INLINE void addProductOfRows(const float *matrix, const float *vector, float
   }
 }
 
+/// Calls `visit(index, isNew)` for vectors that cover a row of at least one. The last overlaps the
+/// one before, and `isNew` masks the lanes that do not.
+template <typename Visitor>
+HWY_INLINE void forEachOverlapping(int64_t length, Visitor visit) {
+  int64_t index = 0;
+  for (; index + lanes <= length; index += lanes)
+    visit(index, hn::FirstN(Full(), lanes));
+  if (index < length)
+    visit(length - lanes, hn::Not(hn::FirstN(Full(), index + lanes - length)));
+}
+
+/// `sign` is that of `beta`, so that the peak is the value with the largest product.
+HWY_INLINE Vector powerOf(Vector values, Vector peak, Vector sign, float beta) {
+  return expOfNonPositive(
+      hn::Mul(hn::Sub(hn::Xor(values, sign), peak), hn::Set(Full(), std::abs(beta))));
+}
+
+HWY_INLINE void softmaxOfRow(const float *input, int64_t length, Vector sign, float beta,
+                             float *output) {
+  const Full tag;
+  Vector peak = hn::Xor(hn::LoadU(tag, input), sign);
+  forEachOverlapping(length, [&](int64_t i, auto) HWY_ATTR {
+    peak = hn::Max(peak, hn::Xor(hn::LoadU(tag, input + i), sign));
+  });
+  peak = hn::MaxOfLanes(tag, peak);
+  Vector sum = hn::Zero(tag);
+  Vector last = sum;
+  forEachOverlapping(length, [&](int64_t i, auto isNew) HWY_ATTR {
+    last = powerOf(hn::LoadU(tag, input + i), peak, sign, beta);
+    hn::StoreU(last, tag, output + i);
+    sum = hn::Add(sum, hn::IfThenElseZero(isNew, last));
+  });
+  const Vector scale = hn::Div(hn::Set(tag, 1), hn::SumOfLanes(tag, sum));
+  for (int64_t i = 0; i + lanes < length; i += lanes)
+    hn::StoreU(hn::Mul(hn::LoadU(tag, output + i), scale), tag, output + i);
+  hn::StoreU(hn::Mul(last, scale), tag, output + length - lanes);
+}
+
+/// Up to a vector of rows that are each shorter than one, such as the classes of pixels. Each row
+/// gets a lane.
+HWY_INLINE void softmaxOfShortRows(const float *input, int64_t rows, int64_t length, Vector sign,
+                                   float beta, float *output) {
+  const Full tag;
+  const hn::RebindToSigned<Full> ints;
+  const auto starts = hn::Mul(hn::Min(hn::Iota(ints, 0), hn::Set(ints, rows - 1)),
+                              hn::Set(ints, static_cast<int32_t>(length)));
+  Vector columns[lanes];
+  Vector peak = hn::Set(tag, -std::numeric_limits<float>::infinity());
+  for (int64_t i = 0; i < length; ++i) {
+    columns[i] = hn::GatherIndex(tag, input + i, starts);
+    peak = hn::Max(peak, hn::Xor(columns[i], sign));
+  }
+  Vector sum = hn::Zero(tag);
+  for (int64_t i = 0; i < length; ++i) {
+    columns[i] = powerOf(columns[i], peak, sign, beta);
+    sum = hn::Add(sum, columns[i]);
+  }
+  const Vector scale = hn::Div(hn::Set(tag, 1), sum);
+  for (int64_t i = 0; i < length; ++i) {
+    float shares[lanes];
+    hn::StoreU(hn::Mul(columns[i], scale), tag, shares);
+    for (int64_t row = 0; row < rows; ++row)
+      output[row * length + i] = shares[row];
+  }
+}
+
 } // namespace
 
 Extent extentOf(std::span<const float> values) {
@@ -61,9 +127,15 @@ Extent extentOf(std::span<const float> values) {
     isNaN = hn::Or(isNaN,
                    hn::Or(hn::Or(hn::IsNaN(a), hn::IsNaN(b)), hn::Or(hn::IsNaN(c), hn::IsNaN(d))));
   }
+  for (; i < std::ssize(values) && std::ssize(values) >= lanes; i += lanes) {
+    const Vector a = hn::LoadU(tag, &values[std::min(i, std::ssize(values) - lanes)]);
+    lowest = hn::Min(lowest, a);
+    highest = hn::Max(highest, a);
+    isNaN = hn::Or(isNaN, hn::IsNaN(a));
+  }
   extent = {hn::GetLane(hn::MinOfLanes(tag, lowest)), hn::GetLane(hn::MaxOfLanes(tag, highest)),
             !hn::AllFalse(tag, isNaN)};
-  for (const float value : values.subspan(i))
+  for (const float value : values.subspan(std::min(i, std::ssize(values))))
     extent = {std::min(extent.min, value), std::max(extent.max, value),
               extent.hasNaN || std::isnan(value)};
   return extent;
@@ -83,17 +155,29 @@ float sumOf(std::span<const float> values) {
   return sum;
 }
 
-void softmax(std::span<const float> input, float beta, float *output) {
-  const Extent extent = extentOf(input);
-  const float peak = beta < 0 ? extent.min : extent.max;
-  forEachVector(0, std::ssize(input), [=](auto tag, int64_t i) HWY_ATTR {
-    const auto below = hn::Sub(hn::LoadU(tag, &input[i]), hn::Set(tag, peak));
-    hn::StoreU(expOfNonPositive(hn::Mul(below, hn::Set(tag, beta))), tag, output + i);
+size_t floorNonZeros(std::span<const float> values, float factor, int32_t *floors) {
+  size_t count = 0;
+  forEachVector(0, std::ssize(values), [&](auto tag, int64_t i) HWY_ATTR {
+    const hn::RebindToSigned<decltype(tag)> ints;
+    const auto x = hn::LoadU(tag, &values[i]);
+    const auto counts = hn::Not(hn::Eq(x, hn::Zero(tag)));
+    const auto whole = hn::Floor(hn::Mul(hn::Compress(x, counts), hn::Set(tag, factor)));
+    hn::StoreU(hn::ConvertTo(ints, whole), ints, floors + count);
+    count += hn::CountTrue(tag, counts);
   });
-  const float scale = 1 / sumOf({output, input.size()});
-  forEachVector(0, std::ssize(input), [=](auto tag, int64_t i) HWY_ATTR {
-    hn::StoreU(hn::Mul(hn::LoadU(tag, output + i), hn::Set(tag, scale)), tag, output + i);
-  });
+  return count;
+}
+
+void softmax(std::span<const float> input, int64_t length, float beta, float *output) {
+  const Vector sign = hn::Set(Full(), beta < 0 ? -0.0F : 0.0F);
+  const int64_t count = std::ssize(input);
+  if (length >= lanes)
+    for (int64_t first = 0; first < count; first += length)
+      softmaxOfRow(&input[first], length, sign, beta, output + first);
+  else
+    for (int64_t first = 0; first < count; first += lanes * length)
+      softmaxOfShortRows(&input[first], std::min(lanes, (count - first) / length), length, sign,
+                         beta, output + first);
 }
 
 void addProduct(const float *matrix, const float *vector, float *output, int64_t rows,
@@ -121,9 +205,14 @@ float sumOf(std::span<const float> values) {
   return HWY_DYNAMIC_DISPATCH(sumOf)(values);
 }
 
+HWY_EXPORT(floorNonZeros);
+size_t floorNonZeros(std::span<const float> values, float factor, int32_t *floors) {
+  return HWY_DYNAMIC_DISPATCH(floorNonZeros)(values, factor, floors);
+}
+
 HWY_EXPORT(softmax);
-void softmax(std::span<const float> input, float beta, float *output) {
-  HWY_DYNAMIC_DISPATCH(softmax)(input, beta, output);
+void softmax(std::span<const float> input, int64_t length, float beta, float *output) {
+  HWY_DYNAMIC_DISPATCH(softmax)(input, length, beta, output);
 }
 
 HWY_EXPORT(addProduct);

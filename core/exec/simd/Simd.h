@@ -49,8 +49,12 @@ struct Extent {
 Extent extentOf(std::span<const float> values);
 float sumOf(std::span<const float> values);
 
-/// The softmax of `beta * input`.
-void softmax(std::span<const float> input, float beta, float *output);
+/// Writes floor(value * factor), which must fit, for each value but the zeros. Returns their
+/// number.
+size_t floorNonZeros(std::span<const float> values, float factor, int32_t *floors);
+
+/// The softmax of `beta * input`, for each row of `length` values. `input` may not be `output`.
+void softmax(std::span<const float> input, int64_t length, float beta, float *output);
 
 /// output[rows] += matrix[rows, columns] x vector[columns]
 void addProduct(const float *matrix, const float *vector, float *output, int64_t rows,
