@@ -28,7 +28,8 @@ ByteMatrix::ByteMatrix(const Tensor &weights, bool isLasting) : weights_(weights
 }
 
 dnn::ByteProduct ByteMatrix::bind(Call &call, int64_t rows, int32_t *sums) const {
-  if (packed_)
+  // A single row reads each weight once, so packing them would only cost time and memory.
+  if (packed_ && rows > 1)
     return packed_->bind(call, rows, sums);
   if (!pairs_)
     return [=, this](const uint8_t *left) { dnn::multiplyBytes(left, rows, weights_, sums); };

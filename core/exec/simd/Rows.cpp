@@ -182,11 +182,20 @@ void softmax(std::span<const float> input, int64_t length, float beta, float *ou
 
 void addProduct(const float *matrix, const float *vector, float *output, int64_t rows,
                 int64_t columns) {
-  int64_t row = 0;
-  for (; row + chains <= rows; row += chains)
-    addProductOfRows<chains>(matrix + row * columns, vector, output + row, columns);
-  for (; row < rows; ++row)
-    addProductOfRows<1>(matrix + row * columns, vector, output + row, columns);
+  // A recurrent layer reads one matrix again and again. If that is too large for the cache, only
+  // the rows that were read last are still there, so each product starts where the last one ended.
+  thread_local bool goesUp = false;
+  goesUp = !goesUp;
+  constexpr int64_t bandRows = 16 * chains;
+  const int64_t bands = (rows + bandRows - 1) / bandRows;
+  for (int64_t band = 0; band < bands; ++band) {
+    int64_t row = (goesUp ? bands - 1 - band : band) * bandRows;
+    const int64_t end = std::min(row + bandRows, rows);
+    for (; row + chains <= end; row += chains)
+      addProductOfRows<chains>(matrix + row * columns, vector, output + row, columns);
+    for (; row < end; ++row)
+      addProductOfRows<1>(matrix + row * columns, vector, output + row, columns);
+  }
 }
 
 } // namespace quantlens::exec::simd::HWY_NAMESPACE
