@@ -1,7 +1,9 @@
 #include "core/report/Wording.h"
 
+#include "core/support/Parallel.h"
 #include "core/support/Text.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
 #include <cmath>
@@ -43,11 +45,26 @@ public:
         json_.attribute("op", op.op);
         json_.attribute("reason", printable(op.reason));
       });
-      objects("layers", comparison.layers, [&](const LayerError &layer) { write(layer); });
+      // Their channels can be millions of numbers.
+      json_.attributeArray("layers", [&] {
+        mapInOrder(
+            comparison.layers.size(),
+            [&](size_t, size_t index) { return layerAsText(comparison.layers[index]); },
+            [&](const std::string &text) { json_.rawValue(text); });
+      });
     });
   }
 
 private:
+  /// Indented for its place in the list.
+  static std::string layerAsText(const LayerError &layer) {
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    JsonWriter writer(out);
+    writer.json_.object([&] { writer.write(layer); });
+    return llvm::join(llvm::split(text, '\n'), "\n    ");
+  }
+
   void raw(const std::string &key, const std::string &text) {
     json_.attributeBegin(key);
     json_.rawValue(text);
@@ -60,8 +77,8 @@ private:
   void numbers(const std::string &key, const Items &items, Projection project = {}) {
     std::string text = "[";
     for (const auto &item : items)
-      text += (text.size() > 1 ? ", " : "") + textOf(std::invoke(project, item));
-    raw(key, text + "]");
+      text.append(text.size() > 1 ? ", " : "").append(textOf(std::invoke(project, item)));
+    raw(key, text += ']');
   }
   void range(const std::string &key, quant::Range range) {
     numbers(key, std::array{range.min, range.max});

@@ -6,6 +6,7 @@
 #include "core/analysis/compare/RealValues.h"
 #include "core/analysis/compare/WeightErrors.h"
 #include "core/exec/Subnormals.h"
+#include "core/support/Parallel.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -151,20 +152,23 @@ Comparison measure(PlainModel reference, PlainModel quantized, Feed feed, Detail
     workers.front().merge(workers.back());
 
   const std::vector<LayerMeter> &meters = workers.front().layers;
-  std::vector<snapshot::LayerError> errors;
-  std::ranges::transform(meters, std::back_inserter(errors), &LayerMeter::result);
+  std::vector<snapshot::LayerError> errors(meters.size());
+  inParallel(meters.size(), [&](size_t, size_t index) {
+    job.throwIfCancelled();
+    errors[index] = meters[index].result();
+    if (const std::optional<size_t> step = pair.layers[index].step;
+        step && detail != Detail::Outputs && meters[index].isComparable())
+      errors[index].weights = weightErrorsOf(pair, *step);
+  });
   addNoticedErrors(pair, meters, errors);
   addImposedErrors(pair, errors);
   llvm::DenseMap<TensorId, snapshot::Index> layerBySource;
   for (const auto [index, layer, error] : llvm::enumerate(pair.layers, errors)) {
-    job.throwIfCancelled();
     if (!meters[index].isComparable()) {
       comparison.leftOut.push_back(
           {error.node, error.name, error.op, "its counterpart in the reference has another size"});
       continue;
     }
-    if (layer.step && detail != Detail::Outputs)
-      error.weights = weightErrorsOf(pair, *layer.step);
     layerBySource.try_emplace(pair.quantized.sourceOf(layer.link.quantized),
                               comparison.layers.size());
     comparison.layers.push_back(std::move(error));
