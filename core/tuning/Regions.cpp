@@ -161,8 +161,16 @@ Region ErrorMap::growFrom(size_t source, Precision precision) {
 }
 
 std::vector<Region> ErrorMap::separateRegions() {
+  // The best regions lie around the worst roundings.
+  constexpr size_t mostSeeds = 2000;
+  auto seeds = llvm::to_vector(llvm::seq(sources_.size()));
+  if (seeds.size() > mostSeeds) {
+    std::ranges::sort(seeds, {},
+                      [&](size_t seed) { return std::pair(-sources_[seed].share, seed); });
+    seeds.resize(mostSeeds);
+  }
   std::vector<Region> grown;
-  for (size_t source = 0; source < sources_.size(); ++source)
+  for (const size_t source : seeds)
     if (Region region = growFrom(source, Precision::Float);
         region.ops.size() > 1 && region.gain > 0)
       grown.push_back(std::move(region));

@@ -83,9 +83,9 @@ private:
 
   std::optional<Region> regionOf(Link link) const {
     Region region;
+    llvm::SmallDenseSet<TensorId> seen;
     const auto steps = stepsTo(quantized_, link.quantized, [&](TensorId id) {
-      if (partners_[id] != noTensor &&
-          llvm::none_of(region.inputs, [&](Link input) { return input.quantized == id; }))
+      if (partners_[id] != noTensor && seen.insert(id).second)
         region.inputs.push_back({id, partners_[id]});
       return partners_[id] != noTensor;
     });
@@ -141,13 +141,14 @@ std::vector<Layer> layersOf(const Network &reference, const Network &quantized,
 
 std::vector<Link> outputLinksOf(const Network &reference, const Network &quantized,
                                 const Pairing &pairing) {
+  llvm::DenseMap<TensorId, TensorId> portsBySource;
+  for (const PlainModel::Port &port : reference.outputs())
+    portsBySource.try_emplace(reference.sourceOf(port.tensor), port.tensor);
   std::vector<Link> links;
   for (const PlainModel::Port &output : quantized.outputs()) {
     const TensorId partner = pairing.sources[quantized.sourceOf(output.tensor)];
-    const auto port = llvm::find_if(reference.outputs(), [&](const PlainModel::Port &other) {
-      return reference.sourceOf(other.tensor) == partner;
-    });
-    links.push_back({output.tensor, port != reference.outputs().end() ? port->tensor : partner});
+    links.push_back({output.tensor,
+                     partner == noTensor ? noTensor : portsBySource.lookup_or(partner, partner)});
   }
   return links;
 }

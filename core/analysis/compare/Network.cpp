@@ -27,9 +27,11 @@ Network::Network(PlainModel model, const Job &job)
     : model_(std::move(model)), omitted_(exec::leaveOutUnrunnable(model_.program)),
       plan_(std::make_unique<exec::Plan>(std::move(model_.program), job)),
       facts_(plan_->program().tensors.size()) {
-  std::erase_if(model_.outputs, [&](const PlainModel::Port &output) {
-    return !llvm::is_contained(plan_->program().functions.front().outputs, output.tensor);
-  });
+  std::vector<bool> isLeft(facts_.size());
+  for (const TensorId output : plan_->program().functions.front().outputs)
+    isLeft[output] = true;
+  std::erase_if(model_.outputs,
+                [&](const PlainModel::Port &output) { return !isLeft[output.tensor]; });
   connect();
 }
 

@@ -17,24 +17,25 @@ static bool givesProbabilities(const Network &network, TensorId id) {
 }
 
 /// A row of values is taken for class scores. Of a concatenation, only probabilities are.
-static std::optional<Slice> scoresIn(const Pair &pair, TensorId output) {
-  const Network &network = pair.quantized;
-  const TensorId source = network.sourceOf(output);
-  for (const Layer &layer : pair.layers) {
-    if (layer.named != source || layer.slices.empty())
-      continue;
-    const auto found = llvm::find_if(layer.slices, [&](const Slice &slice) {
-      return slice.end - slice.begin > 1 && givesProbabilities(network, slice.operand);
-    });
-    return found == layer.slices.end() ? std::nullopt : std::optional(*found);
-  }
-  return Slice{source, 0, INT64_MAX};
+static std::optional<Slice> scoresIn(const Network &network, TensorId source, const Layer *joined) {
+  if (!joined)
+    return Slice{source, 0, INT64_MAX};
+  const auto found = llvm::find_if(joined->slices, [&](const Slice &slice) {
+    return slice.end - slice.begin > 1 && givesProbabilities(network, slice.operand);
+  });
+  return found == joined->slices.end() ? std::nullopt : std::optional(*found);
 }
 
 OutputMeter::OutputMeter(const Pair &pair) : pair_(pair) {
+  llvm::DenseMap<TensorId, const Layer *> concatenations;
+  for (const Layer &layer : pair.layers)
+    if (!layer.slices.empty())
+      concatenations.try_emplace(layer.named, &layer);
   for (const Link link : pair.outputs) {
+    const TensorId source = pair.quantized.sourceOf(link.quantized);
     outputs_.push_back({holdsRealValues(pair.quantized.info(link.quantized)),
-                        link.reference != exec::noTensor, scoresIn(pair, link.quantized)});
+                        link.reference != exec::noTensor,
+                        scoresIn(pair.quantized, source, concatenations.lookup(source))});
     hasRealOutput_ |= outputs_.back().isReal && outputs_.back().isComparable;
   }
 }

@@ -18,8 +18,10 @@ using snapshot::mostCandidates;
 
 namespace {
 
+/// It matters only to binary arithmetic, and a concatenation may have thousands of operands.
 bool hasConstantOperand(const Network &network, const Op &op) {
-  return llvm::any_of(op.inputs, [&](TensorId id) { return network.isConstant(id); });
+  return op.inputs.size() <= 2 &&
+         llvm::any_of(op.inputs, [&](TensorId id) { return network.isConstant(id); });
 }
 
 std::string_view kindOf(const Network &network, const Op &op) {
@@ -127,14 +129,17 @@ private:
   /// Outputs correspond even where the graphs before them do not.
   void pairRemainingOutputs() {
     std::vector<Port> open;
+    std::vector<bool> isPaired(reference_.tensorCount());
     std::vector<Port> candidates = reference_.outputs();
     for (const Port &output : quantized_.outputs()) {
       const TensorId partner = pairing_.sources[quantized_.sourceOf(output.tensor)];
       if (partner == noTensor)
         open.push_back(output);
-      std::erase_if(candidates,
-                    [&](const Port &port) { return reference_.sourceOf(port.tensor) == partner; });
+      else
+        isPaired[partner] = true;
     }
+    std::erase_if(candidates,
+                  [&](const Port &port) { return isPaired[reference_.sourceOf(port.tensor)]; });
     for (const auto [output, match] :
          llvm::zip_equal(open, matchPorts(quantized_, open, reference_, candidates))) {
       const TensorId source = quantized_.sourceOf(output.tensor);
