@@ -11,6 +11,7 @@ add_executable(quantlens-cli quantlens-cli.cpp
   cli/CheckCommand.cpp
   cli/Commands.cpp
   cli/CompareCommand.cpp
+  cli/DiffCommand.cpp
   cli/Interruption.cpp
   cli/ProgressLine.cpp
   cli/RecipeArguments.cpp

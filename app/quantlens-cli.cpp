@@ -49,6 +49,12 @@ public:
     compare->add_flag("--exhaustive", arguments_.exhaustive,
                       "Take the local error of large tensors from every sample");
 
+    CLI::App *diff = add("diff", "List how the ops of two models differ", cli::diff);
+    diff->add_option("OTHER", arguments_.otherModel, "The model to hold against MODEL")
+        ->type_name("PATH")
+        ->required();
+    diff->add_flag("--strict", arguments_.check.isStrict, "Fail if there is any difference");
+
     addCheck(add("check", "Find what a runtime refuses or what costs accuracy", cli::check));
 
     CLI::App *tune = add("tune", "Find the most accurate int8 model", cli::tune);

@@ -9,6 +9,7 @@
 #include "ui/MainWindow.h"
 #include "ui/Style.h"
 #include "ui/Themes.h"
+#include "ui/beside/Beside.h"
 
 #include <QApplication>
 #include <QBuffer>
@@ -26,6 +27,7 @@ struct Options {
   std::string model;
   samples::Source samples;
   std::string other;
+  std::string beside;
   formats::ImportOptions import;
   size_t steps = 0;
   std::optional<size_t> smallSteps;
@@ -36,14 +38,15 @@ struct Options {
 };
 
 /// Returns when the workbench has nothing left to do. Throws its failure, if there is one.
-void waitFor(ui::Workbench &workbench) {
+void waitFor(ui::MainWindow &window) {
+  ui::Workbench &workbench = window.workbench();
   const QObject listener;
   QString failure;
   QObject::connect(&workbench, &ui::Workbench::failed, &listener,
                    [&](const QString &message) { failure = message; });
   QApplication::processEvents();
-  while (failure.isEmpty() &&
-         (workbench.isBusy() || workbench.isExplaining() || workbench.hasChores())) {
+  while (failure.isEmpty() && (workbench.isBusy() || workbench.isExplaining() ||
+                               workbench.hasChores() || window.beside().isBusy())) {
     QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     // What an answer has queued may ask for more.
     QApplication::processEvents();
@@ -57,6 +60,19 @@ void saveScreenshot(QWidget &window, const std::string &path) {
   window.grab().save(&png, "PNG");
   writeFileAtomically(path,
                       [&](llvm::raw_ostream &out) { out.write(png.data().data(), png.size()); });
+}
+
+void putBeside(ui::MainWindow &window, const std::string &what) {
+  if (!window.workbench().document())
+    return;
+  if (size_t step = 0; !llvm::StringRef(what).getAsInteger(10, step))
+    window.beside().pin(step);
+  else if (what == "previous")
+    window.beside().showPreviousStep();
+  else if (what != "reference")
+    window.beside().showFile(what);
+  else if (!window.beside().showReference())
+    Q_EMIT window.workbench().failed("the float reference is not known; name it with --compare");
 }
 
 int run(const Options &options) {
@@ -90,14 +106,19 @@ int run(const Options &options) {
           &workbench, &ui::Workbench::busyChanged, &window,
           [&] { window.showFirstMatch(QString::fromStdString(options.find)); },
           static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+    if (!options.beside.empty())
+      QObject::connect(
+          &workbench, &ui::Workbench::busyChanged, &window,
+          [&] { putBeside(window, options.beside); },
+          static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
   }
   window.show();
   if (!isScreenshot)
     return QApplication::exec();
 
-  waitFor(workbench);
+  waitFor(window);
   // The selection of the first match may still have been queued, and asks for more.
-  waitFor(workbench);
+  waitFor(window);
   QApplication::processEvents();
   saveScreenshot(window, options.screenshot);
   return 0;
@@ -121,6 +142,11 @@ int launch(int argc, char **argv) {
   parser
       .add_option("--compare", options.other,
                   "The float model of a quantized one, or the other way round")
+      ->needs(model);
+  parser
+      .add_option("--beside", options.beside,
+                  "Show beside the graph: previous, reference, a step's number or a model's file")
+      ->type_name("WHAT")
       ->needs(model);
   std::string inputs;
   std::string outputs;

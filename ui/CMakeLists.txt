@@ -38,6 +38,11 @@ quantlens_library(ui
     Workbench.cpp
     WorkbenchDiagnosis.cpp
     WorkbenchSessions.cpp
+    beside/Beside.cpp
+    beside/BesideCommands.cpp
+    beside/BesidePane.cpp
+    beside/DifferenceList.cpp
+    beside/ViewLink.cpp
     graph/Breadcrumb.cpp
     graph/Camera.cpp
     graph/FocusCommands.cpp

@@ -119,6 +119,11 @@ bool Commands::isBuiltIn(const std::filesystem::path &model) const {
   return QFileInfo(toQt(model)).absolutePath() == samplesFolder_;
 }
 
+std::filesystem::path Commands::modelIn(const QString &path) {
+  const bool isModel = !holdsSamples(QFileInfo(path)) && !session::isSessionFile(toPath(path));
+  return isModel ? modelAt(path) : std::filesystem::path();
+}
+
 void Commands::open(const QString &path) {
   if (session::isSessionFile(toPath(path)))
     workbench_.openSession(toPath(path));

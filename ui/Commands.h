@@ -61,6 +61,8 @@ public:
   void replaceModel(const std::function<void()> &request) { guard_(request); }
   /// Asks first if that would drop a tuning that is not saved.
   void replaceSamples(const samples::Source &samples, const std::function<void()> &then = [] {});
+  /// What a chosen file or folder stands for; empty for a session or samples.
+  static std::filesystem::path modelIn(const QString &path);
   bool isBuiltIn(const std::filesystem::path &model) const;
   /// With its samples.
   void openBuiltIn(const BuiltInSample &sample);

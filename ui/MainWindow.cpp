@@ -12,6 +12,7 @@
 #include "ui/SummaryBar.h"
 #include "ui/Themes.h"
 #include "ui/ViewCommands.h"
+#include "ui/beside/BesideCommands.h"
 #include "ui/graph/GraphPane.h"
 #include "ui/graph/GraphView.h"
 #include "ui/panels/InspectorTabs.h"
@@ -24,6 +25,7 @@
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QLabel>
+#include <QListView>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QStandardItemModel>
@@ -48,6 +50,7 @@ MainWindow::MainWindow(const QString &stateFolder)
                                     [this](const auto &then) { sessions_.keepingWork(then); }),
       debug_(workbench_, commands_, this), measure_(workbench_, commands_, this),
       repair_(workbench_, commands_, this), sessions_(workbench_, commands_, user_, this),
+      beside_(std::make_unique<BesideCommands>(workbench_, commands_, this)),
       inspector_(new InspectorTabs(workbench_, commands_, repair_)),
       summaryBar_(
           new SummaryBar(workbench_, commands_, measure_, [this] { inspector_->showError(); })),
@@ -70,7 +73,7 @@ MainWindow::MainWindow(const QString &stateFolder)
   summaryBar_->hide();
   graph_->hide();
 
-  sessions_.follow(graph_->view());
+  sessions_.follow(graph_->view(), beside());
   addDocks();
   addToolBar();
   addMenus();
@@ -87,6 +90,10 @@ MainWindow::~MainWindow() {
   qDeleteAll(docks_);
   delete search_;
   delete centralWidget();
+}
+
+Beside &MainWindow::beside() {
+  return beside_->beside();
 }
 
 void MainWindow::showFirstMatch(const QString &text) {
@@ -114,11 +121,13 @@ void MainWindow::addDocks() {
     dock->toggleViewAction()->setEnabled(false);
     docks_.append(dock);
   };
-  add("Pipeline", new PipelinePanel(workbench_, commands_, repair_, debug_.actions().replay),
-      Qt::LeftDockWidgetArea);
+  auto *pipeline = new PipelinePanel(workbench_, commands_, repair_, debug_.actions().replay);
+  auto *tables = new TableTabs(workbench_, repair_, measure_.actions().exportReport);
+  beside_->offerOn(pipeline->steps());
+  beside_->furnish(*graph_, *tables);
+  add("Pipeline", pipeline, Qt::LeftDockWidgetArea);
   add("Inspector", inspector_, Qt::RightDockWidgetArea);
-  add("Tables", new TableTabs(workbench_, repair_, measure_.actions().exportReport),
-      Qt::BottomDockWidgetArea);
+  add("Tables", tables, Qt::BottomDockWidgetArea);
 }
 
 void MainWindow::addToolBar() {
@@ -231,6 +240,8 @@ void MainWindow::addMenus() {
   view->addAction(icon("search"), "&Find", QKeySequence::Find, search_, &SearchBox::activate);
   view->addAction(makePaletteAction(*this));
   view->addActions(graph_->actions());
+  view->addSeparator();
+  beside_->addMenu(*view);
   view->addSeparator();
   for (const QDockWidget *dock : docks_)
     view->addAction(dock->toggleViewAction());

@@ -14,6 +14,8 @@ class QLabel;
 
 namespace quantlens::ui {
 
+class Beside;
+class BesideCommands;
 class GraphPane;
 class InspectorTabs;
 class SearchBox;
@@ -27,6 +29,7 @@ public:
   ~MainWindow() override;
 
   Workbench &workbench() { return workbench_; }
+  Beside &beside();
   /// Returns the graph to its first view, unless it shows a small step, then selects the first
   /// match of `text`, if there is one.
   void showFirstMatch(const QString &text);
@@ -55,6 +58,7 @@ private:
   MeasureCommands measure_;
   RepairCommands repair_;
   SessionCommands sessions_;
+  std::unique_ptr<BesideCommands> beside_;
   InspectorTabs *inspector_;
   QWidget *summaryBar_;
   StartPage *startPage_;

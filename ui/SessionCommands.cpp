@@ -5,6 +5,7 @@
 #include "ui/Style.h"
 #include "ui/UserState.h"
 #include "ui/Workbench.h"
+#include "ui/beside/Beside.h"
 #include "ui/graph/GraphView.h"
 
 #include <QDir>
@@ -34,7 +35,8 @@ SessionCommands::SessionCommands(Workbench &workbench, Commands &commands, UserS
   }
 }
 
-void SessionCommands::follow(GraphView &graph) {
+void SessionCommands::follow(GraphView &graph, const Beside &beside) {
+  beside_ = &beside;
   graph_ = &graph;
   // After the graph's own connection, so that its camera is for the new document.
   connect(&workbench_, &Workbench::documentChanged, this, &SessionCommands::showDocument);
@@ -78,6 +80,7 @@ void SessionCommands::addRecentMenu(QMenu &parent) {
 
 session::View SessionCommands::view() const {
   session::View view = workbench_.view();
+  view.beside = beside_->saved();
   const Camera &camera = graph_->camera();
   const layout::Point middle = camera.toScene(camera.screenCentre());
   // A session reopens on the whole graph, where the places of an isolated part mean nothing.

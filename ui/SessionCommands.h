@@ -13,6 +13,7 @@ struct View;
 
 namespace quantlens::ui {
 
+class Beside;
 class Commands;
 class GraphView;
 class UserState;
@@ -31,8 +32,8 @@ public:
   SessionCommands(Workbench &workbench, Commands &commands, UserState &user, QWidget *window);
 
   const Actions &actions() const { return actions_; }
-  /// Its camera is saved and restored with the session.
-  void follow(GraphView &graph);
+  /// Its camera, and what is beside it, are saved with the session.
+  void follow(GraphView &graph, const Beside &beside);
   void addRecentMenu(QMenu &parent);
   /// Calls `then` at once if there is no unsaved work, else once that is saved or given up.
   void keepingWork(const std::function<void()> &then);
@@ -50,6 +51,7 @@ private:
   UserState &user_;
   QWidget *window_;
   GraphView *graph_ = nullptr;
+  const Beside *beside_ = nullptr;
   Actions actions_{};
 };
 

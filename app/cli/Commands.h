@@ -23,7 +23,7 @@ struct CheckArguments {
 struct Arguments {
   CheckArguments check;
   std::string model;
-  /// Only for `compare`.
+  /// Only for `compare` and `diff`.
   std::string otherModel;
   std::vector<std::string> reports;
   bool exhaustive = false;
@@ -50,6 +50,7 @@ Status convert(const Arguments &arguments);
 Status run(const Arguments &arguments);
 Status quantize(const Arguments &arguments);
 Status compare(const Arguments &arguments);
+Status diff(const Arguments &arguments);
 Status check(const Arguments &arguments);
 Status tune(const Arguments &arguments);
 Status sensitivity(const Arguments &arguments);

@@ -39,15 +39,17 @@ Colour colourOf(Aspects aspects) {
 
 std::string_view signOf(Aspect aspect) {
   constexpr std::array<std::string_view, aspectCount> signs = {"−", "+", "T", "S",
-                                                               "×", "O", "W", "I"};
+                                                               "D", "O", "W", "I"};
   return signs[static_cast<size_t>(aspect)];
 }
 
 void paintDifferenceHalo(Canvas &canvas, const Rect &card, Aspects aspects, double zoom) {
   // From afar there are thousands, and round corners are slow.
   const bool isNear = zoom > 0.2;
+  const Colour colour = colourOf(aspects);
   canvas.box(card.grown(std::max(6.0, 4 / zoom), std::max(4.0, 1 / zoom)),
-             {.fill = tint(colourOf(aspects), isNear ? 0.3 : 0.6), .radius = isNear ? 10.0 : 0});
+             isNear ? BoxStyle{tint(colour, 0.25), tint(colour, 0.7), 10}
+                    : BoxStyle{tint(colour, 0.6)});
 }
 
 void paintDifferenceBadges(Canvas &canvas, const Rect &card, Aspects aspects) {

@@ -268,10 +268,11 @@ private:
     };
     if (std::ranges::equal(left_.node.options, right_.node.options, areEqual))
       return;
-    // An op's version follows from the rest, and the other two are notes of our passes.
+    // The first two are notes of our passes, and the others follow from the op's types.
     const bool isExplained = !found_.empty();
     const auto matters = [&](const std::string &name) {
-      return name != "volatile" && name != "trait" && !(isExplained && name == "operator version");
+      return name != "volatile" && name != "trait" &&
+             !(isExplained && (name == "operator version" || name == "quantized_bias_type"));
     };
     llvm::StringMap<const std::string *> open;
     for (const Property &option : left_.node.options)

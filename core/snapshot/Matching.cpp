@@ -18,6 +18,17 @@ using enum Outline::Direction;
 /// Of one vertex in one direction, only so many are looked at.
 constexpr size_t mostLinks = 8;
 
+/// In place of a vertex, where more than one fits.
+constexpr Index several = -2;
+
+bool isOp(const Vertex &vertex) {
+  return vertex.node && vertex.node->kind == NodeKind::Op && !vertex.isCast;
+}
+
+uint64_t nameMarkOf(const Vertex &vertex) {
+  return vertex.node->name.empty() ? 0 : std::hash<std::string>()(vertex.node->name);
+}
+
 Direction opposite(Direction direction) {
   return direction == Upstream ? Downstream : Upstream;
 }
@@ -43,6 +54,9 @@ std::optional<double> likenessOfWeights(const Vertex &a, const Vertex &b) {
   return likenessOf(noise, energy);
 }
 
+/// What must speak for a pair, where its place alone says too little.
+enum class Witness : uint8_t { None, Weights, WeightsOrView };
+
 /// What a round asks of a pair, beyond one family.
 struct Demands {
   bool sameShape = true;
@@ -50,8 +64,7 @@ struct Demands {
   bool likeWeights = true;
   /// Other ops that are still open may lie between it and what is paired.
   bool bridgesGaps = false;
-  /// Its weights, or the ops beyond it, must speak for it.
-  bool needsWitness = false;
+  Witness witness = Witness::None;
 };
 
 class Matcher {
@@ -66,15 +79,21 @@ public:
       pairByIds();
     pairGraphs();
     pairUnique([](const Vertex &vertex) { return vertex.weights ? vertex.weights->digest : 0; });
-    pairByNames({.sameShape = false});
+    pairByNames({.witness = Witness::Weights});
+    spread({.bridgesGaps = true, .witness = Witness::Weights});
+    const bool trustsNames = !haveNamesMoved();
+    if (trustsNames)
+      pairByNames({.sameShape = false});
     spread({});
-    spread({.bridgesGaps = true, .needsWitness = true});
-    pairByNames({.sameShape = false, .likeWeights = false});
+    spread({.bridgesGaps = true, .witness = Witness::WeightsOrView});
+    if (trustsNames)
+      pairByNames({.sameShape = false, .likeWeights = false});
     spread({.likeWeights = false});
     pairUnique([](const Vertex &vertex) -> uint64_t {
       return llvm::hash_combine(vertex.nearView[Upstream], vertex.nearView[Downstream]);
     });
-    spread({.likeWeights = false, .bridgesGaps = true, .needsWitness = true});
+    spread({.likeWeights = false, .bridgesGaps = true, .witness = Witness::WeightsOrView});
+    pairByNames({.sameShape = false, .likeWeights = false});
     spread({.likeWeights = false, .bridgesGaps = true});
     spread({.sameShape = false, .likeWeights = false});
     pairCasts();
@@ -178,15 +197,13 @@ private:
   void pairUnique(llvm::function_ref<uint64_t(const Vertex &)> markOf,
                   llvm::function_ref<bool(Index, Index)> fits = nullptr) {
     job_.throwIfCancelled();
-    constexpr Index several = -2;
     struct Holders {
       Index left = none;
       Index right = none;
     };
     std::unordered_map<uint64_t, Holders> holders;
     const auto holdersOf = [&](const Vertex &vertex, Index leftRoot) -> Holders * {
-      const bool isOp = vertex.node && vertex.node->kind == NodeKind::Op && !vertex.isCast;
-      const uint64_t mark = isOp ? markOf(vertex) : 0;
+      const uint64_t mark = isOp(vertex) ? markOf(vertex) : 0;
       return mark ? &holders[llvm::hash_combine(mark, vertex.family, leftRoot)] : nullptr;
     };
     std::vector<Holders *> inOrder;
@@ -207,18 +224,38 @@ private:
   }
 
   void pairByNames(const Demands &demands) {
-    pairUnique(
-        [](const Vertex &vertex) -> uint64_t {
-          return vertex.node->name.empty() ? 0 : std::hash<std::string>()(vertex.node->name);
-        },
-        [&](Index a, Index b) {
-          return meets(demands, a, b, Downstream) && keepsOrder(left_[a], matching_.ofLeft, b) &&
-                 keepsOrder(right_[b], matching_.ofRight, a);
-        });
+    pairUnique(nameMarkOf, [&](Index a, Index b) {
+      return meets(demands, a, b, Downstream) && keepsOrder(left_[a], matching_.ofLeft, b) &&
+             keepsOrder(right_[b], matching_.ofRight, a);
+    });
   }
 
   /// Layers are often named by a counter, so after a new one each name stands for its neighbour.
-  /// That shows where an op would come before its source, or after its reader.
+  bool haveNamesMoved() const {
+    const auto keyOf = [](const Vertex &vertex, Index root) -> uint64_t {
+      return llvm::hash_combine(nameMarkOf(vertex), root);
+    };
+    std::unordered_map<uint64_t, Index> bearers;
+    for (Index b = 0; b < right_.size(); ++b)
+      if (isOp(right_[b]) && nameMarkOf(right_[b]) != 0)
+        if (const auto [at, isNew] =
+                bearers.try_emplace(keyOf(right_[b], right_.rootOf(right_[b].graph)), b);
+            !isNew)
+          at->second = several;
+    for (Index a = 0; a < left_.size(); ++a) {
+      if (!isOp(left_[a]))
+        continue;
+      const auto found =
+          bearers.find(keyOf(left_[a], matching_.ofLeft[left_.rootOf(left_[a].graph)]));
+      const Index b = found == bearers.end() ? several : found->second;
+      if (b != several && matching_.ofLeft[a] != b &&
+          (!areOpen(a, b) || left_[a].family != right_[b].family))
+        return true;
+    }
+    return false;
+  }
+
+  /// False where an op would come before its source, or after its reader.
   static bool keepsOrder(const Vertex &vertex, const std::vector<Index> &partners, Index other) {
     return llvm::all_of(firstLinks(vertex, Upstream),
                         [&](Link link) { return partners[link.vertex] < other; }) &&
@@ -234,8 +271,27 @@ private:
     const std::optional<double> likeness = likenessOfWeights(left_[a], right_[b]);
     if (likeness > convincingLikeness)
       return true;
-    return !(likeness && demands.likeWeights) &&
-           (!demands.needsWitness || left_[a].nearView[onwards] == right_[b].nearView[onwards]);
+    if ((likeness && demands.likeWeights) || demands.witness == Witness::Weights)
+      return false;
+    if (demands.witness == Witness::WeightsOrView &&
+        left_[a].nearView[onwards] != right_[b].nearView[onwards])
+      return false;
+    return !liesElsewhere(left_[a], right_[b], Upstream) &&
+           !liesElsewhere(left_[a], right_[b], Downstream);
+  }
+
+  /// All their neighbours that way are paired, but with others.
+  bool liesElsewhere(const Vertex &ours, const Vertex &theirs, Direction direction) const {
+    const llvm::ArrayRef<Link> a = ours.links[direction];
+    const llvm::ArrayRef<Link> b = theirs.links[direction];
+    if (a.empty() || b.empty() || std::max(a.size(), b.size()) > mostLinks)
+      return false;
+    return llvm::all_of(a, [&](Link link) { return matching_.ofLeft[link.vertex] != none; }) &&
+           llvm::all_of(b, [&](Link other) {
+             const Index partner = matching_.ofRight[other.vertex];
+             return partner != none &&
+                    llvm::none_of(a, [&](Link link) { return link.vertex == partner; });
+           });
   }
 
   void spread(const Demands &demands) {

@@ -2,6 +2,7 @@ find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
 
 quantlens_test(ui OWN_MAIN
   SOURCES
+    BesideTest.cpp
     DebuggerTest.cpp
     ErrorTest.cpp
     ErrorViewTest.cpp

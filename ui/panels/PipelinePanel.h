@@ -21,6 +21,8 @@ public:
   PipelinePanel(Workbench &workbench, Commands &commands, const RepairCommands &repair,
                 QAction *replay);
 
+  QListView &steps() { return *steps_; }
+
 private:
   void addSteps(QBoxLayout &layout, Commands &commands);
   void showDocument();

@@ -1,0 +1,1 @@
+quantlens_test(snapshot SOURCES DifferencesTest.cpp LIBRARIES quantlens_snapshot)
