@@ -6,13 +6,18 @@ quantlens_library(drawing
     DifferenceMarks.cpp
     ErrorMap.cpp
     FindingMarks.cpp
+    Fold.cpp
+    Frames.cpp
+    Groups.cpp
     Heat.cpp
     Labels.cpp
     Legend.cpp
     Marks.cpp
     Paint.cpp
     Palette.cpp
+    Runs.cpp
     Scene.cpp
+    Scopes.cpp
     StateMap.cpp
     Svg.cpp
     Ticks.cpp

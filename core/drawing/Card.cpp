@@ -17,7 +17,7 @@ namespace {
 
 constexpr Font titleFont{12, true};
 constexpr Font pillFont{10, true};
-constexpr Font detailFont{10, false};
+constexpr Font detailFont = Card::detailFont;
 
 constexpr double headerHeight = 26;
 constexpr double pillHeight = 20;
@@ -30,7 +30,11 @@ constexpr double wordGap = 7;
 constexpr double radius = 6;
 constexpr double narrowestPill = 96;
 constexpr double widestTitle = 320;
+constexpr double widestName = 280;
 constexpr double widestDetail = 150;
+constexpr double signWidth = 12;
+/// By how much the card behind a folded group stands out.
+constexpr double stackOffset = 4;
 constexpr double smallestZoomForScales = 0.7;
 constexpr size_t mostRows = 6;
 
@@ -41,15 +45,6 @@ std::string detail(std::string_view text) {
 /// With the gap that follows it, if there is any text.
 double spaceFor(std::string_view text, Font font = detailFont) {
   return text.empty() ? 0 : textWidth(text, font) + wordGap;
-}
-
-std::string_view abbreviationOf(NodeKind kind) {
-  switch (kind) {
-  case NodeKind::Quantize: return "Q";
-  case NodeKind::Dequantize: return "DQ";
-  case NodeKind::Requantize: return "RQ";
-  default: return "range";
-  }
 }
 
 bool isHeldInside(const Graph &graph, const Tensor &tensor) {
@@ -124,11 +119,11 @@ std::vector<Card::Row> rowsOf(const Snapshot &snapshot, const Graph &graph, cons
 }
 
 /// Null if there is no result, or several that matter.
-const Tensor *onlyResultOf(const Graph &graph, const Node &node) {
+const Tensor *onlyResultOf(const Graph &graph, const std::vector<Index> &results) {
   // Many of TensorFlow's ops have side results that nothing reads.
   const auto isRead = [&](Index output) { return !graph.tensors[output].consumers.empty(); };
-  if (!node.outputs.empty() && std::none_of(node.outputs.begin() + 1, node.outputs.end(), isRead))
-    return &graph.tensors[node.outputs.front()];
+  if (!results.empty() && std::none_of(results.begin() + 1, results.end(), isRead))
+    return &graph.tensors[results.front()];
   return nullptr;
 }
 
@@ -136,12 +131,6 @@ const Tensor *onlyResultOf(const Graph &graph, const Node &node) {
 std::string scaleOf(const Tensor &tensor) {
   const bool hasOne = tensor.params && !tensor.params->axis && !tensor.params->scales.empty();
   return hasOne ? "scale " + formatNumber(tensor.params->scales.front(), 3) : "";
-}
-
-std::string captionOf(const Graph &graph, const Node &node) {
-  if (const Tensor *result = onlyResultOf(graph, node))
-    return detail(describeShape(*result));
-  return node.outputs.empty() ? "" : formatCount(node.outputs.size(), "tensor");
 }
 
 /// What a cast turns its operand into.
@@ -156,13 +145,26 @@ std::string castSummary(const Node &node, const Tensor &result) {
 
 } // namespace
 
+bool isPill(const Node &node) {
+  return isCast(node.kind) || node.kind == NodeKind::Range;
+}
+
+std::string_view abbreviationOf(NodeKind kind) {
+  switch (kind) {
+  case NodeKind::Quantize: return "Q";
+  case NodeKind::Dequantize: return "DQ";
+  case NodeKind::Requantize: return "RQ";
+  default: return "range";
+  }
+}
+
 bool isDrawnInside(const Graph &graph, const Node &node) {
   return node.castsConstant && !node.outputs.empty() &&
          !graph.tensors[node.outputs.front()].consumers.empty();
 }
 
 Card::Card(const Snapshot &snapshot, const Graph &graph, const Node &node, const StateMap *states)
-    : isPill_(isCast(node.kind) || node.kind == NodeKind::Range),
+    : isPill_(isPill(node)),
       isTerminal_(node.kind == NodeKind::Input || node.kind == NodeKind::Output),
       state_(states ? states->ofNode(node.id) : std::nullopt) {
   colour_ = states ? colourOf(state_) : colourOf(node.precision);
@@ -178,7 +180,7 @@ Card::Card(const Snapshot &snapshot, const Graph &graph, const Node &node, const
   }
   title_ = elided(node.type, titleFont, widestTitle);
   if (isTerminal_)
-    subtitle_ = detail(node.name);
+    subtitle_ = elided(node.name, detailFont, widestName);
   else if (!node.activation.empty())
     subtitle_ = detail("+ " + node.activation);
   if (node.precision != Precision::Other)
@@ -188,9 +190,29 @@ Card::Card(const Snapshot &snapshot, const Graph &graph, const Node &node, const
   else if (isTerminal_)
     type_ = nameOf(graph.tensors[node.inputs.front().tensor].type);
   rows_ = rowsOf(snapshot, graph, node, states);
-  caption_ = captionOf(graph, node);
-  if (const Tensor *result = onlyResultOf(graph, node); result && !isFloat(result->type))
-    scale_ = scaleOf(*result);
+  setResults(graph, node.outputs);
+}
+
+Card::Card(const Graph &graph, std::string_view title, size_t opCount, Precision precision,
+           std::vector<Row> rows, const std::vector<Index> &results)
+    : isGroup_(true), colour_(colourOf(precision)), title_(elided(title, titleFont, widestTitle)),
+      type_(formatCount(opCount, "op")), rows_(std::move(rows)) {
+  setResults(graph, results);
+}
+
+void Card::setResults(const Graph &graph, const std::vector<Index> &results) {
+  if (const Tensor *result = onlyResultOf(graph, results)) {
+    caption_ = detail(describeShape(*result));
+    if (!isFloat(result->type))
+      scale_ = scaleOf(*result);
+  } else if (!results.empty()) {
+    caption_ = formatCount(results.size(), "tensor");
+  }
+}
+
+void Card::setState(StateMap::State state) {
+  state_ = state;
+  colour_ = colourOf(state);
 }
 
 void Card::setHeat(Colour heat) {
@@ -212,7 +234,7 @@ Size Card::size() const {
     return {std::max(narrowestPill,
                      padded(spaceFor(title_, pillFont) + textWidth(subtitle_, detailFont))),
             pillHeight};
-  double width = spaceFor(title_, titleFont) + spaceFor(subtitle_) + spaceFor(type_) - wordGap;
+  double width = spaceFor(title_, titleFont) + spaceFor(subtitle_) + spaceFor(type_) - wordGap + (isGroup_ ? signWidth + wordGap : 0);
   const double roles = roleColumnWidth();
   for (const Row &row : rows_)
     width = std::max(width, roles + spaceFor(row.value) + spaceFor(row.casts) +
@@ -223,16 +245,21 @@ Size Card::size() const {
 
 Size Card::footprint() const {
   const Size card = size();
+  const double stack = isGroup_ ? stackOffset : 0;
   if (caption_.empty())
-    return card;
+    return {card.width + 2 * stack, card.height + stack};
   // All scales get the same room, so that their digits make no difference to the layout.
   const double scaleWidth = scale_.empty() ? 0 : textWidth("scale 0.000000", detailFont);
   const double captionWidth =
       std::ceil((captionIndent + std::max(scaleWidth, textWidth(caption_, detailFont))) / 8) * 8;
-  return {std::max(card.width, 2 * captionWidth), card.height + captionHeight};
+  return {std::max(card.width + 2 * stack, 2 * captionWidth), card.height + stack + captionHeight};
 }
 
 void Card::paint(Canvas &canvas, const Rect &rect, double zoom) const {
+  const double stack = isGroup_ ? stackOffset : 0;
+  if (isGroup_)
+    canvas.box({rect.left + stack, rect.top + stack, rect.right + stack, rect.bottom + stack},
+               {palette::paper, tint(colour_, 0.6), radius});
   if (zoom < smallestZoomForText) {
     paintFromAfar(canvas, rect, zoom);
     return;
@@ -257,17 +284,19 @@ void Card::paint(Canvas &canvas, const Rect &rect, double zoom) const {
   const auto ink = [&](Colour colour) {
     return heat_ ? textOn(*heat_) : isTerminal_ ? palette::paper : colour;
   };
-  const Point start{rect.left + padding, header.centre().y};
+  const Point start{rect.left + padding + (isGroup_ ? signWidth : 0), header.centre().y};
+  if (isGroup_)
+    paintFoldSign(canvas, {rect.left + padding + 2, start.y}, /*isFolded=*/true, ink(palette::text));
   canvas.label(start, title_, titleFont, ink(palette::text));
   canvas.label({start.x + spaceFor(title_, titleFont), start.y}, subtitle_, detailFont,
                ink(palette::text));
   paintTypeOrState(canvas, {rect.right - padding, start.y}, type_, ink(inkOf(colour_)), state_);
   double top = header.bottom + rowMargin;
   for (const Row &row : rows_) {
-    paintRow(canvas, row, {start.x, top, rect.right - padding, top + rowHeight});
+    paintRow(canvas, row, {rect.left + padding, top, rect.right - padding, top + rowHeight});
     top += rowHeight;
   }
-  const Point edge{rect.centre().x, rect.bottom + captionHeight / 2 + 2};
+  const Point edge{rect.centre().x, rect.bottom + stack + captionHeight / 2 + 2};
   canvas.label({edge.x + captionIndent, edge.y}, caption_, detailFont, palette::faintText);
   if (zoom >= smallestZoomForScales && !scale_.empty())
     canvas.label({edge.x - captionIndent, edge.y}, scale_, detailFont, palette::faintText,

@@ -13,7 +13,9 @@ inline constexpr double smallestZoomForText = 0.55;
 /// What is written on one node, how large that makes it, and how it is drawn.
 class Card {
 public:
-  /// A constant, a variable or a called graph.
+  static constexpr Font detailFont{10, false};
+
+  /// A constant, a variable or a called graph; in a folded group, its ops of one precision.
   struct Row {
     std::string role;
     std::string value;
@@ -31,6 +33,13 @@ public:
   Card(const snapshot::Snapshot &snapshot, const snapshot::Graph &graph, const snapshot::Node &node,
        const StateMap *states = nullptr);
 
+  /// For a folded group, of whose tensors `results` are read outside it.
+  Card(const snapshot::Graph &graph, std::string_view title, size_t opCount,
+       snapshot::Precision precision, std::vector<Row> rows,
+       const std::vector<snapshot::Index> &results);
+
+  /// Colours it by a state of propagation.
+  void setState(StateMap::State state);
   /// Fills its head with a colour of the heat map.
   void setHeat(Colour heat);
 
@@ -53,9 +62,11 @@ private:
   void paintFromAfar(Canvas &canvas, const Rect &rect, double zoom) const;
   void paintRow(Canvas &canvas, const Row &row, const Rect &rect) const;
   double roleColumnWidth() const;
+  void setResults(const snapshot::Graph &graph, const std::vector<snapshot::Index> &results);
 
   bool isPill_ = false;
   bool isTerminal_ = false;
+  bool isGroup_ = false;
   Colour colour_;
   std::optional<Colour> heat_;
   StateMap::State state_;
@@ -67,6 +78,10 @@ private:
   std::string scale_;
 };
 
+/// A cast or a range.
+bool isPill(const snapshot::Node &node);
+/// What a pill reads: "Q", "DQ", "RQ" or "range".
+std::string_view abbreviationOf(snapshot::NodeKind kind);
 /// A cast of a constant is shown in the cards that read it, unless none does.
 bool isDrawnInside(const snapshot::Graph &graph, const snapshot::Node &node);
 

@@ -25,4 +25,11 @@ void paintPointer(Canvas &canvas, Point tip, double length) {
                   palette::touched);
 }
 
+void paintFoldSign(Canvas &canvas, Point centre, bool isFolded, Colour colour) {
+  const auto corner = [&](double along, double across) {
+    return Point{centre.x + (isFolded ? along : across), centre.y + (isFolded ? across : along)};
+  };
+  canvas.triangle({corner(3.5, 0), corner(-2.5, -4), corner(-2.5, 4)}, colour);
+}
+
 } // namespace quantlens::drawing

@@ -12,5 +12,7 @@ double badgeWidth(std::string_view sign);
 void paintHalo(Canvas &canvas, const Rect &rect, double radius);
 /// The arrow, to the left of `tip`, that points at a small step's main op.
 void paintPointer(Canvas &canvas, Point tip, double length);
+/// A triangle that points down at an open group, and to the right at a folded one.
+void paintFoldSign(Canvas &canvas, Point centre, bool isFolded, Colour colour);
 
 } // namespace quantlens::drawing

@@ -4,12 +4,14 @@
 #include "core/drawing/DifferenceMarks.h"
 #include "core/drawing/ErrorMap.h"
 #include "core/drawing/FindingMarks.h"
+#include "core/drawing/Frames.h"
 #include "core/drawing/Heat.h"
 #include "core/drawing/Labels.h"
 #include "core/drawing/Marks.h"
 #include "core/drawing/Trace.h"
 
 #include <functional>
+#include <limits>
 #include <set>
 
 namespace quantlens::drawing {
@@ -20,6 +22,18 @@ namespace {
 
 constexpr double smallestZoomForCards = 0.2;
 constexpr double chainMargin = 6;
+
+/// The lower, the more a state is worth a look: a requantize, then what is still to do.
+double calmOf(StateMap::State state) {
+  if (!state)
+    return 4;
+  switch (*state) {
+  case PortState::Empty: return 1;
+  case PortState::Propagated: return 2;
+  case PortState::Immutable: return 3;
+  default: return 0;
+  }
+}
 
 /// Passes all on to another canvas, faded while `fades` is set.
 class FadingCanvas : public Canvas {
@@ -59,6 +73,7 @@ public:
         touched_(cardsOf(view.touched)) {}
 
   void paint() {
+    paintFrames(scene_, view_.area, view_.zoom, canvas_);
     const bool showsPrecision = !view_.states && !view_.errors;
     if (showsCards() && showsPrecision)
       shadeChains();
@@ -144,7 +159,7 @@ private:
     };
     for (const int index : items_)
       if (const Scene::Item &item = scene_.items[index];
-          !item.isStub() && scene_.graph->nodes[item.node].chain != none) {
+          !item.isStub() && !scene_.foldOf(item) && scene_.graph->nodes[item.node].chain != none) {
         canvas_.fades = isItemOffWay(index);
         shade(item.rect);
       }
@@ -196,7 +211,11 @@ private:
       if (showsText())
         canvas_.label(item.rect.centre(), item.stubLabel, stubFont, inkOf(colour), Align::Centre);
     } else {
-      Card card(*scene_.snapshot, *scene_.graph, scene_.graph->nodes[item.node], view_.states);
+      const Fold *fold = scene_.foldOf(item);
+      const Node &node = scene_.graph->nodes[view_.states ? worstNodeOf(scene_, item, view_) : item.node];
+      Card card = fold ? fold->card : Card(*scene_.snapshot, *scene_.graph, node, view_.states);
+      if (fold && view_.states)
+        card.setState(view_.states->ofNode(node.id));
       if (view_.errors)
         card.setHeat(colour);
       card.paint(canvas_, item.rect, view_.zoom);
@@ -205,28 +224,38 @@ private:
 
   /// An op's own error; at an output, all that has gathered on the way.
   void paintError(const Scene::Item &item) {
-    const NodeId node = scene_.graph->nodes[item.node].id;
+    const NodeId node = scene_.graph->nodes[worstNodeOf(scene_, item, view_)].id;
     const OutputError *output = view_.errors->outputOf(node);
     const std::optional<double> sqnrDb =
         output ? output->accumulated.sqnrDb : view_.errors->localSqnrOf(node);
     if (!sqnrDb)
       return;
-    const std::string figure = formatSqnr(*sqnrDb) + (output ? " in all" : "");
+    const std::string figure = (scene_.foldOf(item) ? "worst " : "") + formatSqnr(*sqnrDb) + (output ? " in all" : "");
     paintBadge(canvas_, {item.rect.right - badgeWidth(figure) / 2 + 6, item.rect.top - 4}, figure,
                palette::faintText);
   }
 
   void paintFinding(const Scene::Item &item) {
-    const auto found = view_.marks->byNode.find(scene_.graph->nodes[item.node].id);
-    if (found == view_.marks->byNode.end())
+    const std::optional<Severity> severity = worstFindingOf(scene_, item, *view_.marks);
+    if (!severity)
       return;
     const double size = atLeastPixels(17, 11);
     paintSeverity(canvas_, {item.rect.right + 0.3 * size, item.rect.centre().y}, size,
-                  found->second);
+                  *severity);
   }
 
   void paintChange(const Scene::Item &item) {
-    if (const Change change = scene_.graph->nodes[item.node].change; change != Change::None)
+    if (const Fold *fold = scene_.foldOf(item)) {
+      double left = item.rect.left - 7;
+      for (const auto &[change, count] :
+           {std::pair(Change::Added, fold->addedCount), {Change::Retyped, fold->retypedCount}}) {
+        if (count == 0)
+          continue;
+        const std::string sign = std::string(signOf(change)) + std::to_string(count);
+        paintBadge(canvas_, {left + badgeWidth(sign) / 2, item.rect.top - 2}, sign, colourOf(change));
+        left += badgeWidth(sign) + 2;
+      }
+    } else if (const Change change = scene_.graph->nodes[item.node].change; change != Change::None)
       paintBadge(canvas_, {item.rect.left, item.rect.top + 1}, signOf(change), colourOf(change));
     if (item.removedCount > 0)
       paintBadge(canvas_, {item.rect.right - 2, item.rect.top - 1},
@@ -248,8 +277,30 @@ void paint(const Scene &scene, const View &view, Canvas &canvas) {
   ScenePainter(scene, view, canvas).paint();
 }
 
+Index worstNodeOf(const Scene &scene, const Scene::Item &item, const View &view) {
+  const Fold *fold = scene.foldOf(item);
+  if (!fold || (!view.errors && !view.states))
+    return item.node;
+  return *std::ranges::min_element(fold->nodes, {}, [&](Index index) {
+    const NodeId node = scene.graph->nodes[index].id;
+    return view.errors ? view.errors->localSqnrOf(node).value_or(std::numeric_limits<double>::max())
+                       : calmOf(view.states->ofNode(node));
+  });
+}
+
+std::optional<Severity> worstFindingOf(const Scene &scene, const Scene::Item &item,
+                                       const FindingMarks &marks) {
+  std::optional<Severity> worst;
+  if (!marks.byNode.empty())
+    for (const Index node : scene.nodesOf(item))
+      if (const auto found = marks.byNode.find(scene.graph->nodes[node].id);
+          found != marks.byNode.end() && worst != Severity::Error)
+        worst = found->second;
+  return worst;
+}
+
 Colour colourOf(const Scene &scene, const Scene::Item &item, const View &view) {
-  const NodeId node = scene.graph->nodes[item.node].id;
+  const NodeId node = scene.graph->nodes[worstNodeOf(scene, item, view)].id;
   if (view.errors)
     return heatOf(view.errors->localSqnrOf(node));
   return view.states ? colourOf(view.states->ofNode(node)) : colourOf(item.precision);

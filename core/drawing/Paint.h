@@ -3,6 +3,7 @@
 #include "core/drawing/Canvas.h"
 #include "core/drawing/Scene.h"
 #include "core/drawing/StateMap.h"
+#include "core/snapshot/Findings.h"
 
 namespace quantlens::drawing {
 
@@ -31,6 +32,11 @@ struct View {
 
 void paint(const Scene &scene, const View &view, Canvas &canvas);
 
+/// Of a folded group's nodes, the one whose error or state it shows; else the item's own.
+snapshot::Index worstNodeOf(const Scene &scene, const Scene::Item &item, const View &view);
+/// Of all that a card holds; nothing if there is no error or warning.
+std::optional<snapshot::Severity> worstFindingOf(const Scene &scene, const Scene::Item &item,
+                                                 const FindingMarks &marks);
 Colour colourOf(const Scene &scene, const Scene::Item &item, const View &view);
 
 } // namespace quantlens::drawing

@@ -27,6 +27,8 @@ namespace palette {
 
 inline constexpr Colour background{0xf7f8fa, 0x171b21};
 inline constexpr Colour paper{0xffffff, 0x1e232b};
+inline constexpr Colour frame{0xecf0f5, 0x12151a};
+inline constexpr Colour frameBorder{0xc9d1db, 0x3b4552};
 inline constexpr Colour text{0x1d2530, 0xe3e8ef};
 inline constexpr Colour faintText{0x5f6b7a, 0xa0abba};
 inline constexpr Colour selection{0x1d2530, 0xf2f5f9};

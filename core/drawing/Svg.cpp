@@ -1,8 +1,6 @@
 #include "core/drawing/Svg.h"
 
 #include "core/drawing/Labels.h"
-#include "core/drawing/Legend.h"
-#include "core/drawing/Paint.h"
 #include "core/support/Text.h"
 
 #include <llvm/Support/Format.h>
@@ -118,9 +116,7 @@ private:
 
 } // namespace
 
-void writeSvg(const snapshot::Snapshot &snapshot, llvm::raw_ostream &out, const Job &job) {
-  const std::vector<Scene> scenes = buildScenes(snapshot, job);
-  const Legend legend(snapshot);
+void writeSvg(const std::vector<Scene> &scenes, View view, const Legend &legend, llvm::raw_ostream &out, const Job &job) {
   const double headingSpace = scenes.size() > 1 ? headingHeight : 0;
 
   Size page{std::max(legend.width(), headingSpace > 0 ? widestHeading : 0),
@@ -143,12 +139,13 @@ void writeSvg(const snapshot::Snapshot &snapshot, llvm::raw_ostream &out, const 
     const Scene &scene = scenes[index];
     if (headingSpace > 0)
       canvas.label({page.width / 2, top + headingSpace / 2},
-                   elided(titleOfGraph(snapshot, index), headingFont, widestHeading), headingFont,
+                   elided(titleOfGraph(*scene.snapshot, index), headingFont, widestHeading), headingFont,
                    palette::text, Align::Centre);
     top += headingSpace;
     out << "<g transform=\"translate(" << number(page.width / 2 - scene.bounds.centre().x) << ' '
         << number(top - scene.bounds.top) << ")\">\n";
-    paint(scene, {.area = scene.bounds}, canvas);
+    view.area = scene.bounds;
+    paint(scene, view, canvas);
     out << "</g>\n";
     top += scene.bounds.height() + margin;
   }

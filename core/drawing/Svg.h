@@ -1,13 +1,14 @@
 #pragma once
 
-#include "core/snapshot/Snapshot.h"
-#include "core/support/Job.h"
+#include "core/drawing/Legend.h"
+#include "core/drawing/Paint.h"
 
 #include <llvm/Support/raw_ostream.h>
 
 namespace quantlens::drawing {
 
-/// All graphs of a model, one below the other, as the window draws them.
-void writeSvg(const snapshot::Snapshot &snapshot, llvm::raw_ostream &out, const Job &job = {});
+/// The scenes of all graphs of a model, one below the other, in the colours of `view`.
+void writeSvg(const std::vector<Scene> &scenes, View view, const Legend &legend,
+              llvm::raw_ostream &out, const Job &job = {});
 
 } // namespace quantlens::drawing

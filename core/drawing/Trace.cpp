@@ -1,7 +1,5 @@
 #include "core/drawing/Trace.h"
 
-#include "core/snapshot/Describe.h"
-
 #include <algorithm>
 #include <utility>
 
@@ -44,8 +42,7 @@ std::vector<bool> reach(const Graph &graph, const std::vector<Index> &starts, Di
         if (reached[next])
           return;
         reached[next] = true;
-        const NodeKind kind = graph.nodes[next].kind;
-        (isCast(kind) || kind == NodeKind::Range ? level : further).push_back(next);
+        (isPill(graph.nodes[next]) ? level : further).push_back(next);
       });
     }
   return reached;
@@ -59,16 +56,17 @@ Trace::Trace(const Scene &scene, const std::vector<Index> &starts, Direction dir
       continue;
     const std::vector<bool> reached = reach(*scene.graph, starts, way);
     const auto isReached = [&](const Scene::Item &item) -> bool {
-      return item.isStub()
-                 ? std::ranges::any_of(item.farNodes, [&](Index node) { return reached[node]; })
-                 : reached[item.node];
+      return std::ranges::any_of(scene.nodesOf(item), [&](Index node) { return reached[node]; });
     };
-    for (size_t index = 0; index < items.size(); ++index)
-      if (!scene.items[index].isStub() && isReached(scene.items[index]))
+    std::vector<bool> areReached(items.size());
+    for (size_t index = 0; index < items.size(); ++index) {
+      areReached[index] = isReached(scene.items[index]);
+      if (areReached[index] && !scene.items[index].isStub())
         items[index] = true;
+    }
     for (size_t index = 0; index < wires.size(); ++index)
       if (const Scene::Wire &wire = scene.wires[index];
-          isReached(scene.items[wire.from]) && isReached(scene.items[wire.to]))
+          areReached[wire.from] && areReached[wire.to])
         wires[index] = items[wire.from] = items[wire.to] = true;
   }
 }

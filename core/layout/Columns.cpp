@@ -9,7 +9,6 @@
 namespace quantlens::layout {
 namespace {
 
-constexpr int none = -1;
 constexpr double boxSpacing = 24;
 constexpr double laneSpacing = 14;
 /// A column bends inwards only to save this much room in each row, and in all its rows together.
@@ -101,10 +100,10 @@ private:
 
   double distanceOf(int slot) const { return direction_ * grid_.slots[slot].x; }
 
-  double separationOf(int first, int second) const {
-    const Grid::Slot &a = grid_.slots[first];
-    const Grid::Slot &b = grid_.slots[second];
-    return (a.width + b.width) / 2 + (a.isLane && b.isLane ? laneSpacing : boxSpacing);
+  double separationOf(int inner, int outer) const {
+    const Grid::Slot &a = grid_.slots[direction_ > 0 ? inner : outer];
+    const Grid::Slot &b = grid_.slots[direction_ > 0 ? outer : inner];
+    return a.extent.right - b.extent.left + (a.isLane && b.isLane ? laneSpacing : boxSpacing);
   }
 
   double leastDistanceOf(int slot) const {

@@ -19,8 +19,6 @@ namespace {
 
 /// About 20 MB.
 constexpr size_t mostKnownLinks = 1'000'000;
-/// `dot` cannot be interrupted, and would take seconds over more.
-constexpr size_t mostLinks = 2500;
 
 std::atomic<size_t> runCount = 0;
 
@@ -85,10 +83,8 @@ std::optional<std::vector<int>> runDot(const Piece &piece) {
 
 std::optional<std::vector<int>> orderWithDot(const Piece &piece) {
   static std::mutex graphviz;
-  static std::map<Piece, std::optional<std::vector<int>>> known;
+  static std::map<Piece, std::vector<int>> known;
   static size_t knownLinks = 0;
-  if (piece.links.size() > mostLinks)
-    return std::nullopt;
   const std::scoped_lock lock(graphviz);
   if (const auto found = known.find(piece); found != known.end())
     return found->second;
@@ -96,8 +92,12 @@ std::optional<std::vector<int>> orderWithDot(const Piece &piece) {
     known.clear();
     knownLinks = 0;
   }
-  knownLinks += piece.links.size();
-  return known.emplace(piece, runDot(piece)).first->second;
+  std::optional<std::vector<int>> keys = runDot(piece);
+  if (keys) {
+    knownLinks += piece.links.size();
+    known.emplace(piece, *keys);
+  }
+  return keys;
 }
 
 size_t dotRunCount() {

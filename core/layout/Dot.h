@@ -18,8 +18,8 @@ struct Piece {
   auto operator<=>(const Piece &) const = default;
 };
 
-/// For each cell, a number by which to sort its row as Graphviz's `dot` does; nothing if that fails
-/// or would take too long. Pieces that were seen before cost nothing. Graphviz keeps global state,
+/// For each cell, a number by which to sort its row as Graphviz's `dot` does; nothing if that fails.
+/// Pieces that were seen before cost nothing. Graphviz keeps global state,
 /// so callers on several threads take turns.
 std::optional<std::vector<int>> orderWithDot(const Piece &piece);
 

@@ -12,12 +12,13 @@ Grid makeGrid(const Plan &plan) {
     grid.slots.push_back(std::move(slot));
     return static_cast<int>(grid.slots.size()) - 1;
   };
-  for (size_t box = 0; box < plan.boxes.size(); ++box)
-    add({.row = plan.rows[box], .width = plan.boxes[box].width});
+  for (const int row : plan.rows)
+    add({.row = row});
 
   llvm::DenseMap<uint64_t, Grid::Links> lanes;
   for (const Edge &edge : plan.edges) {
     const int skipped = plan.rows[edge.to] - plan.rows[edge.from] - 1;
+    int first = edge.to;
     int last = edge.from;
     if (skipped > 0) {
       Grid::Links &lane = lanes[portKey(edge)];
@@ -25,9 +26,11 @@ Grid makeGrid(const Plan &plan) {
         const int above = lane.empty() ? edge.from : lane.back();
         lane.push_back(add({.row = grid.slots[above].row + 1, .isLane = true, .above = {above}}));
       }
+      first = lane.front();
       last = lane[skipped - 1];
     }
     grid.slots[edge.to].above.push_back(last);
+    grid.firstSlots.push_back(first);
     grid.lastSlots.push_back(last);
   }
   for (int slot = 0; slot < std::ssize(grid.slots); ++slot)

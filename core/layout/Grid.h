@@ -13,22 +13,25 @@ struct Grid {
   /// Positions in `slots`.
   using Links = llvm::SmallVector<int, 4>;
 
-  /// A box, or one row's stretch of a lane: the room for edges that pass by.
+  /// A part, or one row's stretch of a lane: the room for edges that pass by.
   struct Slot {
     int row = 0;
-    double width = 0;
     bool isLane = false;
     /// The slots of the row before that lead here. A lane has exactly one.
     Links above;
     Links below;
-    /// Of its centre, once it is placed.
+    /// As its part has it; empty for a lane.
+    Rect extent;
+    /// Once it is placed.
     double x = 0;
   };
 
-  /// The plan's boxes, then the lanes.
+  /// The plan's parts, then the lanes.
   std::vector<Slot> slots;
   std::vector<Links> rows;
-  /// For each of the plan's edges, the slot from which it enters its target.
+  /// For each of the plan's edges, the slot that it reaches first, and that from which it enters
+  /// its target.
+  std::vector<int> firstSlots;
   std::vector<int> lastSlots;
 };
 

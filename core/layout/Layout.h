@@ -3,6 +3,7 @@
 #include "core/layout/Geometry.h"
 #include "core/support/Job.h"
 
+#include <functional>
 #include <vector>
 
 /// Boxes and edges in, coordinates out, in time linear in their number.
@@ -12,7 +13,8 @@
 /// where few edges pass, and `dot` orders one piece at a time (Order.h, Dot.h). The pieces are
 /// joined along one straight path from top to bottom (Spine.h), against which the rest is packed
 /// (Columns.h). Edges run straight down through a row and bend only in the gaps between rows
-/// (Routes.h), so none touches a box, and a join between pieces looks like any other gap.
+/// (Routes.h), so none touches a box, and a join between pieces looks like any other gap. The inside
+/// of a frame is laid out in the same way, and then stands in its row like a box (Nesting.h).
 namespace quantlens::layout {
 
 struct Edge {
@@ -21,12 +23,6 @@ struct Edge {
   int to = 0;
   /// Edges that leave the same port of a box share their way for as long as they can.
   int port = 0;
-};
-
-struct Diagram {
-  std::vector<Size> boxes;
-  std::vector<Edge> edges;
-  Size stubSize;
 };
 
 /// Points from top to bottom. Two that differ in x are joined by a curve that leaves the one and
@@ -43,11 +39,39 @@ struct Stub {
   Route route;
 };
 
+/// Of the strip along a frame's top.
+inline constexpr double titleHeight = 20;
+
+/// A border around some boxes, which keeps all others out.
+struct Frame {
+  /// The positions of its first box, and of the first one after it.
+  int begin = 0;
+  int end = 0;
+  double titleWidth = 0;
+};
+
+struct Diagram {
+  std::vector<Size> boxes;
+  std::vector<Edge> edges;
+  /// By their first box, the outer one first. None is empty, or lies only partly in another.
+  std::vector<Frame> frames;
+  std::function<Size(const Stub &)> sizeOfStub;
+  /// Its share of the work that `dot` may do for one model.
+  double effort = 1;
+};
+
+struct PlacedFrame {
+  Rect rect;
+  /// The x along which its boxes are lined up.
+  double spine = 0;
+};
+
 struct Layout {
   std::vector<Rect> boxes;
   /// One for each edge; empty for an edge that a pair of stubs stands for.
   std::vector<Route> routes;
   std::vector<Stub> stubs;
+  std::vector<PlacedFrame> frames;
   Rect bounds;
 };
 

@@ -1,7 +1,6 @@
 #include "core/layout/Order.h"
 
-#include "core/layout/Dot.h"
-
+#include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
@@ -13,6 +12,16 @@ namespace {
 /// In cells, for a piece that does not end by itself in a row of one slot.
 constexpr size_t smallestPiece = 200;
 constexpr size_t largestPiece = 500;
+/// `dot` cannot be interrupted, and would take too long over more for a cancel to wait.
+constexpr size_t mostLinks = 1000;
+/// In links of small pieces.
+constexpr double wholeEffort = 60'000;
+
+/// Each run has a cost of its own, and the links of a large piece cost more than those of a small.
+double costOf(const Piece &piece) {
+  const auto links = static_cast<double>(piece.links.size());
+  return 10 + links + links * links / 200;
+}
 
 /// Lists slots as a walk meets them that goes upwards from each end, the lowest first. This is the
 /// order in which `dot` hears of them, and casts on the way do not change it.
@@ -38,7 +47,7 @@ void listFromEnds(Grid &grid) {
 
 class RowSorter {
 public:
-  explicit RowSorter(Grid &grid) : grid_(grid), cells_(grid.slots.size()) {}
+  RowSorter(Grid &grid, bool keepsTopRow, Effort &effort) : grid_(grid), keepsTopRow_(keepsTopRow), effort_(effort), cells_(grid.slots.size()) {}
 
   /// The last row of the piece that starts at `first`: the next with one slot, else a narrow one.
   int endOfPiece(int first) const {
@@ -55,14 +64,16 @@ public:
     return narrowest;
   }
 
-  /// Row `first` has its order already, unless it is the top one.
+  /// Row `first` has its order already, unless it is the top one and need not be kept.
   void sort(int first, int last) {
     const Piece piece = pieceOf(first, last);
     if (piece.cellCount == 1)
       return;
-    const std::optional<std::vector<int>> keys = orderWithDot(piece);
-    if (!keys)
+    const std::optional<std::vector<int>> keys = effort_.spendOn(piece) ? orderWithDot(piece) : std::nullopt;
+    if (!keys) {
+      sortRoughly(first, last);
       return;
+    }
     const int begin = piece.entryCount > 0 ? first + 1 : first;
     const std::span rows = std::span(grid_.rows).subspan(begin, last + 1 - begin);
     int64_t agreement = 0;
@@ -80,6 +91,36 @@ public:
   }
 
 private:
+  /// Each slot goes to the mean position of its neighbours: those above, below, and above again.
+  void sortRoughly(int first, int last) {
+    for (int row = first + 1; row <= last; ++row)
+      sortBy(row, row - 1, &Grid::Slot::above);
+    for (int row = last - 1; row > first; --row)
+      sortBy(row, row + 1, &Grid::Slot::below);
+    for (int row = first + 1; row <= last; ++row)
+      sortBy(row, row - 1, &Grid::Slot::above);
+  }
+
+  void sortBy(int row, int neighbouringRow, Grid::Links Grid::Slot::*neighbours) {
+    for (const auto [position, slot] : llvm::enumerate(grid_.rows[neighbouringRow]))
+      cells_[slot] = static_cast<int>(position);
+    llvm::SmallVector<std::tuple<double, size_t, int>, 32> means;
+    // One without neighbours stays beside the slot before it.
+    double mean = 0;
+    for (const int slot : grid_.rows[row]) {
+      if (const Grid::Links &links = grid_.slots[slot].*neighbours; !links.empty()) {
+        mean = 0;
+        for (const int link : links)
+          mean += cells_[link];
+        mean /= static_cast<double>(links.size());
+      }
+      means.emplace_back(mean, means.size(), slot);
+    }
+    std::ranges::sort(means);
+    for (const auto [slot, sorted] : llvm::zip_equal(grid_.rows[row], means))
+      slot = std::get<int>(sorted);
+  }
+
   /// Each slot continues one of the row before, so the two rows have one order.
   bool runsParallel(int row) const {
     return grid_.rows[row].size() == grid_.rows[row - 1].size() &&
@@ -91,7 +132,7 @@ private:
 
   /// Rows that run parallel share their cells.
   Piece pieceOf(int first, int last) {
-    Piece piece{.entryCount = first == 0 ? 0 : static_cast<int>(grid_.rows[first].size())};
+    Piece piece{.entryCount = first == 0 && !keepsTopRow_ ? 0 : static_cast<int>(grid_.rows[first].size())};
     for (int row = first; row <= last; ++row) {
       const bool isShared = row > first && runsParallel(row);
       for (const int slot : grid_.rows[row]) {
@@ -107,17 +148,36 @@ private:
   }
 
   Grid &grid_;
-  /// Of each slot, in the piece at hand.
+  bool keepsTopRow_;
+  Effort &effort_;
+  /// Of each slot, in the piece or the row at hand.
   std::vector<int> cells_;
 };
 
 } // namespace
 
-void orderRows(Grid &grid, const Job &job) {
+Effort::Effort(double share) : left_(share * wholeEffort) {}
+
+bool Effort::spendOn(const Piece &piece) {
+  const size_t hash = llvm::hash_combine(piece.entryCount, llvm::hash_combine_range(piece.links));
+  if (paid_.contains(hash))
+    return true;
+  if (piece.links.size() > mostLinks || costOf(piece) > left_)
+    return false;
+  left_ -= costOf(piece);
+  paid_.insert(hash);
+  return true;
+}
+
+void orderRows(Grid &grid, const GateOrder &gates, Effort &effort, const Job &job) {
+  if (!gates.outlets.empty())
+    grid.rows.back() = gates.outlets;
   listFromEnds(grid);
-  RowSorter sorter(grid);
+  if (!gates.inlets.empty())
+    grid.rows.front() = gates.inlets;
+  RowSorter sorter(grid, !gates.inlets.empty(), effort);
   for (int first = 0; first + 1 < std::ssize(grid.rows);) {
-    job.report("Laying out the graph", first, grid.rows.size());
+    job.throwIfCancelled();
     const int last = sorter.endOfPiece(first);
     sorter.sort(first, last);
     first = last;

@@ -7,10 +7,10 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
 
 namespace quantlens::layout {
 namespace {
@@ -24,6 +24,7 @@ constexpr int fewestBusTargets = 4;
 /// Rows that a branch off a bus could sink, times the targets of that bus.
 constexpr int smallestBusSaving = 96;
 
+using Kind = Plan::Kind;
 using Neighbours = std::vector<llvm::SmallVector<int, 4>>;
 
 /// The branches off a bus would each need a lane to where they are used. Sunk to there, they share
@@ -66,7 +67,7 @@ std::vector<bool> findMainStream(const std::vector<int> &depths, const Neighbour
 /// rise to them again: a side input ends up just above its first use, and the rest as early as can
 /// be. `order` is topological.
 void assignRows(Plan &plan, const std::vector<int> &tiers, const std::vector<int> &order) {
-  const size_t count = plan.boxes.size();
+  const size_t count = plan.parts.size();
   Neighbours sources(count);
   Neighbours targets(count);
   for (const Edge &edge : plan.edges) {
@@ -105,25 +106,86 @@ void assignRows(Plan &plan, const std::vector<int> &tiers, const std::vector<int
   sinkBusBranches(rows, latestInTier, sources, targets, order);
 }
 
+bool isEntry(const Plan::Part &part) {
+  return part.kind == Kind::Inlet || part.kind == Kind::StubAbove;
+}
+
+/// Inlets and outlets get the first and the last row to themselves.
+void pinGates(Plan &plan) {
+  std::vector<int> renumbered(plan.rowCount + 3);
+  for (const auto [part, row] : llvm::zip_equal(plan.parts, plan.rows)) {
+    row = !part.isGate() ? row + 1 : isEntry(part) ? 0 : plan.rowCount + 1;
+    renumbered[row + 1] = 1;
+  }
+  std::partial_sum(renumbered.begin(), renumbered.end(), renumbered.begin());
+  for (int &row : plan.rows)
+    row = renumbered[row];
+  plan.rowCount = renumbered.back();
+}
+
+} // namespace
+
+void planRows(Plan &plan) {
+  std::vector<int> order;
+  for (const bool areEntries : {true, false})
+    for (int part = 0; part < std::ssize(plan.parts); ++part)
+      if (isEntry(plan.parts[part]) == areEntries)
+        order.push_back(part);
+
+  std::vector<int> tiers = plan.tiers;
+  const int lastTier = std::ranges::max(tiers);
+  tiers.resize(plan.parts.size());
+  for (const Edge &edge : plan.edges) {
+    if (plan.parts[edge.from].kind == Kind::StubAbove)
+      tiers[edge.from] = tiers[edge.to];
+    if (std::cmp_greater_equal(edge.to, plan.tiers.size()))
+      tiers[edge.to] = plan.parts[edge.to].isGate() ? lastTier : tiers[edge.from];
+  }
+  assignRows(plan, tiers, order);
+  pinGates(plan);
+}
+
+void planTiersAndRows(Plan &plan) {
+  const auto count = std::ranges::count_if(
+      plan.parts, [](const auto &part) { return part.kind == Kind::Box || part.kind == Kind::Frame; });
+  plan.tiers.assign(count, 0);
+  planRows(plan);
+  std::vector<Edge> edges;
+  for (const Edge &edge : plan.edges)
+    if (edge.from < count && edge.to < count)
+      edges.push_back(edge);
+  plan.tiers = cutIntoTiers(edges, {plan.rows.begin(), plan.rows.begin() + count});
+  if (std::ranges::max(plan.tiers) > 0)
+    planRows(plan);
+}
+
+std::vector<int> depthsOfRows(const Plan &plan) {
+  std::vector<int> depths(plan.rowCount + 1);
+  for (const auto [part, row] : llvm::zip_equal(plan.parts, plan.rows))
+    if (!part.isGate())
+      depths[row + 1] = std::max(depths[row + 1], part.rowSpan);
+  std::partial_sum(depths.begin(), depths.end(), depths.begin());
+  return depths;
+}
+
 /// Hands out lanes to the shortest edges first; the edges that get none are far.
 std::vector<bool> findFarEdges(const Plan &plan) {
-  const auto span = [&](int edge) {
-    return plan.rows[plan.edges[edge].to] - plan.rows[plan.edges[edge].from];
-  };
-  std::vector<int> byLength(plan.edges.size());
-  std::iota(byLength.begin(), byLength.end(), 0);
-  std::ranges::sort(byLength, {}, [&](int edge) { return std::pair(span(edge), edge); });
+  const std::vector<int> depths = depthsOfRows(plan);
+  // By the rows that they pass.
+  std::vector<std::pair<int, int>> byLength;
+  for (const auto [index, edge] : llvm::enumerate(plan.edges))
+    if (const int length = depths[plan.rows[edge.to]] - depths[plan.rows[edge.from] + 1]; length > 0)
+      byLength.emplace_back(length, index);
+  std::ranges::sort(byLength);
 
   std::vector<bool> isFar(plan.edges.size());
   std::vector<int> lanesInRow(plan.rowCount);
   llvm::DenseMap<uint64_t, int> laneEnds;
-  for (const int index : byLength) {
-    if (span(index) == 1)
-      continue;
+  for (const auto &[length, index] : byLength) {
     const Edge &edge = plan.edges[index];
     int &laneEnd = laneEnds.try_emplace(portKey(edge), plan.rows[edge.from] + 1).first->second;
     const std::span passed(lanesInRow.begin() + laneEnd, lanesInRow.begin() + plan.rows[edge.to]);
-    isFar[index] = span(index) > longestEdge ||
+    isFar[index] = length >= longestEdge ||
                    std::ranges::any_of(passed, [](int lanes) { return lanes >= mostLanes; });
     if (isFar[index])
       continue;
@@ -132,61 +194,6 @@ std::vector<bool> findFarEdges(const Plan &plan) {
     laneEnd = plan.rows[edge.to];
   }
   return isFar;
-}
-
-std::vector<Stub> stubsFor(const Diagram &diagram, const std::vector<bool> &isFar) {
-  std::vector<Stub> stubs;
-  std::vector<std::array<int, 2>> stubsOfBox(diagram.boxes.size(), {-1, -1});
-  for (size_t edge = 0; edge < isFar.size(); ++edge) {
-    if (!isFar[edge])
-      continue;
-    for (const bool isIncoming : {false, true}) {
-      const int box = isIncoming ? diagram.edges[edge].to : diagram.edges[edge].from;
-      int &stub = stubsOfBox[box][isIncoming ? 1 : 0];
-      if (stub < 0) {
-        stub = static_cast<int>(stubs.size());
-        stubs.push_back({.box = box, .isIncoming = isIncoming});
-      }
-      stubs[stub].edges.push_back(static_cast<int>(edge));
-    }
-  }
-  return stubs;
-}
-
-} // namespace
-
-Plan planRows(const Diagram &diagram) {
-  Plan plan{.boxes = diagram.boxes, .edges = diagram.edges};
-  std::vector<int> order(diagram.boxes.size());
-  std::iota(order.begin(), order.end(), 0);
-  assignRows(plan, std::vector<int>(order.size()), order);
-  std::vector<int> tiers = cutIntoTiers(diagram, plan.rows);
-  if (std::ranges::max(tiers) > 0)
-    assignRows(plan, tiers, order);
-  const std::vector<bool> isFar = findFarEdges(plan);
-
-  plan.edges.clear();
-  for (size_t edge = 0; edge < isFar.size(); ++edge) {
-    if (isFar[edge])
-      continue;
-    plan.edges.push_back(diagram.edges[edge]);
-    plan.drawnEdges.push_back(static_cast<int>(edge));
-  }
-  plan.stubs = stubsFor(diagram, isFar);
-  if (plan.stubs.empty())
-    return plan;
-
-  std::vector<int> incomingFirst;
-  for (const Stub &stub : plan.stubs) {
-    const int box = static_cast<int>(plan.boxes.size());
-    plan.boxes.push_back(diagram.stubSize);
-    plan.edges.push_back(stub.isIncoming ? Edge{box, stub.box} : Edge{stub.box, box});
-    tiers.push_back(tiers[stub.box]);
-    (stub.isIncoming ? incomingFirst : order).push_back(box);
-  }
-  order.insert(order.begin(), incomingFirst.begin(), incomingFirst.end());
-  assignRows(plan, tiers, order);
-  return plan;
 }
 
 } // namespace quantlens::layout

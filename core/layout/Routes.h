@@ -18,4 +18,7 @@ std::vector<Band> stackRows(const Plan &plan, const Grid &grid);
 /// One route for each of the plan's edges.
 std::vector<Route> routeEdges(const Plan &plan, const Grid &grid, const std::vector<Band> &bands);
 
+/// Adds a point, or moves the last one where the route only goes straight on.
+void extend(Route &route, Point point);
+
 } // namespace quantlens::layout

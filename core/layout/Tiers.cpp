@@ -14,8 +14,8 @@ constexpr int longestRow = 48;
 /// deepest first. A side branch follows as soon as it can.
 class ReadingOrder {
 public:
-  explicit ReadingOrder(const Diagram &diagram) : boxes_(diagram.boxes.size()) {
-    for (const Edge &edge : diagram.edges) {
+  ReadingOrder(size_t count, const std::vector<Edge> &edges) : boxes_(count) {
+    for (const Edge &edge : edges) {
       boxes_[edge.to].sources.push_back(edge.from);
       boxes_[edge.from].targets.push_back(edge.to);
     }
@@ -87,7 +87,7 @@ private:
 
 } // namespace
 
-std::vector<int> cutIntoTiers(const Diagram &diagram, const std::vector<int> &rows) {
+std::vector<int> cutIntoTiers(const std::vector<Edge> &edges, const std::vector<int> &rows) {
   struct Tally {
     int tier = 0;
     int boxes = 0;
@@ -99,7 +99,7 @@ std::vector<int> cutIntoTiers(const Diagram &diagram, const std::vector<int> &ro
 
   std::ranges::fill(tallies, Tally());
   int tier = 0;
-  for (const int box : ReadingOrder(diagram).take()) {
+  for (const int box : ReadingOrder(rows.size(), edges).take()) {
     Tally &tally = tallies[rows[box]];
     if (tally.tier == tier && tally.boxes == longestRow)
       ++tier;
