@@ -79,7 +79,16 @@ public:
     addSamples(why);
     addRecipe(why);
 
-    addOutput(add("render", "Draw the graph", cli::render), "The .svg file to write");
+    CLI::App *render = add("render", "Draw the graph", cli::render);
+    addOutput(render, "The .svg file to write");
+    CLI::Option *fold =
+        render
+            ->add_option("--fold", arguments_.foldedLevel,
+                         "Draw the groups of this level as single cards; 1 is the outermost")
+            ->type_name("LEVEL")
+            ->check(CLI::Range(1, 99));
+    render->add_flag("--no-groups", arguments_.hidesGroups, "Draw no frames around name scopes")
+        ->excludes(fold);
   }
 
   int execute(int argc, char **argv) {

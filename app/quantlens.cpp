@@ -31,6 +31,7 @@ struct Options {
   formats::ImportOptions import;
   size_t steps = 0;
   std::optional<size_t> smallSteps;
+  std::optional<size_t> foldedLevel;
   std::string find;
   std::string theme;
   std::string screenshot;
@@ -100,6 +101,11 @@ int run(const Options &options) {
       workbench.goTo(options.steps);
     if (options.smallSteps)
       workbench.seek(*options.smallSteps);
+    if (options.foldedLevel)
+      QObject::connect(
+          &workbench, &ui::Workbench::busyChanged, &window,
+          [&] { workbench.setFolding({.openLevels = *options.foldedLevel - 1}); },
+          static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
     // Queued, so that the panels have taken their sizes by then.
     if (!isSession || !options.find.empty())
       QObject::connect(
@@ -165,6 +171,12 @@ int launch(int argc, char **argv) {
       ->needs("--steps");
   parser.add_option("--theme", options.theme, "The theme for this run")
       ->check(CLI::IsMember({"system", "light", "dark"}));
+  parser
+      .add_option("--fold", options.foldedLevel,
+                  "Fold the groups of this level; 1 is the outermost")
+      ->type_name("LEVEL")
+      ->check(CLI::Range(1, 99))
+      ->needs(model);
   parser.add_option("--find", options.find, "Select the first op that matches")->needs(model);
   parser.add_option("--size", options.size, "The window's size, as in 1600x1000")
       ->delimiter('x')

@@ -32,9 +32,11 @@ void Backend::compareWith(const std::filesystem::path &other, const Job &job) {
   session().setReference(other, job);
 }
 
-void Backend::adopt(std::unique_ptr<session::Project> opened, const Job &job) {
+void Backend::adopt(std::unique_ptr<session::Project> opened, const Job &job,
+                    const snapshot::Folding &folding) {
   const session::State state = opened->session().state();
-  pictures_ = {pictureOf(state, job)};
+  pictures_ = {std::make_shared<Picture>(state.snapshot, job, folding)};
+  setFolding(folding);
   narrowing_ =
       state.current == 0 ? pictures_.front()->narrowing() : narrowingOf(opened->imported());
   opened->session().rememberResults();
@@ -82,10 +84,14 @@ void Backend::returnToShownStep() {
 
 std::shared_ptr<const Picture> Backend::pictureOf(const session::State &state, const Job &job) {
   constexpr size_t mostPictures = 8;
-  const auto known = std::ranges::find(pictures_, state.snapshot.get(),
-                                       [](const auto &picture) { return &picture->snapshot(); });
+  const std::shared_ptr<const snapshot::Folding> folding = folding_;
+  // The view has refolded the one that it shows by itself.
+  const auto known = std::ranges::find_if(pictures_, [&](const auto &picture) {
+    return &picture->snapshot() == state.snapshot.get() &&
+           (picture == pictures_.front() || picture->scenes()->folding == *folding);
+  });
   if (known == pictures_.end())
-    pictures_.push_front(std::make_shared<Picture>(state.snapshot, job));
+    pictures_.push_front(std::make_shared<Picture>(state.snapshot, job, *folding));
   else
     std::rotate(pictures_.begin(), known, known + 1);
   if (pictures_.size() > mostPictures)

@@ -3,6 +3,7 @@
 #include "core/session/Project.h"
 #include "ui/Document.h"
 
+#include <atomic>
 #include <deque>
 #include <memory>
 
@@ -21,7 +22,12 @@ public:
   session::Project &project();
   session::Session &session() { return project().session(); }
   /// Takes the place of the open model, unless this throws.
-  void adopt(std::unique_ptr<session::Project> opened, const Job &job);
+  void adopt(std::unique_ptr<session::Project> opened, const Job &job,
+             const snapshot::Folding &folding = {});
+  /// For the pictures that are made from now on. Unlike all else, it may be called on any thread.
+  void setFolding(const snapshot::Folding &folding) {
+    folding_ = std::make_shared<snapshot::Folding>(folding);
+  }
 
   /// The session's current step, laid out; null if no model is open.
   std::shared_ptr<const Document> document(const Job &job);
@@ -38,6 +44,7 @@ private:
   Narrowing narrowing_ = Narrowing::None;
   size_t shownStep_ = 0;
   std::optional<size_t> shownPosition_;
+  std::atomic<std::shared_ptr<const snapshot::Folding>> folding_;
   /// The most recently used first.
   std::deque<std::shared_ptr<const Picture>> pictures_;
 };

@@ -46,8 +46,10 @@ quantlens_library(ui
     graph/Breadcrumb.cpp
     graph/Camera.cpp
     graph/FocusCommands.cpp
+    graph/FoldCommands.cpp
     graph/GraphPane.cpp
     graph/GraphView.cpp
+    graph/GraphViewFolding.cpp
     graph/GraphViewInput.cpp
     graph/Minimap.cpp
     graph/PainterCanvas.cpp

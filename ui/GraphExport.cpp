@@ -8,6 +8,7 @@
 #include "ui/Strings.h"
 #include "ui/Style.h"
 #include "ui/Workbench.h"
+#include "ui/graph/GraphView.h"
 #include "ui/graph/PainterCanvas.h"
 
 #include <QBuffer>
@@ -33,7 +34,8 @@ QByteArray pngOf(const Scene &scene, View view, const Legend &legend, const Job 
            pixels.width() * pixels.height() <= mostPixels;
   };
   if (!fits(size))
-    fail("at {0} by {1} pixels, the graph is too large for a PNG; export it as SVG instead",
+    fail("at {0} by {1} pixels, the graph is too large for a PNG; export it as SVG, or fold its "
+         "groups",
          std::lround(size.width()), std::lround(size.height()));
   // Twice the size stays sharp on a dense screen.
   const double scale = fits(size * 4) ? 2 : 1;
@@ -60,26 +62,30 @@ QByteArray pngOf(const Scene &scene, View view, const Legend &legend, const Job 
 
 } // namespace
 
-void exportGraph(Workbench &workbench, snapshot::Index shownGraph, const QString &path) {
-  const std::shared_ptr<const Document> document = workbench.document();
-  const std::shared_ptr<const ErrorMap> errors =
-      workbench.shownErrors() ? workbench.diagnosis().errors : nullptr;
-  const StateMap *states = workbench.shownStates();
-  Legend legend = states ? Legend::ofStates() : document->picture->legend();
-  if (errors)
-    legend = Legend::ofErrors(document->state.samples.isRandom());
-  const auto write = [=, file = toPath(path), marks = workbench.diagnosis().marks](const Job &job) {
-    const Picture &picture = *document->picture;
+Legend legendOfColours(const Workbench &workbench) {
+  if (workbench.shownErrors())
+    return Legend::ofErrors(workbench.document()->state.samples.isRandom());
+  return workbench.shownStates() ? Legend::ofStates() : workbench.document()->picture->legend();
+}
+
+void exportGraph(Workbench &workbench, const GraphView &view, const QString &path) {
+  // The document holds the states.
+  const auto write = [document = workbench.document(), states = workbench.shownStates(),
+                      errors = workbench.shownErrors() ? workbench.diagnosis().errors : nullptr,
+                      marks = workbench.diagnosis().marks, legend = legendOfColours(workbench),
+                      scenes = view.scenes(), shown = view.graphIndex(),
+                      file = toPath(path)](const Job &job) {
+    const View colours{.states = states, .errors = errors.get(), .marks = &marks};
     const std::string extension = lowerCaseExtension(file);
     if (extension == ".svg")
-      return writeFileAtomically(file, [&](auto &out) { writeSvg(picture.snapshot(), out, job); });
+      return writeFileAtomically(
+          file, [&](auto &out) { writeSvg(scenes->all, colours, legend, out, job); });
     const QByteArray png = concerning(file.string(), [&] {
       if (extension != ".png")
         fail("a picture's name must end in .svg or .png");
-      if (shownGraph < 0 || shownGraph >= std::ssize(picture.snapshot().graphs))
+      if (shown >= std::ssize(scenes->all))
         fail("there is no graph to draw");
-      return pngOf(picture.scene(shownGraph),
-                   {.states = states, .errors = errors.get(), .marks = &marks}, legend, job);
+      return pngOf(scenes->all[shown], colours, legend, job);
     });
     writeFileAtomically(file, [&](auto &out) { out.write(png.data(), png.size()); });
   };

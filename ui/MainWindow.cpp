@@ -230,6 +230,8 @@ void MainWindow::addMenus() {
   selection->addSeparator();
   selection->addActions(graph_->callActions());
   selection->addSeparator();
+  selection->addActions(graph_->selectionFoldActions());
+  selection->addSeparator();
   selection->addActions(graph_->focusActions());
   GraphView &graph = graph_->view();
   graph.setContextMenuPolicy(Qt::CustomContextMenu);
@@ -240,6 +242,8 @@ void MainWindow::addMenus() {
   view->addAction(icon("search"), "&Find", QKeySequence::Find, search_, &SearchBox::activate);
   view->addAction(makePaletteAction(*this));
   view->addActions(graph_->actions());
+  view->addSeparator();
+  view->addActions(graph_->foldActions());
   view->addSeparator();
   beside_->addMenu(*view);
   view->addSeparator();

@@ -23,8 +23,13 @@ Narrowing narrowingOf(const Snapshot &snapshot) {
   return narrowing;
 }
 
-Picture::Picture(std::shared_ptr<const Snapshot> snapshot, const Job &job)
-    : snapshot_(std::move(snapshot)), scenes_(drawing::buildScenes(*snapshot_, job)),
+std::shared_ptr<const Scenes> makeScenes(const std::shared_ptr<const Snapshot> &snapshot,
+                                         const Folding &folding, const Job &job) {
+  return std::make_shared<Scenes>(snapshot, folding, drawing::buildScenes(*snapshot, folding, job));
+}
+
+Picture::Picture(std::shared_ptr<const Snapshot> snapshot, const Job &job, const Folding &folding)
+    : snapshot_(std::move(snapshot)), scenes_(makeScenes(snapshot_, folding, job)),
       legend_(*snapshot_), narrowing_(narrowingOf(*snapshot_)), callers_(snapshot_->graphs.size()) {
   for (Index graph = 0; graph < std::ssize(snapshot_->graphs); ++graph) {
     const std::vector<Node> &nodes = snapshot_->graphs[graph].nodes;

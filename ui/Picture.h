@@ -19,13 +19,25 @@ enum class Narrowing : uint8_t { None, Float16, IntegerTensors, IntegerOps };
 
 Narrowing narrowingOf(const snapshot::Snapshot &snapshot);
 
+/// The graphs of a snapshot, laid out for one folding.
+struct Scenes {
+  std::shared_ptr<const snapshot::Snapshot> snapshot;
+  snapshot::Folding folding;
+  std::vector<drawing::Scene> all;
+};
+
+std::shared_ptr<const Scenes> makeScenes(const std::shared_ptr<const snapshot::Snapshot> &snapshot,
+                                         const snapshot::Folding &folding, const Job &job);
+
 /// A snapshot with all that is slow to derive from it. Built on the worker, then immutable.
 class Picture {
 public:
-  Picture(std::shared_ptr<const snapshot::Snapshot> snapshot, const Job &job);
+  Picture(std::shared_ptr<const snapshot::Snapshot> snapshot, const Job &job,
+          const snapshot::Folding &folding = {});
 
   const snapshot::Snapshot &snapshot() const { return *snapshot_; }
-  const drawing::Scene &scene(snapshot::Index graph) const { return scenes_[graph]; }
+  /// As the groups were folded when it was made.
+  const std::shared_ptr<const Scenes> &scenes() const { return scenes_; }
   const drawing::Legend &legend() const { return legend_; }
   Narrowing narrowing() const { return narrowing_; }
 
@@ -45,7 +57,7 @@ public:
 
 private:
   std::shared_ptr<const snapshot::Snapshot> snapshot_;
-  std::vector<drawing::Scene> scenes_;
+  std::shared_ptr<const Scenes> scenes_;
   drawing::Legend legend_;
   Narrowing narrowing_;
   std::unordered_map<snapshot::NodeId, Location> locations_;

@@ -25,7 +25,7 @@ QAction *makeGraphExportAction(QMainWindow &window, Workbench &workbench, Comman
         commands.askWhereToSave(
             "Export the graph", toQt(workbench.document()->state.model.stem()),
             {"Drawing of all graphs (*.svg)", "Picture of the graph as shown (*.png)"},
-            [&](const QString &path) { exportGraph(workbench, view.graphIndex(), path); });
+            [&](const QString &path) { exportGraph(workbench, view, path); });
       });
   action->setEnabled(false);
   QObject::connect(&workbench, &Workbench::documentChanged, action,

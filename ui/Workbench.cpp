@@ -219,6 +219,26 @@ void Workbench::inquire(std::stop_source &stop,
   });
 }
 
+void Workbench::setFolding(const snapshot::Folding &folding) {
+  folding_ = folding;
+  backend_.setFolding(folding);
+  Q_EMIT foldingChanged();
+}
+
+void Workbench::layOut(std::stop_source &stop, std::function<Chore::Answer(const Job &)> work) {
+  std::exchange(stop, {}).request_stop();
+  ++layoutCount_;
+  layouts_.post([this, work = std::move(work), job = Job(stop.get_token(), nullptr)] {
+    Chore::Answer answer;
+    attempt([&] { answer = work(job); }, std::stop_source());
+    onUiThread([this, job, answer = std::move(answer)] {
+      --layoutCount_;
+      if (answer && !job.isCancelled())
+        answer();
+    });
+  });
+}
+
 void Workbench::requestListing() {
   if (!document_)
     return;
@@ -355,6 +375,8 @@ void Workbench::show(std::shared_ptr<const Document> document) {
   for (snapshot::NodeId &node : selected_)
     node = isSameModel ? carriedOver(node, *previous->picture, *document_->picture) : 0;
   selected_ = presentIn(*document_->picture, selected_);
+  if (!isSameModel && !isExhibit_)
+    folding_ = document_->picture->scenes()->folding;
   requestExplanation();
   if (!isSameModel || previous->isAtWorklistItem() != document_->isAtWorklistItem())
     chosenColouring_.reset();

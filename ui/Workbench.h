@@ -57,7 +57,7 @@ public:
   void diagnose();
   /// It is dropped when the document moves to another place.
   void whenIdle(Chore chore);
-  bool hasChores() const { return !chores_.isEmpty(); }
+  bool hasChores() const { return !chores_.isEmpty() || layoutCount_ > 0; }
 
   /// Unless the user has chosen: State within propagation, and Error for a measured model.
   ColourBy colourBy() const;
@@ -66,6 +66,13 @@ public:
   /// Each is null while the colours show something else.
   const drawing::StateMap *shownStates() const;
   const drawing::ErrorMap *shownErrors() const;
+
+  const snapshot::Folding &folding() const { return folding_; }
+  void setFolding(const snapshot::Folding &folding);
+  /// Lays out another view of the document, on a thread of its own: it needs no session, so it
+  /// neither waits for the worker nor disturbs it. It replaces the work that `stop` was last used
+  /// for.
+  void layOut(std::stop_source &stop, std::function<Chore::Answer(const Job &)> work);
 
   using Request = std::function<void(const Job &)>;
   /// Runs `request` on the worker. `activity` is shown until it reports one of its own.
@@ -88,7 +95,7 @@ public:
   void recover(const std::filesystem::path &file, const std::filesystem::path &ownAutosave);
   /// Reads the model's file again, and does the same work on it.
   void reload();
-  /// The target, the selection and the colouring.
+  /// The target, the selection, the colouring and the folding.
   session::View view() const;
   /// Calls `then` only if it was written.
   void saveSession(const std::filesystem::path &file, const session::View &view,
@@ -139,6 +146,7 @@ Q_SIGNALS:
   /// Also after each `documentChanged`.
   void diagnosisChanged();
   void colouringChanged();
+  void foldingChanged();
   /// The target, the selection and the colouring are already as `view` has them.
   void viewRestored(const quantlens::session::View &view);
   void busyChanged(bool isBusy);
@@ -179,6 +187,8 @@ private:
   std::vector<snapshot::NodeId> selected_;
   std::optional<Explanation> explanation_;
   std::optional<ColourBy> chosenColouring_;
+  snapshot::Folding folding_;
+  int layoutCount_ = 0;
   std::shared_ptr<Diagnosis> diagnosis_;
   std::unique_ptr<snapshot::Target> target_;
   Chores chores_;
@@ -197,7 +207,8 @@ private:
   bool isExhibit_ = false;
   std::atomic<std::chrono::steady_clock::time_point> lastProgress_;
   Backend backend_;
-  /// Last, so that its thread has ended before anything that it uses is destroyed.
+  /// Last, so that their threads have ended before anything that they use is destroyed.
+  JobQueue layouts_;
   JobQueue queue_;
 };
 

@@ -61,7 +61,7 @@ void Workbench::adopt(std::unique_ptr<Project> project, const session::View &vie
   }
   const QString remarks = toQt(llvm::join(project->remarks(), "\n"));
   const auto tell = project->isComplete() ? &Workbench::noticed : &Workbench::warned;
-  backend_.adopt(std::move(project), job);
+  backend_.adopt(std::move(project), job, view.folding.value_or(snapshot::Folding()));
   onUiThread([=, this] {
     answers_.emplace_back([=, this] {
       restore(shown);
@@ -77,12 +77,17 @@ void Workbench::restore(const session::View &view) {
   if (const auto *found = std::ranges::find(colourings, view.colouring); found != colourings.end())
     setColourBy(static_cast<ColourBy>(found - colourings.begin()));
   selectAll(view.selection);
+  // The selection may lie in a folded group, which has just begun to unfold.
+  setFolding(view.folding.value_or(snapshot::Folding()));
   Q_EMIT viewRestored(view);
 }
 
 session::View Workbench::view() const {
-  return {*target_, selected_,
-          std::string(chosenColouring_ ? colourings[static_cast<size_t>(*chosenColouring_)] : "")};
+  return {.target = *target_,
+          .selection = selected_,
+          .colouring = std::string(
+              chosenColouring_ ? colourings[static_cast<size_t>(*chosenColouring_)] : ""),
+          .folding = folding_};
 }
 
 void Workbench::saveSession(const fs::path &file, const session::View &view,

@@ -124,8 +124,13 @@ Status render(const Arguments &arguments) {
   requireExtension(arguments.output, ".svg");
   Work work(arguments);
   const session::State state = work.session.state();
+  snapshot::Folding folding{.showsGroups = !arguments.hidesGroups};
+  if (arguments.foldedLevel)
+    folding.openLevels = *arguments.foldedLevel - 1;
+  const Job job = work.progress.job();
   writeFileAtomically(arguments.output, [&](llvm::raw_ostream &out) {
-    drawing::writeSvg(*state.snapshot, out, work.progress.job());
+    drawing::writeSvg(drawing::buildScenes(*state.snapshot, folding, job), {},
+                      drawing::Legend(*state.snapshot), out, job);
   });
   const size_t ops = state.snapshot->totals.ops;
   work.reportWritten(json::Object{{"ops", ops}}, formatCount(ops, "op"));

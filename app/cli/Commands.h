@@ -40,6 +40,9 @@ struct Arguments {
   std::string inputShapes;
   std::string tensor;
   RecipeArguments recipe;
+  /// Only for `render`.
+  std::optional<size_t> foldedLevel;
+  bool hidesGroups = false;
   bool allTensors = false;
   bool acceptLosses = false;
   bool json = false;

@@ -234,7 +234,8 @@ Size Card::size() const {
     return {std::max(narrowestPill,
                      padded(spaceFor(title_, pillFont) + textWidth(subtitle_, detailFont))),
             pillHeight};
-  double width = spaceFor(title_, titleFont) + spaceFor(subtitle_) + spaceFor(type_) - wordGap + (isGroup_ ? signWidth + wordGap : 0);
+  double width = spaceFor(title_, titleFont) + spaceFor(subtitle_) + spaceFor(type_) - wordGap +
+                 (isGroup_ ? signWidth + wordGap : 0);
   const double roles = roleColumnWidth();
   for (const Row &row : rows_)
     width = std::max(width, roles + spaceFor(row.value) + spaceFor(row.casts) +
@@ -286,7 +287,8 @@ void Card::paint(Canvas &canvas, const Rect &rect, double zoom) const {
   };
   const Point start{rect.left + padding + (isGroup_ ? signWidth : 0), header.centre().y};
   if (isGroup_)
-    paintFoldSign(canvas, {rect.left + padding + 2, start.y}, /*isFolded=*/true, ink(palette::text));
+    paintFoldSign(canvas, {rect.left + padding + 2, start.y}, /*isFolded=*/true,
+                  ink(palette::text));
   canvas.label(start, title_, titleFont, ink(palette::text));
   canvas.label({start.x + spaceFor(title_, titleFont), start.y}, subtitle_, detailFont,
                ink(palette::text));

@@ -34,7 +34,8 @@ public:
   /// The most telling types, as many as fit whole.
   std::string list() const {
     auto types = llvm::to_vector(types_);
-    std::ranges::sort(types, std::greater(), [](const auto &type) { return std::pair(type.second, type.first); });
+    std::ranges::sort(types, std::greater(),
+                      [](const auto &type) { return std::pair(type.second, type.first); });
     std::string list;
     for (const llvm::StringRef type : llvm::make_first_range(types)) {
       if (list.empty())
@@ -89,9 +90,10 @@ Fold foldOf(const Graph &graph, const Groups &groups, Index index) {
   if (casts.count() > 0)
     rows.push_back({.value = casts.list(),
                     .type = formatCount(casts.count(), hasOnlyRanges ? "range" : "cast")});
-  const Precision precision = std::ranges::max_element(ops, {}, [](const auto &entry) {
-                                return std::pair(entry.first != Precision::Other, entry.second.count());
-                              })->first;
+  const Precision precision =
+      std::ranges::max_element(ops, {}, [](const auto &entry) {
+        return std::pair(entry.first != Precision::Other, entry.second.count());
+      })->first;
   const Card card(graph, group.title, nodes.size() - casts.count(), precision, std::move(rows),
                   resultsOf(graph, nodes));
   return {index, card, precision, std::move(nodes)};

@@ -34,7 +34,8 @@ double leftmostIn(const Scene &scene, double top, double bottom) {
   return left;
 }
 
-/// At their usual size on the screen, to the left of the graph; outer frames first, while there is room.
+/// At their usual size on the screen, to the left of the graph; outer frames first, while there is
+/// room.
 void paintMarginTitles(const Scene &scene, const std::vector<int> &frames, const Rect &area,
                        double zoom, Canvas &canvas) {
   const double lineHeight = 15 / zoom;
@@ -45,7 +46,8 @@ void paintMarginTitles(const Scene &scene, const std::vector<int> &frames, const
     const double top = std::max(frame.rect.top, area.top);
     if (frame.rect.bottom - top < (group.level == 0 ? 0.5 : 2) * lineHeight)
       continue;
-    if (std::ranges::any_of(taken, [&](double other) { return std::abs(other - top) < lineHeight; }))
+    if (std::ranges::any_of(taken,
+                            [&](double other) { return std::abs(other - top) < lineHeight; }))
       continue;
     taken.push_back(top);
     const Font font{static_cast<int>(std::lround(titleFont.pixels / zoom)), group.level == 0};
@@ -72,10 +74,10 @@ void paintFrames(const Scene &scene, const Rect &area, double zoom, Canvas &canv
   for (const int index : frames) {
     const Rect &rect = scene.frames[index].rect;
     const Group &group = scene.groups->all[scene.frames[index].group];
-    canvas.box({rect.left, std::max(rect.top, reach.top), rect.right,
-                std::min(rect.bottom, reach.bottom)},
-               {group.level % 2 == 0 ? palette::frame : palette::background, palette::frameBorder,
-                radius, std::max(1.0, 0.7 / zoom)});
+    canvas.box(
+        {rect.left, std::max(rect.top, reach.top), rect.right, std::min(rect.bottom, reach.bottom)},
+        {group.level % 2 == 0 ? palette::frame : palette::background, palette::frameBorder, radius,
+         std::max(1.0, 0.7 / zoom)});
     if (zoom < smallestZoomForText)
       continue;
     const Point sign = foldSignOf(rect).centre();
@@ -84,6 +86,31 @@ void paintFrames(const Scene &scene, const Rect &area, double zoom, Canvas &canv
   }
   if (zoom < smallestZoomForText)
     paintMarginTitles(scene, frames, area, zoom, canvas);
+}
+
+void paintWhereabouts(const Scene &scene, const Rect &area, double zoom, Canvas &canvas) {
+  if (zoom < smallestZoomForText)
+    return;
+  const auto paintPlate = [&](const std::string &words, double y) {
+    const Rect plate{4.5, y + 0.5, 20.5 + std::ceil(textWidth(words, titleFont)), y + 19.5};
+    canvas.box(plate, {palette::paper, palette::frameBorder, 5});
+    canvas.label(plate.centre(), words, titleFont, palette::faintText, Align::Centre);
+  };
+  const double x = area.centre().x;
+  for (const int index : scene.frameIndex.within({x, area.top, x, area.bottom})) {
+    const Rect &rect = scene.frames[index].rect;
+    const Group &group = scene.groups->all[scene.frames[index].group];
+    if (rect.top > area.top && rect.left + titleWidthOf(group) < area.left + 10)
+      paintPlate(titleOf(group), std::round((rect.top - area.top) * zoom) + 3);
+  }
+  const Scene::Frame *frame =
+      scene.frameAround({x, area.top - layout::titleHeight, x, area.top + area.height() / 3});
+  if (!frame)
+    return;
+  std::string path;
+  for (snapshot::Index at = frame->group; at != snapshot::none; at = scene.groups->all[at].parent)
+    path.insert(0, titleOf(scene.groups->all[at]) + (path.empty() ? "" : "  ›  "));
+  paintPlate(elided(path, titleFont, area.width() * zoom / 2), 4);
 }
 
 } // namespace quantlens::drawing

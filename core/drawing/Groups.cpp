@@ -35,7 +35,8 @@ public:
     for (const auto [group, scope] : llvm::zip_equal(groups_.all, scopeOfGroup_)) {
       Known &known = scopes_[scope];
       const std::string number = std::to_string(++known.groupsNamed);
-      group.title = titleOfScope(known.scope.path) + (known.groupCount > 1 ? " (" + number + ")" : "");
+      group.title =
+          titleOfScope(known.scope.path) + (known.groupCount > 1 ? " (" + number + ")" : "");
       group.path = known.scope.path.str() + (known.groupsNamed > 1 ? ";" + number : "");
     }
     return groups_.all.empty() ? withoutGroups(graph_) : std::move(groups_);
@@ -87,7 +88,8 @@ private:
         continue;
       llvm::SmallVector<int, 4> sources;
       for (const Port &port : node.inputs)
-        if (const Index producer = port.tensor == none ? none : graph_.tensors[port.tensor].producer;
+        if (const Index producer =
+                port.tensor == none ? none : graph_.tensors[port.tensor].producer;
             producer != none && memberOfNode[producer] != none)
           sources.push_back(memberOfNode[producer]);
       const bool follows = isPill(node) && sources.size() == 1;
@@ -171,7 +173,8 @@ private:
     return level;
   }
 
-  /// Members of the scopes for which `isVoid` holds go on to their next one. Returns whether any did.
+  /// Members of the scopes for which `isVoid` holds go on to their next one. Returns whether any
+  /// did.
   bool skipScopes(llvm::ArrayRef<int> members, const Level &level, auto isVoid) {
     bool hasSkipped = false;
     for (const auto [index, label] : llvm::zip_equal(members, level.graph.labels))
@@ -202,7 +205,8 @@ private:
           longestRuns[label] = std::max(longestRuns[label], run.size());
       const auto isVoid = [&](int label) {
         return scopes_[level.scopes[label]].scope.isGuessed
-                   ? 3 * longestRuns[label] < 2 * level.sizes[label] || longestRuns[label] == members.size()
+                   ? 3 * longestRuns[label] < 2 * level.sizes[label] ||
+                         longestRuns[label] == members.size()
                    : longestRuns[label] == members.size();
       };
       if (!skipScopes(members, level, isVoid))
@@ -216,7 +220,9 @@ private:
       const int label = level.graph.labels[run.front()];
       for (int &vertex : run)
         vertex = members[vertex];
-      const auto isNamed = [&](int index) { return members_[index].scope() == level.scopes[label]; };
+      const auto isNamed = [&](int index) {
+        return members_[index].scope() == level.scopes[label];
+      };
       if (label != unlabelled && std::cmp_greater_equal(llvm::count_if(run, isNamed), fewestOps))
         addGroup(run, level.scopes[label], parent);
       else

@@ -212,7 +212,8 @@ private:
         canvas_.label(item.rect.centre(), item.stubLabel, stubFont, inkOf(colour), Align::Centre);
     } else {
       const Fold *fold = scene_.foldOf(item);
-      const Node &node = scene_.graph->nodes[view_.states ? worstNodeOf(scene_, item, view_) : item.node];
+      const Node &node =
+          scene_.graph->nodes[view_.states ? worstNodeOf(scene_, item, view_) : item.node];
       Card card = fold ? fold->card : Card(*scene_.snapshot, *scene_.graph, node, view_.states);
       if (fold && view_.states)
         card.setState(view_.states->ofNode(node.id));
@@ -230,8 +231,12 @@ private:
         output ? output->accumulated.sqnrDb : view_.errors->localSqnrOf(node);
     if (!sqnrDb)
       return;
-    const std::string figure = (scene_.foldOf(item) ? "worst " : "") + formatSqnr(*sqnrDb) + (output ? " in all" : "");
-    paintBadge(canvas_, {item.rect.right - badgeWidth(figure) / 2 + 6, item.rect.top - 4}, figure,
+    const std::string figure =
+        (scene_.foldOf(item) ? "worst " : "") + formatSqnr(*sqnrDb) + (output ? " in all" : "");
+    // Clear of the arrow that enters in the middle.
+    const double left =
+        std::max(item.rect.right - badgeWidth(figure) + 6, item.rect.centre().x + 7);
+    paintBadge(canvas_, {left + badgeWidth(figure) / 2, item.rect.top - 4}, figure,
                palette::faintText);
   }
 
@@ -240,8 +245,7 @@ private:
     if (!severity)
       return;
     const double size = atLeastPixels(17, 11);
-    paintSeverity(canvas_, {item.rect.right + 0.3 * size, item.rect.centre().y}, size,
-                  *severity);
+    paintSeverity(canvas_, {item.rect.right + 0.3 * size, item.rect.centre().y}, size, *severity);
   }
 
   void paintChange(const Scene::Item &item) {
@@ -252,7 +256,8 @@ private:
         if (count == 0)
           continue;
         const std::string sign = std::string(signOf(change)) + std::to_string(count);
-        paintBadge(canvas_, {left + badgeWidth(sign) / 2, item.rect.top - 2}, sign, colourOf(change));
+        paintBadge(canvas_, {left + badgeWidth(sign) / 2, item.rect.top - 2}, sign,
+                   colourOf(change));
         left += badgeWidth(sign) + 2;
       }
     } else if (const Change change = scene_.graph->nodes[item.node].change; change != Change::None)

@@ -37,7 +37,9 @@ public:
     addCards(folding, job);
     addCastsOfConstants();
     addEdges();
-    diagram_.sizeOfStub = [this](const layout::Stub &stub) { return sizeOfStub(stubFor(stub).stubLabel); };
+    diagram_.sizeOfStub = [this](const layout::Stub &stub) {
+      return sizeOfStub(stubFor(stub).stubLabel);
+    };
     diagram_.effort = std::min(1.0, static_cast<double>(graph_.nodes.size()) /
                                         static_cast<double>(scene_.snapshot->totals.ops + 1));
     layout::Layout layout = layOut(diagram_, job);
@@ -92,9 +94,11 @@ private:
       } else {
         open.push_back(scene_.frames.size());
         scene_.frames.push_back({.group = next - 1});
-        diagram_.frames.push_back({static_cast<int>(diagram_.boxes.size()), 0, titleWidthOf(group)});
+        diagram_.frames.push_back(
+            {static_cast<int>(diagram_.boxes.size()), 0, titleWidthOf(group)});
       }
-      for (; !open.empty() && groups.all[scene_.frames[open.back()].group].end == at; open.pop_back())
+      for (; !open.empty() && groups.all[scene_.frames[open.back()].group].end == at;
+           open.pop_back())
         diagram_.frames[open.back()].end = static_cast<int>(diagram_.boxes.size());
     }
   }
@@ -204,10 +208,11 @@ private:
       extent = extent.united(Rect::around(point, {}));
     scene_.wireIndex.add(extent.grown(overhang));
     const auto chainOf = [&](int item) {
-      return scene_.items[item].isStub() || scene_.items[item].fold != none ? none : nodeOf(item).chain;
+      return scene_.items[item].isStub() || scene_.items[item].fold != none ? none
+                                                                            : nodeOf(item).chain;
     };
-    scene_.wires.push_back(
-        {std::move(route), from, to, tensor, chainOf(from) != none && chainOf(from) == chainOf(to)});
+    scene_.wires.push_back({std::move(route), from, to, tensor,
+                            chainOf(from) != none && chainOf(from) == chainOf(to)});
   }
 
   /// It names what is at the other end, if there is only one card.
@@ -231,7 +236,8 @@ private:
       return scene_.items[edge.to].node;
     const std::span nodes = scene_.nodesOf(scene_.items[edge.to]);
     return *std::ranges::find_if(nodes, [&](Index node) {
-      return llvm::is_contained(llvm::map_range(graph_.nodes[node].inputs, std::mem_fn(&Port::tensor)), edge.port);
+      return llvm::is_contained(
+          llvm::map_range(graph_.nodes[node].inputs, std::mem_fn(&Port::tensor)), edge.port);
     });
   }
 
@@ -321,7 +327,8 @@ std::optional<Rect> Scene::cardsBetween(double top, double bottom) const {
 
 Scene buildScene(const Snapshot &snapshot, const Graph &graph, const Folding &folding,
                  const Job &job) {
-  return SceneBuilder(snapshot, graph, folding.showsGroups ? findGroups(graph, job) : withoutGroups(graph),
+  return SceneBuilder(snapshot, graph,
+                      folding.showsGroups ? findGroups(graph, job) : withoutGroups(graph),
                       std::vector(graph.nodes.size(), true))
       .build(folding, job);
 }

@@ -116,7 +116,8 @@ private:
 
 } // namespace
 
-void writeSvg(const std::vector<Scene> &scenes, View view, const Legend &legend, llvm::raw_ostream &out, const Job &job) {
+void writeSvg(const std::vector<Scene> &scenes, View view, const Legend &legend,
+              llvm::raw_ostream &out, const Job &job) {
   const double headingSpace = scenes.size() > 1 ? headingHeight : 0;
 
   Size page{std::max(legend.width(), headingSpace > 0 ? widestHeading : 0),
@@ -139,8 +140,8 @@ void writeSvg(const std::vector<Scene> &scenes, View view, const Legend &legend,
     const Scene &scene = scenes[index];
     if (headingSpace > 0)
       canvas.label({page.width / 2, top + headingSpace / 2},
-                   elided(titleOfGraph(*scene.snapshot, index), headingFont, widestHeading), headingFont,
-                   palette::text, Align::Centre);
+                   elided(titleOfGraph(*scene.snapshot, index), headingFont, widestHeading),
+                   headingFont, palette::text, Align::Centre);
     top += headingSpace;
     out << "<g transform=\"translate(" << number(page.width / 2 - scene.bounds.centre().x) << ' '
         << number(top - scene.bounds.top) << ")\">\n";

@@ -18,9 +18,9 @@ struct Piece {
   auto operator<=>(const Piece &) const = default;
 };
 
-/// For each cell, a number by which to sort its row as Graphviz's `dot` does; nothing if that fails.
-/// Pieces that were seen before cost nothing. Graphviz keeps global state,
-/// so callers on several threads take turns.
+/// For each cell, a number by which to sort its row as Graphviz's `dot` does; nothing if that
+/// fails. Pieces that were seen before cost nothing. Graphviz keeps global state, so callers on
+/// several threads take turns.
 std::optional<std::vector<int>> orderWithDot(const Piece &piece);
 
 /// How often `dot` has run in this process.

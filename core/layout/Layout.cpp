@@ -102,7 +102,8 @@ private:
     }
     const auto sorted = [](auto &gates) {
       auto all = gates.takeVector();
-      std::ranges::sort(all, {}, [](const auto &gate) { return std::pair(gate.second, gate.first); });
+      std::ranges::sort(all, {},
+                        [](const auto &gate) { return std::pair(gate.second, gate.first); });
       return llvm::to_vector_of<int, 4>(llvm::make_first_range(all));
     };
     return {sorted(inlets), sorted(outlets)};

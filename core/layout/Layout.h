@@ -13,8 +13,9 @@
 /// where few edges pass, and `dot` orders one piece at a time (Order.h, Dot.h). The pieces are
 /// joined along one straight path from top to bottom (Spine.h), against which the rest is packed
 /// (Columns.h). Edges run straight down through a row and bend only in the gaps between rows
-/// (Routes.h), so none touches a box, and a join between pieces looks like any other gap. The inside
-/// of a frame is laid out in the same way, and then stands in its row like a box (Nesting.h).
+/// (Routes.h), so none touches a box, and a join between pieces looks like any other gap. The
+/// inside of a frame is laid out in the same way, and then stands in its row like a box
+/// (Nesting.h).
 namespace quantlens::layout {
 
 struct Edge {

@@ -80,7 +80,8 @@ private:
   int gateFor(int plan, Kind kind, int port) {
     const auto [gate, isNew] = gates_.try_emplace({plan, port});
     if (isNew)
-      gate->second = add(plan, {kind, none, extentOf({0, kind == Kind::Inlet ? titleHeight : 0})}).part;
+      gate->second =
+          add(plan, {kind, none, extentOf({0, kind == Kind::Inlet ? titleHeight : 0})}).part;
     return gate->second;
   }
 

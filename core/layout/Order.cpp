@@ -15,7 +15,7 @@ constexpr size_t largestPiece = 500;
 /// `dot` cannot be interrupted, and would take too long over more for a cancel to wait.
 constexpr size_t mostLinks = 1000;
 /// In links of small pieces.
-constexpr double wholeEffort = 60'000;
+constexpr double wholeEffort = 40'000;
 
 /// Each run has a cost of its own, and the links of a large piece cost more than those of a small.
 double costOf(const Piece &piece) {
@@ -47,7 +47,8 @@ void listFromEnds(Grid &grid) {
 
 class RowSorter {
 public:
-  RowSorter(Grid &grid, bool keepsTopRow, Effort &effort) : grid_(grid), keepsTopRow_(keepsTopRow), effort_(effort), cells_(grid.slots.size()) {}
+  RowSorter(Grid &grid, bool keepsTopRow, Effort &effort)
+      : grid_(grid), keepsTopRow_(keepsTopRow), effort_(effort), cells_(grid.slots.size()) {}
 
   /// The last row of the piece that starts at `first`: the next with one slot, else a narrow one.
   int endOfPiece(int first) const {
@@ -59,7 +60,11 @@ public:
         return static_cast<int>(row);
       if (cells < smallestPiece || size <= grid_.rows[narrowest].size())
         narrowest = static_cast<int>(row);
-      cells += runsParallel(static_cast<int>(row)) ? 0 : size;
+      size_t links = 0;
+      for (const int slot : grid_.rows[row])
+        links += grid_.slots[slot].above.size();
+      // Densely linked cells count for more.
+      cells += runsParallel(static_cast<int>(row)) ? 0 : std::max(size, 2 * links / 3);
     }
     return narrowest;
   }
@@ -69,7 +74,8 @@ public:
     const Piece piece = pieceOf(first, last);
     if (piece.cellCount == 1)
       return;
-    const std::optional<std::vector<int>> keys = effort_.spendOn(piece) ? orderWithDot(piece) : std::nullopt;
+    const std::optional<std::vector<int>> keys =
+        effort_.spendOn(piece) ? orderWithDot(piece) : std::nullopt;
     if (!keys) {
       sortRoughly(first, last);
       return;
@@ -132,7 +138,8 @@ private:
 
   /// Rows that run parallel share their cells.
   Piece pieceOf(int first, int last) {
-    Piece piece{.entryCount = first == 0 && !keepsTopRow_ ? 0 : static_cast<int>(grid_.rows[first].size())};
+    Piece piece{.entryCount =
+                    first == 0 && !keepsTopRow_ ? 0 : static_cast<int>(grid_.rows[first].size())};
     for (int row = first; row <= last; ++row) {
       const bool isShared = row > first && runsParallel(row);
       for (const int slot : grid_.rows[row]) {

@@ -146,8 +146,9 @@ void planRows(Plan &plan) {
 }
 
 void planTiersAndRows(Plan &plan) {
-  const auto count = std::ranges::count_if(
-      plan.parts, [](const auto &part) { return part.kind == Kind::Box || part.kind == Kind::Frame; });
+  const auto count = std::ranges::count_if(plan.parts, [](const auto &part) {
+    return part.kind == Kind::Box || part.kind == Kind::Frame;
+  });
   plan.tiers.assign(count, 0);
   planRows(plan);
   std::vector<Edge> edges;
@@ -174,7 +175,8 @@ std::vector<bool> findFarEdges(const Plan &plan) {
   // By the rows that they pass.
   std::vector<std::pair<int, int>> byLength;
   for (const auto [index, edge] : llvm::enumerate(plan.edges))
-    if (const int length = depths[plan.rows[edge.to]] - depths[plan.rows[edge.from] + 1]; length > 0)
+    if (const int length = depths[plan.rows[edge.to]] - depths[plan.rows[edge.from] + 1];
+        length > 0)
       byLength.emplace_back(length, index);
   std::ranges::sort(byLength);
 

@@ -42,8 +42,8 @@ std::vector<double> travelsOf(const Plan &plan, const Grid &grid) {
   return travels;
 }
 
-/// Where each edge meets its target: a frame at its gate, and a box side by side, in the order in which they arrive, and with an
-/// edge from straight above in the middle.
+/// Where each edge meets its target: a frame at its gate, and a box side by side, in the order in
+/// which they arrive, and with an edge from straight above in the middle.
 std::vector<double> inlets(const Plan &plan, const Grid &grid) {
   std::vector<llvm::SmallVector<size_t, 2>> entering(plan.parts.size());
   for (size_t edge = 0; edge < plan.edges.size(); ++edge)
@@ -59,10 +59,12 @@ std::vector<double> inlets(const Plan &plan, const Grid &grid) {
     const auto straight = std::ranges::find(edges, slot.x, origin);
     const double middle =
         straight == edges.end() ? (count - 1) / 2 : static_cast<double>(straight - edges.begin());
-    const double spacing =
-        std::min(inletSpacing, slot.extent.width() / 4 / std::max({middle, count - 1 - middle, 1.0}));
+    const double spacing = std::min(inletSpacing, slot.extent.width() / 4 /
+                                                      std::max({middle, count - 1 - middle, 1.0}));
     for (size_t at = 0; at < edges.size(); ++at)
-      xs[edges[at]] = slot.x + (plan.parts[box].kind == Plan::Kind::Frame ? plan.edges[edges[at]].end.shift : (static_cast<double>(at) - middle) * spacing);
+      xs[edges[at]] = slot.x + (plan.parts[box].kind == Plan::Kind::Frame
+                                    ? plan.edges[edges[at]].end.shift
+                                    : (static_cast<double>(at) - middle) * spacing);
   }
   return xs;
 }

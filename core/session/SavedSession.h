@@ -3,6 +3,7 @@
 #include "core/formats/ImportOptions.h"
 #include "core/formats/samples/Source.h"
 #include "core/snapshot/Findings.h"
+#include "core/snapshot/Folding.h"
 #include "core/snapshot/Tuning.h"
 
 /// What a session file holds, as plain data.
@@ -50,6 +51,7 @@ struct View {
   std::string colouring;
   std::optional<Camera> camera;
   std::optional<Beside> beside;
+  std::optional<snapshot::Folding> folding;
 };
 
 struct SavedSession {

@@ -108,12 +108,20 @@ void members(Is<View::Beside> auto &beside, auto member) {
   member("step", beside.step);
 }
 
+void members(Is<snapshot::Folding> auto &folding, auto member) {
+  member("shown", folding.showsGroups);
+  member("open_levels", folding.openLevels);
+  member("folded", folding.folded);
+  member("unfolded", folding.unfolded);
+}
+
 void members(Is<View> auto &view, auto member) {
   member("target", view.target);
   member("selection", view.selection);
   member("colouring", view.colouring);
   member("camera", view.camera);
   member("beside", view.beside);
+  member("groups", view.folding);
 }
 
 void members(Is<SavedSession> auto &session, auto member) {
@@ -305,6 +313,11 @@ private:
       concerning(formatted("item {0}", items.size() + 1),
                  [&] { read(item, items.emplace_back()); });
   }
+  void read(const json::Value &value, std::set<std::string> &texts) const {
+    std::vector<std::string> listed;
+    read(value, listed);
+    texts = {listed.begin(), listed.end()};
+  }
   void read(const json::Value &value, std::array<float, 3> &channels) const {
     std::vector<float> numbers;
     read(value, numbers);
@@ -358,6 +371,9 @@ SavedSession readSession(const fs::path &path) {
     SavedSession session;
     Reader(resolved(path).parent_path()).read(value, session);
     validate(session);
+    // Such a camera was saved before there were groups, and looks at a graph without frames.
+    if (session.view.camera && !session.view.folding)
+      session.view.folding = {.showsGroups = false};
     return session;
   });
 }

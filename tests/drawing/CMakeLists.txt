@@ -1,1 +1,2 @@
-quantlens_test(drawing SOURCES DrawingTest.cpp HeatTest.cpp PaletteTest.cpp LIBRARIES quantlens_drawing)
+quantlens_test(drawing SOURCES DrawingTest.cpp GroupsTest.cpp HeatTest.cpp PaletteTest.cpp
+               LIBRARIES quantlens_drawing quantlens_flaws)

@@ -1,11 +1,7 @@
-#include "core/drawing/Card.h"
-#include "core/drawing/Paint.h"
-#include "core/drawing/Scene.h"
-#include "core/drawing/Svg.h"
+#include "tests/drawing/DrawingFixture.h"
+
 #include "core/drawing/Trace.h"
 #include "core/support/Text.h"
-
-#include <gmock/gmock.h>
 
 #include <random>
 
@@ -15,46 +11,6 @@ namespace {
 using namespace snapshot;
 using ::testing::HasSubstr;
 using ::testing::Not;
-
-class Drawing : public ::testing::Test {
-protected:
-  Index addTensor(ElementType type) {
-    graph.tensors.push_back(
-        {.type = type,
-         .precision = type == ElementType::Int8 ? Precision::Int8 : Precision::Float32,
-         .shape = std::vector<int64_t>{8, 3}});
-    return static_cast<Index>(graph.tensors.size()) - 1;
-  }
-
-  Index addConstant() {
-    const Index tensor = addTensor(ElementType::Float32);
-    return graph.tensors[tensor].constant = tensor;
-  }
-
-  /// Returns its result.
-  Index add(Node node, ElementType resultType = ElementType::Float32) {
-    const auto index = static_cast<Index>(graph.nodes.size());
-    for (const Port &port : node.inputs)
-      graph.tensors[port.tensor].consumers.push_back(index);
-    node.id = index + 1;
-    node.outputs = {addTensor(resultType)};
-    graph.tensors.back().producer = index;
-    graph.nodes.push_back(std::move(node));
-    return graph.nodes.back().outputs.front();
-  }
-
-  Scene scene() { return buildScenes(model).front(); }
-
-  std::string svg() const {
-    std::string text;
-    llvm::raw_string_ostream out(text);
-    writeSvg(model, out);
-    return text;
-  }
-
-  Snapshot model{.graphs = std::vector<Graph>(1)};
-  Graph &graph = model.graphs.front();
-};
 
 TEST_F(Drawing, OnlyThePartOfAWireInViewIsPainted) {
   struct WireRecorder : Canvas {
@@ -167,6 +123,20 @@ TEST_F(Drawing, StubsNameAndLeadToTheOtherEnd) {
   EXPECT_EQ(drawn.items[202].stubLabel, "to LAST #202");
   EXPECT_EQ(drawn.items[203].stubLabel, "from FIRST #1");
   EXPECT_EQ(drawn.itemAt(drawn.items[203].rect.centre(), 1)->node, 0);
+}
+
+TEST_F(Drawing, APartMarksTheEdgesThatItCutsAndNamesTheirEndsWhole) {
+  const Index first = add({.type = "UNIDIRECTIONAL_SEQUENCE_LSTM"});
+  const Index middle = add({.type = "TANH", .inputs = {{first}}});
+  add({.type = "SIN", .inputs = {{middle}}});
+  add({.type = "COS", .inputs = {{middle}}});
+
+  const Scene part = buildPart(model, graph, {false, true, false, false});
+  ASSERT_EQ(part.items.size(), 3U);
+  EXPECT_EQ(part.wires.size(), 2U);
+  EXPECT_EQ(part.items.front().stubLabel, "from UNIDIRECTIONAL_SEQUENCE_LSTM #1");
+  EXPECT_GT(part.items.front().rect.width(), textWidth(part.items.front().stubLabel, stubFont));
+  EXPECT_EQ(part.items.back().stubLabel, "to 2 ops");
 }
 
 TEST_F(Drawing, RemovedNodesAreMarkedAtTheirNeighbour) {

@@ -1,5 +1,5 @@
 quantlens_library(flaws SOURCES Flaws.cpp PUBLIC quantlens_layout)
-quantlens_test(layout SOURCES LayoutTest.cpp LIBRARIES quantlens_flaws)
+quantlens_test(layout SOURCES BrokenGraphviz.cpp LayoutTest.cpp LIBRARIES quantlens_flaws)
 
 # For the oracle tests, which run it on each model of a corpus.
 add_executable(layout_survey Survey.cpp)

@@ -1,17 +1,23 @@
 #include "core/layout/Layout.h"
 
 #include "core/layout/Dot.h"
+#include "tests/layout/BrokenGraphviz.h"
 #include "tests/layout/Flaws.h"
+#include "tests/testing/Testing.h"
 
 #include <gtest/gtest.h>
 
+#include <clocale>
+#include <cmath>
+#include <cstdlib>
 #include <random>
 
 namespace quantlens::layout {
 namespace {
 
 Diagram boxes(int count) {
-  return {.boxes = std::vector<Size>(count, {120, 40}), .stubSize = {80, 18}};
+  return {.boxes = std::vector<Size>(count, {120, 40}),
+          .sizeOfStub = [](const Stub &) { return Size{80, 18}; }};
 }
 
 /// Each box reads up to three of the `reach` boxes before it.
@@ -74,6 +80,17 @@ Diagram tangledChain(unsigned seed, int count) {
   return diagram;
 }
 
+/// Around some of the boxes from `begin` to `end`, and again within those.
+void addFrames(Diagram &diagram, int begin, int end, std::mt19937 &random) {
+  for (int length = 0; begin < end; begin += length) {
+    length = 1 + static_cast<int>(random() % (end - begin));
+    if (random() % 3 == 0)
+      continue;
+    diagram.frames.push_back({begin, begin + length, 40.0 + random() % 200});
+    addFrames(diagram, begin + 1, begin + length, random);
+  }
+}
+
 int crossingsIn(const Layout &layout) {
   return flawsOf(layout.boxes, layout.routes).crossings;
 }
@@ -128,6 +145,106 @@ TEST(Layout, RandomGraphsAreSound) {
       SCOPED_TRACE(::testing::Message() << count << " boxes, reach " << reach);
       expectSound(randomDiagram(++seed, count, reach));
     }
+}
+
+TEST(Layout, AFrameHoldsItsBoxesAndKeepsAllElseOut) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    Diagram diagram = randomDiagram(seed, seed % 8 == 0 ? 400 : 60, seed % 3 == 0 ? 400 : 5);
+    addFrames(diagram, 0, static_cast<int>(diagram.boxes.size()), random);
+    const Layout layout = expectSound(diagram);
+    for (size_t index = 0; index < diagram.frames.size(); ++index) {
+      const Frame &frame = diagram.frames[index];
+      const Rect &rect = layout.frames[index].rect;
+      const auto holds = [&](int box) { return frame.begin <= box && box < frame.end; };
+      const auto isApart = [&](bool isHeld, const Rect &other) {
+        return isHeld ? rect.united(other) == rect : !rect.intersects(other);
+      };
+      std::vector<Route> others;
+      for (size_t edge = 0; edge < diagram.edges.size(); ++edge)
+        if (!holds(diagram.edges[edge].from) && !holds(diagram.edges[edge].to))
+          others.push_back(layout.routes[edge]);
+      ASSERT_EQ(flawsOf({rect}, others).piercings, 0);
+      const Rect title{rect.left, rect.top, rect.left + frame.titleWidth, rect.top + titleHeight};
+      ASSERT_EQ(flawsOf({title}, layout.routes).piercings, 0);
+      for (int box = 0; box < std::ssize(diagram.boxes); ++box)
+        ASSERT_TRUE(isApart(holds(box), layout.boxes[box]) && !title.intersects(layout.boxes[box]));
+      for (size_t later = index + 1; later < diagram.frames.size(); ++later)
+        ASSERT_TRUE(isApart(holds(diagram.frames[later].begin), layout.frames[later].rect));
+    }
+  }
+}
+
+TEST(Layout, EdgesPassThroughFramesWithoutCrossingOrBending) {
+  Diagram strands = boxes(9);
+  strands.edges = {{0, 5}, {1, 3}, {2, 4}, {3, 8}, {4, 6}, {5, 7}};
+  strands.frames = {{3, 6, 50}, {6, 9, 50}};
+  EXPECT_EQ(crossingsIn(expectSound(strands)), 0);
+
+  Diagram fan = boxes(7);
+  fan.edges = {{0, 1}, {0, 2}, {0, 3}, {2, 4}, {3, 5}, {1, 6}};
+  fan.frames = {{1, 4, 50}};
+  EXPECT_EQ(crossingsIn(expectSound(fan)), 0);
+
+  Diagram blocks = residualBlocks(20);
+  for (int begin = 1; begin < 60; begin += 3)
+    blocks.frames.push_back({begin, begin + 3, 200});
+  for (const Rect &box : expectSound(blocks).boxes)
+    ASSERT_EQ(box.centre().x, 0);
+}
+
+TEST(Layout, WhereGraphvizFailsTheRowsAreStillSorted) {
+  const BrokenGraphviz broken;
+  expectSound(randomDiagram(901, 300, 9));
+  std::mt19937 random(902);
+  Diagram branches = boxes(1);
+  addNestedBranches(branches, 0, 4, random);
+  EXPECT_EQ(crossingsIn(expectSound(branches)), 0);
+  EXPECT_GT(BrokenGraphviz::failureCount(), 0);
+}
+
+TEST(Layout, GraphvizGetsBoundedWorkWhateverItHasSeenBefore) {
+  Diagram diagram = randomDiagram(903, 3000, 12);
+  diagram.effort = 0.1;
+  const size_t before = dotRunCount();
+  const Layout layout = layOut(diagram);
+  const size_t bounded = dotRunCount() - before;
+  EXPECT_GT(bounded, 0U);
+  diagram.effort = 0.3;
+  layOut(diagram);
+  EXPECT_GT(dotRunCount() - before, 2 * bounded);
+  diagram.effort = 0.1;
+  EXPECT_EQ(layOut(diagram).boxes, layout.boxes);
+}
+
+TEST(Layout, ADecimalCommaChangesNothing) {
+  const testing::ScratchFolder scratch;
+  const auto source = scratch.write(
+      "source",
+      "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n");
+  const std::string compile =
+      "localedef --quiet -c -i '" + source.string() + "' '" + (scratch / "comma").string() + "'";
+  // NOLINTNEXTLINE(bugprone-command-processor): its status only tells of the missing categories.
+  std::ignore = std::system(compile.c_str());
+  if (!std::filesystem::exists(scratch / "comma/LC_NUMERIC"))
+    GTEST_SKIP() << "no locale could be made";
+  const auto listPlaces = [] {
+    std::string places;
+    for (const Rect &box : layOut(randomDiagram(904, 200, 8)).boxes)
+      places +=
+          std::to_string(std::lround(box.left)) + " " + std::to_string(std::lround(box.top)) + " ";
+    return places;
+  };
+  const auto listWithComma = [&] {
+    setenv("LOCPATH", scratch.path().c_str(), 1);
+    const bool isSet = std::setlocale(LC_NUMERIC, "comma") != nullptr;
+    scratch.write("places", listPlaces());
+    std::_Exit(isSet ? 0 : 1);
+  };
+  // In a process of its own, since known pieces do not reach Graphviz again.
+  EXPECT_EXIT(listWithComma(), ::testing::ExitedWithCode(0), "");
+  EXPECT_EQ(testing::contentsOf(scratch / "places"), listPlaces());
 }
 
 TEST(Flaws, AreFound) {

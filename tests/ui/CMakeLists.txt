@@ -6,6 +6,7 @@ quantlens_test(ui OWN_MAIN
     DebuggerTest.cpp
     ErrorTest.cpp
     ErrorViewTest.cpp
+    FoldingTest.cpp
     GraphTest.cpp
     InspectorTest.cpp
     LiftTest.cpp
@@ -19,5 +20,6 @@ quantlens_test(ui OWN_MAIN
     ThemeTest.cpp
     VarietyTest.cpp
     WindowFixture.cpp
+    ../layout/BrokenGraphviz.cpp
   LIBRARIES quantlens_ui Qt6::Test)
 add_dependencies(ui_test quantlens quantlens-cli)

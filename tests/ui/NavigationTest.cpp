@@ -31,15 +31,10 @@ protected:
     const drawing::Scene &scene = *view.scene();
     for (size_t item = 0; item < scene.items.size(); ++item)
       if (const snapshot::Node &node = scene.graph->nodes[scene.items[item].node];
-          node.kind == snapshot::NodeKind::Op && (!view.trace() || view.trace()->items[item]))
+          !scene.items[item].isStub() && node.kind == snapshot::NodeKind::Op &&
+          (!view.trace() || view.trace()->items[item]))
         types.push_back(node.type);
     return types;
-  }
-
-  /// A part is laid out without making the window busy.
-  void awaitLayout() {
-    workbench.submit("Waiting", [](const Job &) {});
-    settle();
   }
 };
 
@@ -72,13 +67,10 @@ TEST_F(Navigation, ANeighbourhoodIsIsolatedResizedAndLeft) {
   openFork();
   clickNode(firstOf("SIN"));
   press(Qt::Key_K, Qt::ControlModifier);
-  awaitLayout();
   EXPECT_THAT(clearOps(), ElementsAre("SIN", "COS", "EXP"));
   clickButton("fewerNeighbours");
-  awaitLayout();
   EXPECT_THAT(clearOps(), ElementsAre("SIN", "COS"));
   clickButton("moreNeighbours");
-  awaitLayout();
   EXPECT_THAT(clearOps(), ElementsAre("SIN", "COS", "EXP"));
   const QPoint place = placeOf(firstOf("SIN"));
   clickButton("leaveFocus");
@@ -86,7 +78,6 @@ TEST_F(Navigation, ANeighbourhoodIsIsolatedResizedAndLeft) {
   EXPECT_LE((placeOf(firstOf("SIN")) - place).manhattanLength(), 1);
 
   press(Qt::Key_K, Qt::ControlModifier);
-  awaitLayout();
   workbench.select(firstOf("ABS"));
   EXPECT_EQ(clearOps().size(), 5U);
   EXPECT_FALSE(widget<QWidget>("focusBar").isVisible());
@@ -97,19 +88,16 @@ TEST_F(Navigation, AnIsolationOutlastsStepsAndAChainKeepsItsEnds) {
   clickNode(firstOf("CONV_2D"));
   EXPECT_FALSE(widget<QAction>("isolate-chain").isEnabled());
   press(Qt::Key_K, Qt::ControlModifier);
-  awaitLayout();
   const std::vector<std::string> ops = clearOps();
   press(Qt::Key_F10);
   press(Qt::Key_F10);
-  awaitLayout();
   ASSERT_TRUE(view.showsPart());
   EXPECT_EQ(clearOps(), ops);
 
   press(Qt::Key_Down, Qt::ControlModifier);
   press(Qt::Key_K, Qt::ControlModifier | Qt::ShiftModifier);
-  awaitLayout();
   EXPECT_THAT(clearOps(), ElementsAre("CONV_2D", "DEPTHWISE_CONV_2D", "ADD"));
-  EXPECT_EQ(view.scene()->items.size(), 5U);
+  EXPECT_EQ(std::ranges::count(view.scene()->items, false, &drawing::Scene::Item::isStub), 5);
   press(Qt::Key_Escape);
   EXPECT_FALSE(view.showsPart());
 }

@@ -150,7 +150,7 @@ void FocusCommands::layOutPart(int distance, bool keepsPlace) {
   }
   distance_ = distance;
   const auto layOut = [=, this, picture = workbench_.document()->picture,
-                       shown = view_.graphIndex()](auto &, const Job &job) -> Chore::Answer {
+                       shown = view_.graphIndex()](const Job &job) -> Chore::Answer {
     const Graph &graph = picture->snapshot().graphs[shown];
     const auto part = std::make_shared<const drawing::Scene>(drawing::buildPart(
         picture->snapshot(), graph, reach(graph, starts, Direction::Both, distance), job));
@@ -159,7 +159,7 @@ void FocusCommands::layOutPart(int distance, bool keepsPlace) {
         view_.showPart(part, keepsPlace ? none : starts.back());
     };
   };
-  workbench_.inquire(layoutStop_, layOut);
+  workbench_.layOut(layoutStop_, layOut);
   refresh();
 }
 

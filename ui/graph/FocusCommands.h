@@ -31,6 +31,7 @@ public:
   };
 
   FocusCommands(Workbench &workbench, GraphView &view, QWidget *pane);
+  ~FocusCommands() override { layoutStop_.request_stop(); }
 
   const Actions &actions() const { return actions_; }
   /// What is traced and isolated, in words; empty if nothing is.

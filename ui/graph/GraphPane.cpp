@@ -1,11 +1,13 @@
 #include "ui/graph/GraphPane.h"
 
 #include "core/drawing/Labels.h"
+#include "ui/GraphExport.h"
 #include "ui/Strings.h"
 #include "ui/Style.h"
 #include "ui/Workbench.h"
 #include "ui/graph/Breadcrumb.h"
 #include "ui/graph/FocusCommands.h"
+#include "ui/graph/FoldCommands.h"
 #include "ui/graph/GraphView.h"
 #include "ui/graph/Minimap.h"
 #include "ui/graph/PainterCanvas.h"
@@ -36,10 +38,7 @@ protected:
     if (!workbench_.document())
       return;
     const Document &document = *workbench_.document();
-    drawing::Legend legend =
-        workbench_.shownStates() ? drawing::Legend::ofStates() : document.picture->legend();
-    if (workbench_.shownErrors())
-      legend = drawing::Legend::ofErrors(document.state.samples.isRandom());
+    drawing::Legend legend = legendOfColours(workbench_);
     if (document.isAtWorklistItem())
       legend.addPointer("current op");
     else if (!document.touched.empty())
@@ -88,7 +87,8 @@ QWidget *makeFocusBar(const FocusCommands &focus) {
 
 GraphPane::GraphPane(Workbench &workbench)
     : workbench_(workbench), view_(new GraphView(workbench)), chooser_(new QComboBox),
-      focus_(new FocusCommands(workbench, *view_, this)) {
+      focus_(new FocusCommands(workbench, *view_, this)),
+      folds_(new FoldCommands(workbench, *view_, this)) {
   chooser_->setObjectName("graphChooser");
   chooser_->setAccessibleName("Subgraph");
   chooser_->setToolTip("The subgraph to show");
@@ -103,6 +103,7 @@ GraphPane::GraphPane(Workbench &workbench)
   controls->addWidget(chooser_);
   controls->addSpacing(10);
   controls->addWidget(new LegendStrip(workbench), 1);
+  addFoldControls(*controls);
   addZoomControls(*controls);
 
   auto *layout = new QGridLayout(this);
@@ -133,6 +134,25 @@ QList<QAction *> GraphPane::focusActions() const {
   const FocusCommands::Actions &all = focus_->actions();
   return {all.upstream,     all.downstream, all.bothWays, all.isolate,
           all.isolateChain, all.widen,      all.narrow,   all.leave};
+}
+
+QList<QAction *> GraphPane::selectionFoldActions() const {
+  return {folds_->actions().fold, folds_->actions().unfold};
+}
+
+QList<QAction *> GraphPane::foldActions() const {
+  const FoldCommands::Actions &all = folds_->actions();
+  return {all.foldAll, all.unfoldAll, all.foldLevel, all.unfoldLevel, all.showGroups};
+}
+
+void GraphPane::addFoldControls(QBoxLayout &bar) {
+  for (QAction *action : {folds_->actions().foldAll, folds_->actions().unfoldAll}) {
+    QToolButton *button = toolButton(action);
+    bar.addWidget(button);
+    connect(view_, &GraphView::sceneChanged, button, [this, button] {
+      button->setVisible(view_->scene() && !view_->scene()->groups->all.empty());
+    });
+  }
 }
 
 void GraphPane::addZoomControls(QBoxLayout &bar) {

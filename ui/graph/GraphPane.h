@@ -9,6 +9,7 @@ class QSplitter;
 namespace quantlens::ui {
 
 class FocusCommands;
+class FoldCommands;
 class GraphView;
 class Workbench;
 
@@ -23,12 +24,16 @@ public:
   QList<QAction *> callActions() const { return {openCall_, leaveCall_}; }
   /// Tracing and isolating.
   QList<QAction *> focusActions() const;
+  /// For the selection, and for the whole graph.
+  QList<QAction *> selectionFoldActions() const;
+  QList<QAction *> foldActions() const;
   /// Takes `side` in to the left of the graph, and `title` above the graph. Neither takes room
   /// while it is hidden.
   void putBeside(QWidget *side, QWidget *title);
 
 private:
   void addZoomControls(QBoxLayout &bar);
+  void addFoldControls(QBoxLayout &bar);
   void addCallControls();
   void updateCallControls();
   void listGraphs();
@@ -37,6 +42,7 @@ private:
   GraphView *view_;
   QComboBox *chooser_;
   FocusCommands *focus_;
+  FoldCommands *folds_;
   QSplitter *sides_ = nullptr;
   QAction *openCall_ = nullptr;
   QAction *leaveCall_ = nullptr;

@@ -1,6 +1,7 @@
 #include "ui/graph/GraphView.h"
 
 #include "core/drawing/Card.h"
+#include "core/drawing/Frames.h"
 #include "core/drawing/Paint.h"
 #include "ui/Diagnosis.h"
 #include "ui/Style.h"
@@ -10,6 +11,7 @@
 #include <QPainter>
 
 #include <cmath>
+#include <limits>
 
 namespace quantlens::ui {
 
@@ -62,6 +64,7 @@ GraphView::GraphView(Workbench &workbench) : workbench_(workbench) {
   setMinimumSize(200, 120);
   connect(&workbench, &Workbench::documentChanged, this, &GraphView::showDocument);
   connect(&workbench, &Workbench::selectionChanged, this, &GraphView::revealSelection);
+  connect(&workbench, &Workbench::foldingChanged, this, &GraphView::refold);
   connect(&workbench, &Workbench::diagnosisChanged, this, qOverload<>(&QWidget::update));
   connect(&workbench, &Workbench::colouringChanged, this, qOverload<>(&QWidget::update));
 }
@@ -70,15 +73,20 @@ const Scene *GraphView::scene() const {
   if (part_)
     return part_.get();
   const bool exists = picture_ && graph_ < std::ssize(picture_->snapshot().graphs);
-  return exists ? &picture_->scene(graph_) : nullptr;
+  return exists ? &scenes_->all[graph_] : nullptr;
 }
 
 void GraphView::showDocument(const Document *previous) {
   const Document &document = *workbench_.document();
-  // `previous` keeps this alive.
+  const std::shared_ptr<const Scenes> kept = scenes_;
   const Scene *before = scene();
   const bool isRedrawn = std::exchange(picture_, document.picture) != document.picture;
   const std::shared_ptr<const Scene> keptPart = isRedrawn ? std::exchange(part_, nullptr) : nullptr;
+  if (isRedrawn) {
+    scenes_ = picture_->scenes();
+    afterRefold_ = nullptr;
+    refold();
+  }
   if (!before || previous->opening != document.opening) {
     showGraph(0);
   } else if (isRedrawn) {
@@ -101,6 +109,8 @@ void GraphView::centreOnTouched() {
     showGraph(main.graph);
   if (!scene()->shows(main.node))
     showWhole();
+  if (unfoldAround({main.node}, [this] { centreOnTouched(); }))
+    return;
   const Rect &card = scene()->cardOf(main.node).rect;
   Rect all = card;
   for (const Index node : inShownGraph(touched))
@@ -123,7 +133,10 @@ void GraphView::keepPlace(const Scene &before) {
     return picture_->counterpartOf(before.graph->nodes[node]);
   };
   const auto selected = std::ranges::find_if(anchors, [&](Index node) {
-    return counterpart(node) == workbench_.selection() && before.cardOf(node).rect.intersects(area);
+    const Scene::Item &card = before.cardOf(node);
+    return card.rect.intersects(area) && std::ranges::any_of(before.nodesOf(card), [&](Index held) {
+             return counterpart(held) == workbench_.selection();
+           });
   });
   if (workbench_.selection() != 0 && selected != anchors.end())
     std::rotate(anchors.begin(), selected, selected + 1);
@@ -134,8 +147,14 @@ void GraphView::keepPlace(const Scene &before) {
         (!part_ || part_->shows(now->node))) {
       graph_ = now->graph;
       camera_.setBounds(scene()->bounds);
-      camera_.pin(topOf(scene()->cardOf(now->node)),
-                  camera_.toScreen(topOf(before.cardOf(anchor))));
+      const Scene::Item &card = scene()->cardOf(now->node);
+      const Scene::Item &was = before.cardOf(anchor);
+      // An op at the side of a group must not take the whole graph sideways when that folds.
+      const bool isSameCard = before.graph != scene()->graph ||
+                              before.nodesOf(was).size() == scene()->nodesOf(card).size();
+      camera_.pin(topOf(card), camera_.toScreen({topOf(isSameCard ? was : card).x, was.rect.top}));
+      if (!isSameCard)
+        driftTowardsCards(std::numeric_limits<double>::max());
       afterMove();
       return;
     }
@@ -256,7 +275,7 @@ void GraphView::afterMove() {
 std::vector<Index> GraphView::inShownGraph(const std::vector<NodeId> &nodes) const {
   std::vector<Index> shown;
   for (const NodeId node : nodes)
-    if (const std::optional<Location> at = picture_->locate(node);
+    if (const std::optional<Location> at = picture_ ? picture_->locate(node) : std::nullopt;
         at && at->graph == graph_ && scene()->shows(at->node))
       shown.push_back(at->node);
   return shown;
@@ -275,6 +294,8 @@ void GraphView::revealSelection() {
     showGraph(at->graph);
   if (!scene()->shows(at->node))
     showWhole();
+  if (unfoldAround(inShownGraph(workbench_.selectedNodes()), [this] { revealSelection(); }))
+    return;
   const Rect &card = scene()->cardOf(at->node).rect;
   const Rect area = camera_.visibleArea();
   // What was clicked stays under the pointer, even at the edge.
@@ -292,13 +313,13 @@ void GraphView::selectNeighbour(bool upstream) {
   const std::vector<Index> selected = inShownGraph(workbench_.selectedNodes());
   if (selected.empty()) {
     if (const auto nodes = landmarks(*shown, camera_.visibleArea()); !nodes.empty())
-      workbench_.select(shown->graph->nodes[nodes.front()].id);
+      workbench_.selectAll(idsOf(shown->cardOf(nodes.front())));
     return;
   }
   const int item = shown->itemOfNode[selected.back()];
   for (const int index : shown->wireIndex.within(shown->items[item].rect))
     if (const Scene::Wire &wire = shown->wires[index]; (upstream ? wire.to : wire.from) == item) {
-      workbench_.select(shown->graph->nodes[shown->items[upstream ? wire.from : wire.to].node].id);
+      workbench_.selectAll(idsOf(shown->items[upstream ? wire.from : wire.to]));
       return;
     }
 }
@@ -326,9 +347,10 @@ void GraphView::paintEvent(QPaintEvent *) {
                   .trace = trace(),
                   .differences = differences()},
                  canvas);
+  painter.resetTransform();
+  drawing::paintWhereabouts(*scene(), camera_.visibleArea(), camera_.zoom(), canvas);
   if (!band_)
     return;
-  painter.resetTransform();
   QColor colour = palette().highlight().color();
   painter.setPen(colour);
   colour.setAlpha(28);

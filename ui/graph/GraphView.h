@@ -6,6 +6,8 @@
 
 #include <QWidget>
 
+#include <stop_token>
+
 namespace quantlens::drawing {
 struct DifferenceMarks;
 }
@@ -20,9 +22,14 @@ class GraphView : public QWidget {
   Q_OBJECT
 public:
   explicit GraphView(Workbench &workbench);
+  ~GraphView() override { refoldStop_.request_stop(); }
 
   /// Null if there is no graph to show.
   const drawing::Scene *scene() const;
+  /// Of all graphs, as they are folded now. Null until there is a document.
+  const std::shared_ptr<const Scenes> &scenes() const { return scenes_; }
+  /// The positions of those of `nodes` that are in the scene.
+  std::vector<snapshot::Index> inShownGraph(const std::vector<snapshot::NodeId> &nodes) const;
   snapshot::Index graphIndex() const { return graph_; }
   const Camera &camera() const { return camera_; }
 
@@ -36,6 +43,8 @@ public:
   void showPart(std::shared_ptr<const drawing::Scene> part, snapshot::Index centre);
   void showWhole();
   bool showsPart() const { return part_ != nullptr; }
+  /// Of the scene's groups. The last of them keeps its place on the screen.
+  void setFolded(const std::vector<snapshot::Index> &groups, bool folds);
   /// It belongs to the scene, so whoever sets it must renew it on `sceneChanged`.
   void setTrace(std::optional<drawing::Trace> trace);
   const drawing::Trace *trace() const { return trace_ ? &*trace_ : nullptr; }
@@ -71,18 +80,34 @@ protected:
   void keyPressEvent(QKeyEvent *event) override;
 
 private:
+  struct GroupHit {
+    snapshot::Index group = snapshot::none;
+    bool isFolded = false;
+    bool isOnSign = false;
+  };
+
   void showDocument(const Document *previous);
   void keepPlace(const drawing::Scene &before);
   void revealSelection();
   /// Moves sideways only if `cards` would not be seen whole.
   void centreOnCards(const layout::Rect &cards);
   void rememberCall(const snapshot::Node &call);
-  void toggle(snapshot::NodeId node);
+  void toggle(const std::vector<snapshot::NodeId> &nodes);
   void addToSelection(const QRectF &band);
   void selectNeighbour(bool upstream);
-  /// The positions of those of `nodes` that are in the scene.
-  std::vector<snapshot::Index> inShownGraph(const std::vector<snapshot::NodeId> &nodes) const;
-  const snapshot::Node *nodeAt(QPointF position) const;
+  const drawing::Scene::Item *itemAt(QPointF position) const;
+  /// The card of a folded group, or the title of an open one.
+  GroupHit groupAt(QPointF position) const;
+  /// What a click selects. Of a group the worst op comes last, so that the inspector shows it.
+  std::vector<snapshot::NodeId> idsAt(QPointF position) const;
+  std::vector<snapshot::NodeId> idsOf(const drawing::Scene::Item &item) const;
+  std::vector<snapshot::NodeId> idsOfGroup(snapshot::Index group) const;
+  QString tipAt(QPointF position) const;
+  void refold();
+  void showScenes(std::shared_ptr<const Scenes> scenes);
+  /// Returns whether a folded group hides any of `nodes`; if so, it unfolds and `then` follows. A
+  /// group all of whose ops are among them stands for them.
+  bool unfoldAround(const std::vector<snapshot::Index> &nodes, std::function<void()> then);
   void scrollBy(double dx, double dy);
   /// Sideways, by at most `farthest` pixels: a tall graph meanders out of a view that goes
   /// straight.
@@ -91,6 +116,10 @@ private:
 
   Workbench &workbench_;
   std::shared_ptr<const Picture> picture_;
+  std::shared_ptr<const Scenes> scenes_;
+  std::stop_source refoldStop_;
+  /// Moves the view once the folding that was last asked for is shown.
+  std::function<void(const drawing::Scene &before)> afterRefold_;
   snapshot::Index graph_ = 0;
   std::shared_ptr<const drawing::Scene> part_;
   std::optional<drawing::Trace> trace_;
@@ -100,6 +129,8 @@ private:
   bool isAtFirstView_ = true;
   std::optional<QPointF> grip_;
   bool isDragging_ = false;
+  /// The last click has folded or unfolded a group, and a second one must not undo that.
+  bool wasClickOnSign_ = false;
   /// While a drag selects instead of panning.
   std::optional<QRectF> band_;
   /// By graph, the call of it that was last selected or opened.

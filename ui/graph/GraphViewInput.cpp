@@ -14,6 +14,7 @@
 
 #include <cmath>
 #include <limits>
+#include <unordered_set>
 
 namespace quantlens::ui {
 
@@ -42,23 +43,35 @@ std::string tipFor(const Node &node, const Diagnosis &diagnosis) {
     for (const Finding &finding : diagnosis.findings->found)
       if (std::ranges::count(finding.nodes, node.id) > 0)
         tip += std::string(nameOf(finding.severity)) + ": " + finding.id + "\n";
-  return tip + node.name;
+  return tip;
 }
 
 } // namespace
 
-const Node *GraphView::nodeAt(QPointF position) const {
-  const Scene::Item *item =
-      scene() ? scene()->itemAt(camera_.toScene(toPoint(position)), 2 / camera_.zoom()) : nullptr;
-  return item ? &scene()->graph->nodes[item->node] : nullptr;
+const Scene::Item *GraphView::itemAt(QPointF position) const {
+  return scene() ? scene()->itemAt(camera_.toScene(toPoint(position)), 2 / camera_.zoom())
+                 : nullptr;
+}
+
+QString GraphView::tipAt(QPointF position) const {
+  const std::vector<NodeId> nodes = idsAt(position);
+  if (nodes.empty())
+    return {};
+  const Node &node = *picture_->find(nodes.back());
+  const std::string tip = tipFor(node, workbench_.diagnosis());
+  const GroupHit hit = groupAt(position);
+  if (hit.group == none)
+    return toQt(tip + node.name);
+  const bool hasNews = std::ranges::count(tip, '\n') > 1;
+  const std::string &path = scene()->groups->all[hit.group].path;
+  return toQt(path.substr(0, path.find(';')) + "\n" + (hasNews ? "Worst: " + tip : "") +
+              (hit.isFolded ? "Double-click to unfold" : "Double-click to fold"));
 }
 
 bool GraphView::event(QEvent *event) {
   if (event->type() == QEvent::ToolTip) {
     const auto *help = static_cast<QHelpEvent *>(event);
-    const Node *node = nodeAt(help->pos());
-    const QString text = node ? toQt(tipFor(*node, workbench_.diagnosis())) : QString();
-    QToolTip::showText(help->globalPos(), plainToolTip(text.trimmed()), this);
+    QToolTip::showText(help->globalPos(), plainToolTip(tipAt(help->pos()).trimmed()), this);
     return true;
   }
   if (event->type() == QEvent::NativeGesture) {
@@ -72,11 +85,12 @@ bool GraphView::event(QEvent *event) {
   return QWidget::event(event);
 }
 
-void GraphView::toggle(NodeId node) {
-  std::vector<NodeId> nodes = workbench_.selectedNodes();
-  if (std::erase(nodes, node) == 0)
-    nodes.push_back(node);
-  workbench_.selectAll(nodes);
+void GraphView::toggle(const std::vector<NodeId> &nodes) {
+  const std::unordered_set<NodeId> toggled(nodes.begin(), nodes.end());
+  std::vector<NodeId> selected = workbench_.selectedNodes();
+  if (std::erase_if(selected, [&](NodeId node) { return toggled.contains(node); }) < nodes.size())
+    selected.insert(selected.end(), nodes.begin(), nodes.end());
+  workbench_.selectAll(selected);
 }
 
 void GraphView::addToSelection(const QRectF &band) {
@@ -91,7 +105,7 @@ void GraphView::addToSelection(const QRectF &band) {
   for (const int index : items)
     if (const Scene::Item &item = scene()->items[index];
         !item.isStub() && item.rect.intersects(area))
-      nodes.push_back(scene()->graph->nodes[item.node].id);
+      std::ranges::copy(idsOf(item), std::back_inserter(nodes));
   workbench_.selectAll(nodes);
 }
 
@@ -101,15 +115,18 @@ void GraphView::mousePressEvent(QMouseEvent *event) {
   if (event->button() != Qt::RightButton)
     return;
   // The context menu that follows is about the selection, and takes the release.
-  const Node *node = nodeAt(event->position());
-  if (node && std::ranges::count(workbench_.selectedNodes(), node->id) == 0)
-    workbench_.select(node->id);
+  const std::vector<NodeId> &selected = workbench_.selectedNodes();
+  const std::unordered_set<NodeId> isSelected(selected.begin(), selected.end());
+  if (const std::vector<NodeId> nodes = idsAt(event->position());
+      !std::ranges::all_of(nodes, [&](NodeId node) { return isSelected.contains(node); }))
+    workbench_.selectAll(nodes);
   grip_.reset();
 }
 
 void GraphView::mouseMoveEvent(QMouseEvent *event) {
   if (!grip_) {
-    setCursor(nodeAt(event->position()) ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    const bool isOnTarget = itemAt(event->position()) || groupAt(event->position()).group != none;
+    setCursor(isOnTarget ? Qt::PointingHandCursor : Qt::ArrowCursor);
     return;
   }
   const QPointF travel = *grip_ - event->position();
@@ -131,11 +148,15 @@ void GraphView::mouseReleaseEvent(QMouseEvent *event) {
   if (band_) {
     addToSelection(*std::exchange(band_, std::nullopt));
   } else if (grip_ && !isDragging_ && event->button() == Qt::LeftButton) {
-    const Node *node = nodeAt(event->position());
-    if (!addsToSelection(*event))
-      workbench_.select(node ? node->id : 0);
-    else if (node)
-      toggle(node->id);
+    const GroupHit hit = groupAt(event->position());
+    const std::vector<NodeId> nodes = idsAt(event->position());
+    wasClickOnSign_ = hit.isOnSign;
+    if (hit.isOnSign)
+      setFolded({hit.group}, !hit.isFolded);
+    else if (!addsToSelection(*event))
+      workbench_.selectAll(nodes);
+    else if (!nodes.empty())
+      toggle(nodes);
   }
   grip_.reset();
   unsetCursor();
@@ -146,9 +167,17 @@ void GraphView::mouseDoubleClickEvent(QMouseEvent *event) {
     mousePressEvent(event);
     return;
   }
-  const Node *node = nodeAt(event->position());
-  if (node && !node->callees.empty()) {
-    openCall(*node);
+  if (std::exchange(wasClickOnSign_, false))
+    return;
+  if (const GroupHit hit = groupAt(event->position()); hit.group != none) {
+    // The first click has selected all its ops.
+    workbench_.select(0);
+    setFolded({hit.group}, !hit.isFolded);
+    return;
+  }
+  const Scene::Item *item = itemAt(event->position());
+  if (item && !scene()->graph->nodes[item->node].callees.empty()) {
+    openCall(scene()->graph->nodes[item->node]);
     return;
   }
   camera_.zoomAt(toPoint(event->position()), std::max(1.0, camera_.zoom()));
