@@ -12,6 +12,8 @@ add_executable(quantlens-cli quantlens-cli.cpp
   cli/Commands.cpp
   cli/CompareCommand.cpp
   cli/DiffCommand.cpp
+  cli/ExportReport.cpp
+  cli/ExtractCommand.cpp
   cli/Interruption.cpp
   cli/ProgressLine.cpp
   cli/RecipeArguments.cpp

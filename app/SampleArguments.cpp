@@ -43,9 +43,11 @@ void SampleArguments::addTo(CLI::App &parser) {
   parser.add_flag("--bgr", isBgr, "The model takes blue first")->group(group);
 }
 
-samples::Source SampleArguments::source() const {
-  samples::Source source{
-      .path = data, .imageDecoder = images::decoder(), .randomCount = randomCount};
+samples::Source SampleArguments::source(samples::Source saved) const {
+  const bool namesOthers = !data.empty() || !bySignature.empty() || randomCount > 0;
+  samples::Source source =
+      namesOthers ? samples::Source{.path = data, .randomCount = randomCount} : std::move(saved);
+  source.imageDecoder = images::decoder();
   for (const std::string &entry : bySignature) {
     const auto [key, path] = llvm::StringRef(entry).split('=');
     if (key.empty() || path.empty())

@@ -11,8 +11,8 @@ namespace quantlens::app {
 /// The options that say what the samples are, as the window and every command take them.
 struct SampleArguments {
   void addTo(CLI::App &parser);
-  /// Throws an Error for a value that makes no sense.
-  samples::Source source() const;
+  /// What they leave unsaid is as in `saved`. Throws an Error for a value that makes no sense.
+  samples::Source source(samples::Source saved = {}) const;
 
   std::string data;
   /// "KEY=PATH".

@@ -6,6 +6,8 @@
 #include <CLI/CLI.hpp>
 #include <llvm/Support/raw_ostream.h>
 
+#include <csignal>
+
 namespace {
 using namespace quantlens;
 using cli::Arguments;
@@ -18,12 +20,15 @@ public:
     app_.require_subcommand(1);
     app::addSelfDescription(app_);
 
-    add("info", "Show signatures, ops, precisions, chains and sizes", cli::info);
+    add("info", "Show signatures, ops, precisions, chains and sizes", cli::info)
+        ->add_flag("--ops", arguments_.listsOps, "Also list every op with its id");
 
     CLI::App *convert = add("convert", "Write the model as .tflite or .mlir", cli::convert);
     addModelOutput(convert);
     convert->add_option("--passes", arguments_.passes, "A pass pipeline to run first");
     addSamples(convert);
+
+    addExtract(add("extract", "Write some of the ops as a model of their own", cli::extract));
 
     CLI::App *run = add("run", "Run the model on samples and store its outputs", cli::run);
     addSamples(run);
@@ -109,7 +114,7 @@ private:
     CLI::App *parser = app_.add_subcommand(name, summary);
     parser
         ->add_option("MODEL", arguments_.model,
-                     "A .tflite, .mlir, .pb or .pbtxt file, or a SavedModel folder")
+                     "A .tflite, .mlir, .pb or .pbtxt file, a SavedModel folder, or a .qlens session")
         ->required();
     parser->add_option("--signature", arguments_.signature, "The signature to use");
     parser->add_option("--inputs", arguments_.inputs, "A TensorFlow graph's input tensors: A,B");
@@ -123,11 +128,20 @@ private:
 
   void addRecipe(CLI::App *parser) { arguments_.recipe.addTo(*parser); }
 
+  void addExtract(CLI::App *parser) {
+    addModelOutput(parser);
+    parser->add_option("--ops", arguments_.ops, "The ops' ids, as `info --ops` lists them: 4,9-12")
+        ->excludes(parser->get_option("--inputs")->description("The tensors to start at: A,B"))
+        ->excludes(parser->get_option("--outputs")->description("The tensors to end at"));
+    addSamples(parser);
+    parser->add_option("--save-inputs", arguments_.savedInputs,
+                       "Also write what the samples bring to its inputs to this .npz file");
+  }
+
   void addCheck(CLI::App *parser) {
     cli::CheckArguments &own = arguments_.check;
     addSamples(parser);
     parser->add_option("--reference", own.reference, "The float model to compare with");
-    parser->add_option("--target", own.target, "tflite, tflite:VERSION, micro or accelerator");
     parser->add_flag("--strict", own.isStrict, "Fail on warnings too");
     parser->add_flag("--preview", own.preview, "Measure what each fix would do");
     addModelOutput(parser);
@@ -146,6 +160,8 @@ private:
 
   void addModelOutput(CLI::App *parser) {
     addOutput(parser, "The .tflite or .mlir file to write");
+    parser->add_option("--target", arguments_.target,
+                       "What to check for: tflite, tflite:VERSION, micro or accelerator");
     parser->add_flag("--accept-losses", arguments_.acceptLosses,
                      "Write even if the model has fields that are newer than QuantLens");
   }
@@ -158,6 +174,8 @@ private:
 } // namespace
 
 int main(int argc, char **argv) {
+  // Too large a file is then an error like any other, rather than the end of the process.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     app::useBundledFiles();
     return CommandLine().execute(argc, argv);

@@ -17,6 +17,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <csignal>
+
 using namespace quantlens;
 
 namespace {
@@ -213,6 +215,8 @@ int launch(int argc, char **argv) {
 } // namespace
 
 int main(int argc, char **argv) {
+  // Too large a file is then an error like any other, rather than the end of the process.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     return launch(argc, argv);
   } catch (const std::exception &error) {

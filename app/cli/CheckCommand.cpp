@@ -195,13 +195,13 @@ void print(const Findings &findings, const Previews &previews, llvm::raw_ostream
 
 Status check(const Arguments &arguments) {
   const CheckArguments &own = arguments.check;
-  const Target target = parseTarget(own.target);
   if (own.fix)
     session::checkExportName(arguments.output);
   Work work(arguments);
+  const Target &target = work.target;
   if (!own.reference.empty()) {
     work.requireSamples("a comparison with the reference");
-    work.session.setReference(own.reference, work.progress.job());
+    work.session.setReference(modelOf(own.reference), work.progress.job());
   }
   work.session.lowerToTflite(work.progress.job());
 
@@ -227,7 +227,7 @@ Status check(const Arguments &arguments) {
     print(findings, previews, llvm::outs());
   }
   if (own.fix)
-    work.exportModel(std::move(result));
+    work.exportModel(Replacing::Allowed, std::move(result));
   else if (arguments.json)
     work.printJson(std::move(result));
   const bool fails = countOf(findings, Severity::Error) > 0 ||

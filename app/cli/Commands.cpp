@@ -6,42 +6,32 @@
 #include "core/drawing/Svg.h"
 #include "core/recipe/Names.h"
 #include "core/recipe/Rules.h"
+#include "core/session/ModelFiles.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
 #include "core/support/Text.h"
 
 namespace quantlens::cli {
-namespace fs = std::filesystem;
 namespace json = llvm::json;
-
-namespace {
-
-/// A SavedModel is a folder.
-uintmax_t sizeOnDisk(const fs::path &path) {
-  if (!fs::is_directory(path))
-    return fs::file_size(path);
-  uintmax_t size = 0;
-  for (const fs::directory_entry &entry : fs::recursive_directory_iterator(path))
-    size += entry.is_regular_file() ? entry.file_size() : 0;
-  return size;
-}
-
-} // namespace
 
 Status info(const Arguments &arguments) {
   Work work(arguments);
   const session::State state = work.session.state();
   const Summary summary(*state.snapshot);
-  const uintmax_t size = sizeOnDisk(arguments.model);
+  const uintmax_t size = session::byteCountOfModel(state.model);
   work.progress.clear();
   if (arguments.json) {
     json::Object result = summary.toJson();
     result["file"] = printable(arguments.model);
     result["bytes"] = size;
+    if (arguments.listsOps)
+      result["op_list"] = summary.opsToJson();
     work.printJson(std::move(result));
   } else {
     llvm::outs() << formatted("{0} ({1})\n", printable(arguments.model), formatByteCount(size));
     summary.print(llvm::outs());
+    if (arguments.listsOps)
+      summary.printOps(llvm::outs());
   }
   return Status::Done;
 }
@@ -49,15 +39,17 @@ Status info(const Arguments &arguments) {
 Status convert(const Arguments &arguments) {
   session::checkExportName(arguments.output);
   Work work(arguments);
+  work.checkOutput(Replacing::Allowed);
   if (!arguments.passes.empty())
     work.session.runPasses(arguments.passes, work.progress.job());
-  work.exportModel();
+  work.exportModel(Replacing::Allowed);
   return Status::Done;
 }
 
 Status quantize(const Arguments &arguments) {
-  checkRoundedOutput(arguments);
+  session::checkExportName(arguments.output);
   Work work(arguments);
+  work.checkOutput(Replacing::Refused);
   const recipe::Recipe &recipe = work.recipe;
   const session::State state = work.session.state();
   const bool isEdit = state.isEditOnly;
@@ -70,28 +62,21 @@ Status quantize(const Arguments &arguments) {
                                          .rules = recipe.rules,
                                          .repairs = recipe.repairs})
     llvm::errs() << "note: the model is quantized already, so only rules, repairs and --io apply\n";
-  if (!isEdit && work.hasSamples() && hasQuantizedOps(*state.snapshot))
+  if (!isEdit && work.hasSamples() && state.current == 0 && hasQuantizedOps(*state.snapshot))
     llvm::errs() << "note: the model is partly quantized, and its float ops will now be too; "
                     "without samples, --io changes only the inputs and outputs\n";
-  if (work.hasSamples() && (isEdit || !recipe::needsSamples(recipe.mode)))
+  if (work.hasSamples() && !work.saved && (isEdit || !recipe::needsSamples(recipe.mode)))
     llvm::errs() << "note: the samples are not needed for this\n";
   arguments.recipe.save(recipe);
   work.session.run(work.progress.job());
-  work.exportModel(json::Object{{"mode", isEdit ? "edit" : std::string(nameOf(recipe.mode))}});
+  work.exportModel(Replacing::Refused, json::Object{{"mode", isEdit ? "edit" : std::string(nameOf(recipe.mode))}});
   return Status::Done;
 }
 
 Status run(const Arguments &arguments) {
   requireExtension(arguments.output, ".npz");
-  std::error_code absent;
   Work work(arguments);
   work.requireSamples("running it");
-  const auto isOutput = [&](const fs::path &path) {
-    return fs::equivalent(arguments.output, path, absent);
-  };
-  if (isOutput(work.samples.path) ||
-      llvm::any_of(llvm::make_second_range(work.samples.bySignature), isOutput))
-    fail("{0}: the outputs would overwrite the samples", arguments.output);
   const std::vector<std::string> leftOut =
       work.session.writeOutputs(arguments.output, arguments.allTensors, work.progress.job());
   work.progress.clear();
@@ -107,8 +92,9 @@ Status why(const Arguments &arguments) {
   Work work(arguments);
   if (!arguments.passes.empty())
     work.session.runPasses(arguments.passes, work.progress.job());
-  else if (work.hasSamples() || !work.recipe.rules.empty() ||
-           !hasQuantizedOps(*work.session.state().snapshot))
+  else if (const session::State state = work.session.state();
+           state.current == 0 &&
+           (work.hasSamples() || !work.recipe.rules.empty() || !hasQuantizedOps(*state.snapshot)))
     work.session.run(work.progress.job());
   work.progress.clear();
   const WhyReport report =
@@ -123,6 +109,7 @@ Status why(const Arguments &arguments) {
 Status render(const Arguments &arguments) {
   requireExtension(arguments.output, ".svg");
   Work work(arguments);
+  work.checkOutput(Replacing::Refused);
   const session::State state = work.session.state();
   snapshot::Folding folding{.showsGroups = !arguments.hidesGroups};
   if (arguments.foldedLevel)

@@ -12,7 +12,6 @@ namespace quantlens::cli {
 enum class Status : uint8_t { Done, CheckFailed, BadInput };
 
 struct CheckArguments {
-  std::string target;
   std::string reference;
   std::vector<std::string> choices;
   bool fix = false;
@@ -31,8 +30,12 @@ struct Arguments {
   /// Only for `tune`.
   std::optional<double> targetSqnr;
   std::optional<double> maxAccuracyDrop;
+  /// Only for `extract`, which also takes `inputs` and `outputs` as where to cut.
+  std::string ops;
+  std::string savedInputs;
   app::SampleArguments samples;
   std::string output;
+  std::string target;
   std::string passes;
   std::string signature;
   std::string inputs;
@@ -44,12 +47,14 @@ struct Arguments {
   std::optional<size_t> foldedLevel;
   bool hidesGroups = false;
   bool allTensors = false;
+  bool listsOps = false;
   bool acceptLosses = false;
   bool json = false;
 };
 
 Status info(const Arguments &arguments);
 Status convert(const Arguments &arguments);
+Status extract(const Arguments &arguments);
 Status run(const Arguments &arguments);
 Status quantize(const Arguments &arguments);
 Status compare(const Arguments &arguments);

@@ -1,6 +1,7 @@
 #include "app/cli/WhyReport.h"
 #include "app/cli/Work.h"
 #include "core/report/ComparisonReport.h"
+#include "core/session/SessionFile.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
@@ -19,7 +20,9 @@ static bool hasQuantizedTensors(const snapshot::Snapshot &model) {
 /// The quantized model is the one to open, whichever way round the two were given.
 static Arguments withQuantizedFirst(Arguments arguments) {
   const auto isQuantized = [](const std::string &model) {
-    return hasQuantizedOps(*session::Session(model).state().snapshot);
+    if (session::isSessionFile(model) && session::readSession(model).current > 0)
+      return true;
+    return hasQuantizedOps(*session::Session(modelOf(model)).state().snapshot);
   };
   if (!arguments.otherModel.empty() &&
       (isQuantized(arguments.otherModel) || !isQuantized(arguments.model)))
@@ -35,14 +38,18 @@ Status compare(const Arguments &given) {
   if (arguments.otherModel.empty() && !hasQuantizedTensors(*work.session.state().snapshot))
     fail("{0}: nothing in it is quantized; name the quantized model after it", arguments.model);
   work.requireSamples("comparing");
-  work.session.setReference(arguments.otherModel, work.progress.job());
+  if (!arguments.otherModel.empty())
+    work.session.setReference(modelOf(arguments.otherModel), work.progress.job());
+  const session::State state = work.session.state();
+  for (const std::string &path : arguments.reports)
+    session::refuseToOverwrite(state, path);
   const auto comparison = work.session.compare(
       arguments.exhaustive ? Detail::Exhaustive : Detail::Layers, work.progress.job());
   work.progress.clear();
 
   const report::ComparisonReport report{
-      *comparison, arguments.model, arguments.otherModel, work.sampleContents.remarks,
-      report::signatureAmongSeveral(*work.session.state().snapshot, work.recipe.signature)};
+      *comparison, arguments.model, state.reference.string(), work.sampleContents.remarks,
+      report::signatureAmongSeveral(*state.snapshot, work.recipe.signature)};
   for (const std::string &path : arguments.reports)
     report::writeReport(report, path);
   if (arguments.json) {

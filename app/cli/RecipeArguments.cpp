@@ -35,8 +35,8 @@ void RecipeArguments::addSaving(CLI::App &parser) {
   parser.add_option("--save-recipe", saveTo_, "Also write all choices to this .json file");
 }
 
-Recipe RecipeArguments::read(const std::string &signature) const {
-  Recipe recipe = file_.empty() ? Recipe() : readRecipe(file_);
+Recipe RecipeArguments::read(const std::string &signature, const Recipe &saved) const {
+  Recipe recipe = file_.empty() ? saved : readRecipe(file_);
   if (!signature.empty())
     recipe.signature = signature;
   if (mode_)

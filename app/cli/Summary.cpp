@@ -4,32 +4,17 @@
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 namespace quantlens::cli {
 using namespace snapshot;
 namespace json = llvm::json;
 
 namespace {
 
-std::string listOf(const std::map<std::string, size_t> &counts) {
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto &[name, count] : counts)
-    parts.push_back(formatted("{0:N} {1}", count, name));
-  return parts.empty() ? "none" : llvm::join(parts, ", ");
-}
-
-/// A graph's inputs and outputs, under their tensors' names.
-Signature interfaceOf(const Snapshot &model) {
-  Signature interface{"", 0, {}, {}};
-  for (const Node &node : model.graphs.front().nodes) {
-    if (node.kind == NodeKind::Input && !node.outputs.empty())
-      interface.inputs.push_back({node.name, node.outputs.front()});
-    else if (node.kind == NodeKind::Output)
-      interface.outputs.push_back({node.name, node.inputs.front().tensor});
-  }
-  return interface;
+void forEachOp(const Snapshot &model, llvm::function_ref<void(const Graph &, const Node &)> visit) {
+  for (const Graph &graph : model.graphs)
+    for (const Node &node : graph.nodes)
+      if (node.kind == NodeKind::Op || isCast(node.kind))
+        visit(graph, node);
 }
 
 const Tensor *tensorOf(const Snapshot &model, const Signature &signature,
@@ -56,29 +41,18 @@ json::Object signatureJson(const Snapshot &model, const Signature &signature) {
   auto bindingsJson = [&](const std::vector<Signature::Binding> &bindings) {
     json::Array list;
     for (const Signature::Binding &binding : bindings) {
-      json::Object entry{{"name", binding.name}};
+      json::Object entry;
       if (const Tensor *tensor = tensorOf(model, signature, binding)) {
+        entry = toJson(*tensor);
         entry["tensor"] = tensor->name;
-        entry["type"] = std::string(nameOf(tensor->type));
-        entry["shape"] = tensor->shape;
-        if (tensor->params && tensor->paramsFault.empty()) {
-          entry["scales"] = tensor->params->scales;
-          entry["zero_points"] = tensor->params->zeroPoints;
-        }
       }
+      entry["name"] = binding.name;
       list.push_back(std::move(entry));
     }
     return list;
   };
   return json::Object{{"inputs", bindingsJson(signature.inputs)},
                       {"outputs", bindingsJson(signature.outputs)}};
-}
-
-json::Object countsJson(const std::map<std::string, size_t> &counts) {
-  json::Object object;
-  for (const auto &[name, count] : counts)
-    object[name] = count;
-  return object;
 }
 
 json::Array propertiesJson(const std::vector<Property> &properties, const char *nameKey,
@@ -91,17 +65,27 @@ json::Array propertiesJson(const std::vector<Property> &properties, const char *
 
 } // namespace
 
-Summary::Summary(const Snapshot &model) : model_(model) {
+json::Object toJson(const Tensor &tensor) {
+  json::Object entry{{"type", std::string(nameOf(tensor.type))}, {"shape", tensor.shape}};
+  if (tensor.params && tensor.paramsFault.empty()) {
+    entry["scales"] = tensor.params->scales;
+    entry["zero_points"] = tensor.params->zeroPoints;
+  }
+  return entry;
+}
+
+json::Object toJson(const Counts &counts) {
+  json::Object object;
+  for (const auto &[name, count] : counts)
+    object[name] = count;
+  return object;
+}
+
+Summary::Summary(const Snapshot &model) : model_(model), outline_(outlineOf(model)) {
+  forEachOp(model, [&](const Graph &, const Node &node) {
+    ++precisionsByType_[node.type][std::string(nameOf(node.precision))];
+  });
   for (const Graph &graph : model.graphs) {
-    for (const Node &node : graph.nodes) {
-      if (node.kind != NodeKind::Op && !isCast(node.kind))
-        continue;
-      const std::string precision(nameOf(node.precision));
-      ++precisionsByType_[node.type][precision];
-      if (node.type.starts_with("Flex"))
-        ++flexOps_[node.type];
-      ++(isCast(node.kind) ? casts_ : precisions_[precision]);
-    }
     for (const Chain &chain : graph.chains)
       ++chains_[std::string(nameOf(chain.kind))];
     for (const Tensor &tensor : graph.tensors)
@@ -110,27 +94,20 @@ Summary::Summary(const Snapshot &model) : model_(model) {
   }
 }
 
-std::string Summary::headline() const {
-  std::string line = formatCount(model_.totals.ops, "op");
-  if (!precisions_.empty())
-    line += ", " + listOf(precisions_);
-  return casts_ == 0 ? line : line + ", " + formatCount(casts_, "cast");
-}
-
 void Summary::print(llvm::raw_ostream &out) const {
-  out << formatted("{0}; {1}; {2} of constants\n", headline(),
+  out << formatted("{0}; {1}; {2} of constants\n", describe(outline_),
                    formatCount(model_.graphs.size(), "graph"),
                    formatByteCount(model_.totals.constantBytes));
   out << "\nInterface\n";
-  printBindings(out, model_, interfaceOf(model_));
+  printBindings(out, model_, interfaceOf(model_, 0));
   for (const Signature &signature : model_.signatures) {
     out << "\nSignature " << signature.key << '\n';
     printBindings(out, model_, signature);
   }
   out << "\nOps\n";
   for (const auto &[type, precisions] : precisionsByType_)
-    out << formatted("  {0,-28} {1}\n", type, listOf(precisions));
-  out << "\nChains\n  " << listOf(chains_) << '\n';
+    out << formatted("  {0,-28} {1}\n", type, describe(precisions));
+  out << "\nChains\n  " << describe(chains_) << '\n';
   for (const auto &[title, properties] :
        {std::pair("Metadata", &model_.properties), std::pair("Invalid quantization", &faults_)}) {
     if (!properties->empty())
@@ -140,13 +117,30 @@ void Summary::print(llvm::raw_ostream &out) const {
   }
 }
 
-void Summary::printFlexOps(llvm::raw_ostream &out) const {
-  if (!flexOps_.empty())
-    out << "These need TensorFlow's Flex delegate at run time: " << listOf(flexOps_) << '\n';
+void Summary::printOps(llvm::raw_ostream &out) const {
+  const Graph *last = nullptr;
+  forEachOp(model_, [&](const Graph &graph, const Node &node) {
+    if (std::exchange(last, &graph) != &graph)
+      out << "\nGraph " << graph.name << '\n';
+    out << formatted("  {0,7}  {1,-24} {2,-8} {3}\n", formatted("#{0}", node.id), node.type,
+                     nameOf(node.precision), node.name);
+  });
+}
+
+json::Array Summary::opsToJson() const {
+  json::Array list;
+  forEachOp(model_, [&](const Graph &graph, const Node &node) {
+    list.push_back(json::Object{{"id", node.id},
+                                {"graph", graph.name},
+                                {"op", node.type},
+                                {"precision", std::string(nameOf(node.precision))},
+                                {"name", node.name}});
+  });
+  return list;
 }
 
 json::Object Summary::toJson() const {
-  json::Object result = signatureJson(model_, interfaceOf(model_));
+  json::Object result = signatureJson(model_, interfaceOf(model_, 0));
   json::Array signatures;
   for (const Signature &signature : model_.signatures) {
     json::Object entry = signatureJson(model_, signature);
@@ -156,14 +150,14 @@ json::Object Summary::toJson() const {
   result["signatures"] = std::move(signatures);
   result["graphs"] = model_.graphs.size();
   result["ops"] = model_.totals.ops;
-  result["casts"] = casts_;
+  result["casts"] = outline_.casts;
   json::Object types;
   for (const auto &[type, precisions] : precisionsByType_)
-    types[type] = countsJson(precisions);
+    types[type] = cli::toJson(precisions);
   result["op_types"] = std::move(types);
-  result["precisions"] = countsJson(precisions_);
-  result["chains"] = countsJson(chains_);
-  result["flex_ops"] = countsJson(flexOps_);
+  result["precisions"] = cli::toJson(outline_.precisions);
+  result["chains"] = cli::toJson(chains_);
+  result["flex_ops"] = cli::toJson(outline_.flexOps);
   result["constant_bytes"] = model_.totals.constantBytes;
   result["metadata"] = propertiesJson(model_.properties, "name", "value");
   result["invalid_quantization"] = propertiesJson(faults_, "tensor", "message");

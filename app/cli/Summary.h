@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/snapshot/Snapshot.h"
+#include "core/snapshot/ExportSummary.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -13,25 +13,23 @@ class Summary {
 public:
   explicit Summary(const snapshot::Snapshot &model);
 
-  /// "12 ops: 10 int8, 2 casts".
-  std::string headline() const;
   void print(llvm::raw_ostream &out) const;
-  /// Nothing if there are none.
-  void printFlexOps(llvm::raw_ostream &out) const;
+  /// One line for each op, with its id.
+  void printOps(llvm::raw_ostream &out) const;
+  llvm::json::Array opsToJson() const;
   llvm::json::Object toJson() const;
 
 private:
-  using Counts = std::map<std::string, size_t>;
-
   const snapshot::Snapshot &model_;
-  /// Casts aside.
-  Counts precisions_;
-  Counts chains_;
-  Counts flexOps_;
-  std::map<std::string, Counts> precisionsByType_;
-  size_t casts_ = 0;
+  snapshot::Outline outline_;
+  snapshot::Counts chains_;
+  std::map<std::string, snapshot::Counts> precisionsByType_;
   /// Tensor names with what is wrong with their quantization.
   std::vector<snapshot::Property> faults_;
 };
+
+/// Its `type`, `shape` and, if they are sound, `scales` and `zero_points`.
+llvm::json::Object toJson(const snapshot::Tensor &tensor);
+llvm::json::Object toJson(const snapshot::Counts &counts);
 
 } // namespace quantlens::cli

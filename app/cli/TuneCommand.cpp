@@ -88,9 +88,10 @@ void print(const char *heading, llvm::ArrayRef<RegionSensitivity> regions, llvm:
 } // namespace
 
 Status tune(const Arguments &arguments) {
-  checkRoundedOutput(arguments);
+  session::checkExportName(arguments.output);
   arguments.recipe.checkSaving();
   Work work(arguments);
+  work.checkOutput(Replacing::Refused);
   work.requireSamples("tuning");
   const Interruption interruption;
   const Tuning tuning = work.session.tune({arguments.targetSqnr, arguments.maxAccuracyDrop},
@@ -98,7 +99,7 @@ Status tune(const Arguments &arguments) {
   work.progress.clear();
   if (!arguments.json)
     print(tuning, llvm::outs());
-  work.exportModel(toJson(tuning));
+  work.exportModel(Replacing::Refused, toJson(tuning));
   llvm::outs().flush();
   if (arguments.recipe.save(work.session.state().recipe))
     llvm::errs() << "note: the recipe holds the choices and what was widened, but not the tuned "

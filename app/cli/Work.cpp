@@ -1,7 +1,10 @@
 #include "app/cli/Work.h"
 
+#include "app/cli/ExportReport.h"
 #include "app/cli/Summary.h"
 #include "core/session/ImportText.h"
+#include "core/session/SessionFile.h"
+#include "core/snapshot/Targets.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
 #include "core/support/Text.h"
@@ -9,17 +12,63 @@
 namespace quantlens::cli {
 namespace json = llvm::json;
 
+static std::optional<session::SavedSession> readIfSession(const std::string &path) {
+  return session::isSessionFile(path) ? std::optional(session::readSession(path)) : std::nullopt;
+}
+
 Work::Work(const Arguments &arguments)
-    : arguments(arguments), samples(arguments.samples.source()),
-      recipe(arguments.recipe.read(arguments.signature)),
-      session(arguments.model, progress.job(),
-              {session::parseNames(arguments.inputs), session::parseNames(arguments.outputs),
-               session::parseShapes(arguments.inputShapes), recipe.signature}) {
-  session.setRecipe(recipe);
-  if (hasSamples()) {
-    session.setSamples(samples, progress.job());
+    : arguments(arguments), saved(readIfSession(arguments.model)),
+      samples(arguments.samples.source(saved ? saved->samples : samples::Source())),
+      recipe(arguments.recipe.read(arguments.signature, saved ? saved->recipe : recipe::Recipe())),
+      target(saved && arguments.target.empty() ? saved->view.target
+                                               : snapshot::parseTarget(arguments.target)),
+      session(saved ? reopen() : open()) {
+  if (hasSamples())
     sampleContents = session.state().sampleContents;
-  }
+}
+
+session::Session &Work::open() {
+  opened_ = std::make_unique<session::Session>(
+      arguments.model, progress.job(),
+      formats::ImportOptions{session::parseNames(arguments.inputs),
+                             session::parseNames(arguments.outputs),
+                             session::parseShapes(arguments.inputShapes), recipe.signature});
+  opened_->setRecipe(recipe);
+  if (hasSamples())
+    opened_->setSamples(samples, progress.job());
+  return *opened_;
+}
+
+session::Session &Work::reopen() {
+  return concerning(arguments.model, [&]() -> session::Session & {
+    if (!arguments.inputs.empty() || !arguments.outputs.empty() || !arguments.inputShapes.empty())
+      fail("a session brings its own inputs, outputs and input shapes");
+    if (samples.path != saved->samples.path)
+      saved->samplesDigest.clear();
+    saved->samples = samples;
+    project_ = std::make_unique<session::Project>(*saved, progress.job());
+    // The window can show what is left of a session, but a script would go on with the wrong model.
+    if (!project_->isComplete())
+      throw Error(project_->firstLoss());
+    progress.clear();
+    for (const std::string &remark : project_->remarks())
+      llvm::errs() << "warning: " << printable(remark) << '\n';
+    if (recipe != saved->recipe)
+      changeRecipe();
+    return project_->session();
+  });
+}
+
+void Work::changeRecipe() {
+  session::Session &restored = project_->session();
+  const session::State before = restored.state();
+  restored.setRecipe(recipe);
+  const std::vector<std::string> kept = restored.state().stepsOutsideRecipe;
+  for (const std::string &title : before.stepsOutsideRecipe)
+    if (!llvm::is_contained(kept, title))
+      fail("those options would drop its step '{0}', which no recipe repeats; give them with the "
+           "model in place of the session",
+           printable(title));
 }
 
 Work::~Work() {
@@ -53,14 +102,26 @@ void Work::reportWritten(json::Object result, const std::string &detail) {
                               formatByteCount(size), detail);
 }
 
-void Work::exportModel(json::Object result) {
-  if (lowerCaseExtension(arguments.output) == ".tflite")
+void Work::checkOutput(Replacing replacing) {
+  session::refuseToOverwrite(session.state(), arguments.output,
+                             replacing == Replacing::Allowed && !saved);
+}
+
+session::ExportRequest Work::exportRequest() const {
+  return {.path = arguments.output, .acceptLosses = arguments.acceptLosses, .target = target};
+}
+
+void Work::exportModel(Replacing replacing, json::Object result) {
+  // As a step, so that its warnings show.
+  if (lowerCaseExtension(arguments.output) == ".tflite" && !session.state().inside)
     session.lowerToTflite(progress.job());
-  session.exportModel(arguments.output, arguments.acceptLosses, progress.job());
+  session::ExportRequest request = exportRequest();
+  request.mayReplaceModel = replacing == Replacing::Allowed && !saved;
+  const snapshot::ExportSummary exported = session.exportModel(request, progress.job());
   const session::State state = session.state();
   progress.clear();
   json::Array warnings;
-  for (const session::Step &step : state.steps) {
+  for (const session::Step &step : llvm::ArrayRef(state.steps).take_front(state.current + 1)) {
     for (const session::Warning &warning : step.warnings) {
       llvm::errs() << "warning: " << warning.message << '\n';
       warnings.push_back(warning.message);
@@ -70,9 +131,10 @@ void Work::exportModel(json::Object result) {
   for (auto &[key, value] : summary.toJson())
     result[key] = std::move(value);
   result["warnings"] = std::move(warnings);
-  reportWritten(std::move(result), summary.headline());
+  result["export"] = toJson(exported);
+  reportWritten(std::move(result), describe(exported.after));
   if (!arguments.json)
-    summary.printFlexOps(llvm::outs());
+    print(exported, llvm::outs());
 }
 
 void Work::printJson(json::Object result, llvm::function_ref<void(json::OStream &)> addMoreKeys) {
@@ -90,11 +152,8 @@ void Work::printJson(json::Object result, llvm::function_ref<void(json::OStream 
   llvm::outs() << '\n';
 }
 
-void checkRoundedOutput(const Arguments &arguments) {
-  session::checkExportName(arguments.output);
-  std::error_code absent;
-  if (std::filesystem::equivalent(arguments.output, arguments.model, absent))
-    fail("{0}: the result would overwrite the model that it is made from", arguments.output);
+std::string modelOf(const std::string &path) {
+  return session::isSessionFile(path) ? session::readSession(path).model.string() : path;
 }
 
 void requireExtension(const std::string &path, const char *extension) {

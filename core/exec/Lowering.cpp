@@ -6,10 +6,11 @@
 #include "core/ir/BuiltinOp.h"
 #include "core/ir/Constants.h"
 #include "core/ir/TensorInfo.h"
-#include "core/ir/TensorTable.h"
+#include "core/ir/TensorNames.h"
 
 namespace quantlens::exec {
 using namespace mlir;
+using ir::TensorNames;
 
 namespace {
 
@@ -43,34 +44,6 @@ std::optional<Sparsity> sparsityOf(Value constant) {
   }
   return sparsity;
 }
-
-/// A function's tensors under names that tell them apart.
-class TensorNames {
-public:
-  explicit TensorNames(func::FuncOp function) : table_(function) {
-    if (!function.getBody().hasOneBlock())
-      fail("function @{0} cannot be executed: its body is not one block", function.getName());
-    for (const ir::TensorTable::Entry &entry : table_.entries())
-      ++uses_[entry.name];
-  }
-
-  /// An empty or repeated name is followed by "#" and the tensor's index.
-  std::string operator[](Value value) const {
-    const int index = table_.indexOf(value);
-    const std::string name = index < 0 ? "" : table_.nameOf(value);
-    return name.empty() || uses_.lookup(name) > 1 ? name + "#" + std::to_string(index) : name;
-  }
-
-  /// The tensor that had this index in the file; null if there is none.
-  Value original(int64_t fileIndex) const {
-    const int index = table_.indexOfOriginal(fileIndex);
-    return index < 0 ? nullptr : table_.entries()[index].value;
-  }
-
-private:
-  ir::TensorTable table_;
-  llvm::StringMap<int> uses_;
-};
 
 TensorInfo describeTensor(Value value, const std::string &name) {
   const std::optional<ElementType> type = ir::elementTypeOf(value.getType());

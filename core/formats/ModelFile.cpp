@@ -42,15 +42,23 @@ Format outputFormatOf(const std::filesystem::path &path) {
   return Format::Mlir;
 }
 
-void writeModel(mlir::ModuleOp module, const std::filesystem::path &path, const Job &job) {
+void writeModel(mlir::ModuleOp module, const std::filesystem::path &path, const Job &job,
+                UseReadBack use) {
   const Format format = outputFormatOf(path);
-  writeFileAtomically(path, [&](llvm::raw_ostream &out) {
+  const auto write = [&](llvm::raw_ostream &out) {
     concerning(path.string(), [&] {
       if (format == Format::Tflite)
         tflite::exportModel(module, out, job);
       else
         mlir_text::exportModel(module, out);
     });
+  };
+  writeFileAtomically(path, write, [&](const WrittenFile &file) {
+    if (format == Format::Tflite)
+      concerning(path.string() + ": not written, because it does not read back as it should",
+                 [&] { readBack(module, file, job, use); });
+    else if (use)
+      use(module, file.bytes.size());
   });
 }
 

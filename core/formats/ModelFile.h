@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/ImportOptions.h"
+#include "core/formats/ReadBack.h"
 #include "core/support/Job.h"
 
 #include <mlir/IR/BuiltinOps.h>
@@ -21,7 +22,9 @@ mlir::OwningOpRef<mlir::ModuleOp> readModel(const std::filesystem::path &path,
 /// By the extension. Throws an Error for one that we do not write.
 Format outputFormatOf(const std::filesystem::path &path);
 
-/// Atomic: on any failure `path` stays as it was.
-void writeModel(mlir::ModuleOp module, const std::filesystem::path &path, const Job &job = {});
+/// Atomic: on any failure `path` stays as it was. A .tflite is read back and compared before it
+/// takes its place; `use` then sees it, or else `module`.
+void writeModel(mlir::ModuleOp module, const std::filesystem::path &path, const Job &job = {},
+                UseReadBack use = nullptr);
 
 } // namespace quantlens::formats

@@ -1,5 +1,6 @@
 #include "core/ir/OpVersion.h"
 
+#include "core/ir/RuntimeTable.h"
 #include "core/ir/TensorInfo.h"
 
 namespace quantlens::ir {
@@ -190,6 +191,15 @@ void updateVersion(Operation *op) {
       llvm::is_contained({typed.int8, typed.int16, typed.hybrid, typed.int4}, stored);
   op->setAttr(attr::version, Builder(op).getI32IntegerAttr(
                                  std::max(stoodForType ? 1 : stored, requiredVersion(op))));
+}
+
+llvm::VersionTuple releaseNeededBy(Operation *root) {
+  llvm::VersionTuple needed;
+  root->walk([&](Operation *op) {
+    if (const OpFacts *facts = factsOf(op))
+      needed = std::max(needed, runtimeFactsOf(*facts).releaseFor(versionOf(op)).value_or(needed));
+  });
+  return needed;
 }
 
 } // namespace quantlens::ir

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/Support/VersionTuple.h>
 #include <mlir/IR/Operation.h>
 
 namespace quantlens::ir {
@@ -16,5 +17,8 @@ void raiseVersion(mlir::Operation *op);
 /// For an op whose types changed. Its stored version falls only if it stood for a type: any other
 /// may stand for a feature that `requiredVersion` does not know.
 void updateVersion(mlir::Operation *op);
+
+/// The first TensorFlow Lite that runs each op in `root` that any release runs; empty without one.
+llvm::VersionTuple releaseNeededBy(mlir::Operation *root);
 
 } // namespace quantlens::ir

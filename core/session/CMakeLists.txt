@@ -1,5 +1,7 @@
 quantlens_library(session
   SOURCES
+    CutOut.cpp
+    ExportRequest.cpp
     History.cpp
     ImportText.cpp
     ListIr.cpp
@@ -13,6 +15,7 @@ quantlens_library(session
     Session.cpp
     SessionCompare.cpp
     SessionEdits.cpp
+    SessionExport.cpp
     SessionFile.cpp
     SessionFindings.cpp
     SessionSamples.cpp

@@ -1,7 +1,9 @@
 #include "core/session/Project.h"
 
+#include "core/session/ExportRequest.h"
 #include "core/session/ModelFiles.h"
 #include "core/session/SessionFile.h"
+#include "core/snapshot/ExportSummary.h"
 #include "core/support/Digest.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
@@ -34,13 +36,18 @@ Project::Project(const SavedSession &saved, const Job &job)
   restoreSteps(saved, job);
 }
 
+void Project::noteLoss(const std::string &remark) {
+  remarks_.push_back(remark);
+  if (firstLoss_.empty())
+    firstLoss_ = remark;
+}
+
 bool Project::attempt(const std::string &loss, const std::function<void()> &restore) {
   try {
     restore();
     return true;
   } catch (const Error &error) {
-    remarks_.push_back(loss + ": " + error.what());
-    isComplete_ = false;
+    noteLoss(loss + ": " + error.what());
     return false;
   }
 }
@@ -60,8 +67,7 @@ void Project::restoreSteps(const SavedSession &saved, const Job &job) {
     const auto restore = [&] {
       if (!step.tuned || !isModelChanged_)
         return session_.restoreStep(step, job);
-      remarks_.emplace_back("The tuning holds the old weights, so it was left out. Tune again.");
-      isComplete_ = false;
+      noteLoss("The tuning holds the old weights, so it was left out. Tune again.");
       session_.restoreStep({"calibrate", step.stage, step.stage}, job);
     };
     if (!attempt(formatted("The steps from '{0}' on were left out", printable(step.title)),
@@ -79,7 +85,7 @@ void Project::restoreSteps(const SavedSession &saved, const Job &job) {
 
 void Project::cameFrom(const fs::path &file) {
   saved_ = session_.work();
-  if (isComplete_)
+  if (isComplete())
     file_ = file;
 }
 
@@ -87,7 +93,7 @@ std::unique_ptr<Project> Project::reloaded(const Job &job) {
   SavedSession saved = capture({});
   saved.samplesDigest.clear();
   auto next = std::make_unique<Project>(saved, job);
-  if (next->isComplete_)
+  if (next->isComplete())
     next->file_ = file_;
   if (saved_ == session_.work())
     next->saved_ = next->session_.work();
@@ -106,7 +112,9 @@ SavedSession Project::capture(const View &view) {
           .importOptions = state.importOptions,
           .reference = state.reference,
           .samples = state.samples,
-          .samplesDigest = digestOfSamples(state.samples),
+          // The steps rest on contents that are gone, which no file will match.
+          .samplesDigest =
+              session_.areSamplesOutdated() ? "outdated" : digestOfSamples(state.samples),
           .recipe = state.recipe,
           .steps = session_.savedSteps(),
           .current = state.current,
@@ -120,10 +128,11 @@ void Project::save(const fs::path &file, const View &view) {
   saved_ = session_.work();
 }
 
-void Project::exportModel(const fs::path &path, bool acceptLosses, const Job &job) {
-  session_.exportModel(path, acceptLosses, job);
-  if (session_.showsAllWork())
+snapshot::ExportSummary Project::exportModel(const ExportRequest &request, const Job &job) {
+  snapshot::ExportSummary summary = session_.exportModel(request, job);
+  if (!request.part && session_.showsAllWork())
     exported_ = session_.work();
+  return summary;
 }
 
 void Project::autosave(const fs::path &file, const View &view) {

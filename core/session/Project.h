@@ -25,7 +25,9 @@ public:
   const std::filesystem::path &file() const { return file_; }
   /// Ties it to the file that it was read from, unless saving there would lose a part of that.
   void cameFrom(const std::filesystem::path &file);
-  bool isComplete() const { return isComplete_; }
+  bool isComplete() const { return firstLoss_.empty(); }
+  /// The first of the remarks that tells of something left out.
+  const std::string &firstLoss() const { return firstLoss_; }
   /// Since it was saved; node ids then mean nothing.
   bool isModelChanged() const { return isModelChanged_; }
   /// The same work on the model as its file is now.
@@ -34,7 +36,7 @@ public:
   /// Neither saved nor exported.
   bool hasUnsavedWork() const;
   void save(const std::filesystem::path &file, const View &view);
-  void exportModel(const std::filesystem::path &path, bool acceptLosses, const Job &job);
+  snapshot::ExportSummary exportModel(const ExportRequest &request, const Job &job);
   /// Makes `file` hold the unsaved work, or removes it if there is none.
   void autosave(const std::filesystem::path &file, const View &view);
 
@@ -42,6 +44,7 @@ private:
   SavedSession capture(const View &view);
   void restoreSamples(const SavedSession &saved, const Job &job);
   void restoreSteps(const SavedSession &saved, const Job &job);
+  void noteLoss(const std::string &remark);
   /// An Error from `restore` becomes a remark.
   bool attempt(const std::string &loss, const std::function<void()> &restore);
 
@@ -51,7 +54,7 @@ private:
   std::filesystem::path file_;
   std::vector<std::string> remarks_;
   bool isModelChanged_ = false;
-  bool isComplete_ = true;
+  std::string firstLoss_;
   std::optional<Work> saved_;
   std::optional<Work> exported_;
   std::optional<std::tuple<Work, samples::Source, size_t>> autosaved_;

@@ -22,7 +22,6 @@
 #include "core/support/Text.h"
 
 #include <llvm/ADT/ScopeExit.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace quantlens::session {
 using mlir::ModuleOp;
@@ -257,10 +256,15 @@ void Session::setSamples(const samples::Source &samples, const Job &job) {
   self.sampleContents =
       exec::checkSamples(self.entryFunction(self.imported(), self.recipe.signature), samples);
   self.samples = samples;
+  self.sampleTimes = timesOf(samples);
   self.measurements.clear();
   self.history.dropFrom(
       [](const HistoryEntry &entry) { return llvm::is_contained(entry.passes, calibrationPass); });
   self.countStages();
+}
+
+bool Session::areSamplesOutdated() const {
+  return !impl_->samples.empty() && impl_->sampleTimes != timesOf(impl_->samples);
 }
 
 void Session::setRecipe(const recipe::Recipe &recipe) {
@@ -382,44 +386,6 @@ std::vector<snapshot::Property> Session::whyUnchanged(NodeId node) const {
       remarks.push_back({entry.step.title + ": " + rule.str(), printable(reason)});
   }
   return remarks;
-}
-
-void Session::exportModel(const fs::path &path, bool acceptLosses, const Job &job) {
-  const ModuleOp module = impl_->history.module();
-  job.report("Writing the model");
-  auto write = [&](ModuleOp copy) {
-    // An untouched model keeps even its stale versions.
-    if (impl_->history.current() > 0)
-      runPipeline(copy, "tfl-update-versions", {}, job);
-    formats::writeModel(copy, path, job);
-  };
-  if (formats::outputFormatOf(path) == formats::Format::Mlir)
-    return write(*OwningOpRef<ModuleOp>(ModuleOp(module).clone()));
-  if (const std::vector<std::string> losses = tflite::exportLosses(module);
-      !losses.empty() && !acceptLosses)
-    fail("{0}: not written, because it would lack {1}", path.string(), llvm::join(losses, "; "));
-  impl_->withRunnableCopy(beforeExport, job, write);
-}
-
-std::vector<std::string> Session::writeOutputs(const fs::path &npz, bool allTensors,
-                                               const Job &job) {
-  const Impl &self = *impl_;
-  if (self.samples.empty())
-    fail("{0}: running the model needs samples", self.model.string());
-  std::vector<std::string> leftOut;
-  self.withRunnableCopy(beforeExecution, job, [&](ModuleOp runnable) {
-    const mlir::func::FuncOp entry = self.entryFunction(runnable, self.recipe.signature);
-    concerning(self.model.string(),
-               [&] { leftOut = exec::writeOutputs(entry, self.samples, npz, allTensors, job); });
-  });
-  return leftOut;
-}
-
-void checkExportName(const fs::path &path) {
-  formats::outputFormatOf(path);
-  std::error_code code;
-  if (!fs::is_directory(fs::absolute(path).parent_path(), code))
-    fail("{0}: cannot be written: its folder does not exist", path.string());
 }
 
 } // namespace quantlens::session

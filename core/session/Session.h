@@ -18,6 +18,7 @@ struct SignatureInputs;
 
 namespace quantlens::snapshot {
 enum class Detail : uint8_t;
+struct ExportSummary;
 struct Finding;
 struct Findings;
 struct Fix;
@@ -31,6 +32,8 @@ struct Weights;
 
 namespace quantlens::session {
 
+struct ExportRequest;
+struct Part;
 struct SavedStep;
 struct Work;
 
@@ -53,6 +56,8 @@ public:
   std::vector<samples::SignatureInputs> sampleInputs() const;
   /// Checks that the samples fit the model. Drops the steps that rest on earlier samples.
   void setSamples(const samples::Source &samples, const Job &job = {});
+  /// Whether their files have been rewritten or removed since `setSamples`.
+  bool areSamplesOutdated() const;
   /// Drops the steps that the new choices would change.
   void setRecipe(const recipe::Recipe &recipe);
 
@@ -128,10 +133,14 @@ public:
   /// run does that by itself, but out of sight.
   void lowerToTflite(const Job &job = {});
 
-  /// Writes the current step, as .tflite or .mlir by the extension. If the state lists
-  /// `exportLosses`, a .tflite is refused unless `acceptLosses` is set.
+  /// Writes the current place, or a part of it, and says what that changed. A .tflite is read back
+  /// and checked before it replaces anything. No file that the session reads is overwritten.
+  snapshot::ExportSummary exportModel(const ExportRequest &request, const Job &job = {});
+  /// The same for the whole model, with no target.
   void exportModel(const std::filesystem::path &path, bool acceptLosses = false,
                    const Job &job = {});
+  /// Runs the current place on the samples and writes what reaches the part's inputs as .npz.
+  void writePartInputs(const Part &part, const std::filesystem::path &npz, const Job &job = {});
   /// Runs the current step on the samples and writes its outputs, or all its tensors, as .npz.
   /// Returns a sentence for each op that could not be executed, whose dependents are missing too.
   std::vector<std::string> writeOutputs(const std::filesystem::path &npz, bool allTensors,

@@ -3,6 +3,7 @@
 #include "core/ir/Dialects.h"
 #include "core/session/History.h"
 #include "core/session/Measurements.h"
+#include "core/session/ModelFiles.h"
 #include "core/session/Session.h"
 #include "core/session/Stages.h"
 
@@ -101,6 +102,7 @@ struct Session::Impl {
 
   std::unique_ptr<mlir::MLIRContext> context = ir::makeContext();
   std::filesystem::path model;
+  uint64_t modelBytes = byteCountOfModel(model);
   formats::ImportOptions importOptions;
   History history;
   bool startsWithLowering;
@@ -109,6 +111,7 @@ struct Session::Impl {
   IntegerShare integerShare;
   samples::Source samples;
   samples::Contents sampleContents;
+  FileTimes sampleTimes;
   std::shared_ptr<const struct SurveyedSamples> surveyed;
   recipe::Recipe recipe;
   /// The float model that the user named, if any, and a copy of it that can be executed.

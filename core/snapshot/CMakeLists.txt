@@ -6,6 +6,7 @@ quantlens_library(snapshot
     Contrasts.cpp
     Describe.cpp
     Differences.cpp
+    ExportSummary.cpp
     Likeness.cpp
     Matching.cpp
     Outline.cpp

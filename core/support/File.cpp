@@ -13,10 +13,6 @@
 namespace quantlens {
 namespace fs = std::filesystem;
 
-static std::error_code lastSystemError() {
-  return {errno, std::generic_category()};
-}
-
 Bytes readFile(const fs::path &path) {
   auto check = [&](std::error_code code) {
     if (code)
@@ -37,7 +33,7 @@ Bytes readFile(const fs::path &path) {
       if (count > 0)
         begin += count;
       else if (count == 0 || errno != EINTR)
-        check(count == 0 ? std::make_error_code(std::errc::io_error) : lastSystemError());
+        check({count == 0 ? EIO : errno, std::generic_category()});
     }
   });
   return bytes;
@@ -49,47 +45,6 @@ llvm::StringRef textOf(const Bytes &file) {
     fail("the text is in UTF-16; save it as UTF-8");
   text.consume_front("\xEF\xBB\xBF");
   return text;
-}
-
-void writeFileAtomically(const fs::path &path,
-                         llvm::function_ref<void(llvm::raw_pwrite_stream &)> write) {
-  auto check = [&](std::error_code code) {
-    if (code)
-      fail("{0}: cannot be written: {1}", path.string(), code.message());
-  };
-  std::error_code code;
-  // Resolved, so that writing through a symbolic link keeps the link.
-  const fs::path target = fs::weakly_canonical(fs::absolute(path), code);
-  check(code);
-  const fs::file_status existing = fs::status(target, code);
-  if (fs::exists(existing) && !fs::is_regular_file(existing))
-    fail("{0}: cannot be written: it is not a regular file", path.string());
-
-  // Not createUniqueFile on the whole path: it would also replace any '%' in the folder's name.
-  llvm::SmallString<32> unique;
-  llvm::sys::fs::createUniquePath(".quantlens-%%%%%%%%%%%%", unique, /*MakeAbsolute=*/false);
-  const fs::path temporary = target.parent_path() / unique.c_str();
-  int descriptor = -1;
-  check(
-      llvm::sys::fs::openFileForWrite(temporary.string(), descriptor, llvm::sys::fs::CD_CreateNew));
-  llvm::raw_fd_ostream stream(descriptor, /*shouldClose=*/false);
-  const llvm::scope_exit cleanUp([&] {
-    stream.flush();
-    // A stream that is destroyed with a pending error aborts the process.
-    stream.clear_error();
-    ::close(descriptor);
-    fs::remove(temporary, code);
-  });
-
-  write(stream);
-  stream.flush();
-  check(stream.error());
-  if (::fsync(descriptor) != 0)
-    check(lastSystemError());
-  if (fs::exists(existing))
-    fs::permissions(temporary, existing.permissions(), code);
-  fs::rename(temporary, target, code);
-  check(code);
 }
 
 std::string lowerCaseExtension(const fs::path &path) {

@@ -18,13 +18,8 @@ ElementsAttr releaseAttr(const llvm::VersionTuple &release, Builder builder) {
 }
 
 void updateVersionsIn(ModuleOp module) {
-  llvm::VersionTuple needed;
-  module.walk([&](Operation *op) {
-    ir::raiseVersion(op);
-    if (const ir::OpFacts *facts = ir::factsOf(op))
-      needed = std::max(needed,
-                        ir::runtimeFactsOf(*facts).releaseFor(ir::versionOf(op)).value_or(needed));
-  });
+  module.walk(ir::raiseVersion);
+  const llvm::VersionTuple needed = ir::releaseNeededBy(module);
   const auto entries = module->getAttrOfType<ArrayAttr>(ir::attr::metadata);
   if (!entries || needed.empty())
     return;
