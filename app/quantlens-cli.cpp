@@ -113,8 +113,9 @@ private:
   CLI::App *add(const char *name, const char *summary, cli::Status (*command)(const Arguments &)) {
     CLI::App *parser = app_.add_subcommand(name, summary);
     parser
-        ->add_option("MODEL", arguments_.model,
-                     "A .tflite, .mlir, .pb or .pbtxt file, a SavedModel folder, or a .qlens session")
+        ->add_option(
+            "MODEL", arguments_.model,
+            "A .tflite, .mlir, .pb or .pbtxt file, a SavedModel folder, or a .qlens session")
         ->required();
     parser->add_option("--signature", arguments_.signature, "The signature to use");
     parser->add_option("--inputs", arguments_.inputs, "A TensorFlow graph's input tensors: A,B");

@@ -19,6 +19,7 @@ quantlens_library(ui
     MeasureCommands.cpp
     MessageBar.cpp
     NodeSearch.cpp
+    PartCommands.cpp
     PassDialog.cpp
     Picture.cpp
     SamplePreview.cpp
@@ -37,6 +38,7 @@ quantlens_library(ui
     UserState.cpp
     Workbench.cpp
     WorkbenchDiagnosis.cpp
+    WorkbenchExport.cpp
     WorkbenchSessions.cpp
     beside/Beside.cpp
     beside/BesideCommands.cpp
@@ -66,6 +68,8 @@ quantlens_library(ui
     panels/ErrorInspector.cpp
     panels/ErrorPanel.cpp
     panels/ErrorText.cpp
+    panels/ExportPage.cpp
+    panels/ExportPanel.cpp
     panels/FindingDetails.cpp
     panels/FindingsPanel.cpp
     panels/Inspector.cpp

@@ -1,7 +1,10 @@
 #include "ui/Commands.h"
 
 #include "core/formats/samples/ArraySource.h"
+#include "core/session/ExportRequest.h"
 #include "core/session/SessionFile.h"
+#include "core/support/Error.h"
+#include "core/support/File.h"
 #include "core/support/FileKind.h"
 #include "ui/ImportDialog.h"
 #include "ui/PassDialog.h"
@@ -212,7 +215,17 @@ void Commands::askForModel(const QString &title,
 void Commands::askWhereToSave(const QString &title, const QString &stem, const QStringList &filters,
                               std::function<void(const QString &)> onChosen) {
   const auto suffixOf = [](const QString &filter) { return filter.section('.', -1).chopped(1); };
-  QFileDialog *dialog = fileDialog(title, filters, std::move(onChosen));
+  const auto unlessInUse = [this, onChosen = std::move(onChosen)](const QString &path) {
+    try {
+      if (workbench_.document())
+        session::refuseToOverwrite(workbench_.document()->state, toPath(path));
+    } catch (const Error &error) {
+      Q_EMIT workbench_.failed(error.what());
+      return;
+    }
+    onChosen(path);
+  };
+  QFileDialog *dialog = fileDialog(title, filters, unlessInUse);
   dialog->setFileMode(QFileDialog::AnyFile);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(suffixOf(filters.front()));
@@ -276,19 +289,29 @@ void Commands::askForPass() {
 void Commands::askForExportPath() {
   const session::State &state = workbench_.document()->state;
   const QString title = toQt(state.steps[state.current].title);
-  askWhereToSave("Export the step “" + title + "”",
-                 toQt(state.model.stem()) + "_" +
-                     QString(title).replace(QRegularExpression("[^\\w-]+"), "_"),
-                 {"TensorFlow Lite (*.tflite)", "MLIR (*.mlir)"},
-                 [this](const QString &path) { exportWithConsent(path); });
+  askToExport("Export the step “" + title + "”", title, {});
 }
 
-void Commands::exportWithConsent(const QString &path) {
+void Commands::askToExport(const QString &title, const QString &suffix,
+                           const session::ExportRequest &request) {
+  askWhereToSave(title,
+                 toQt(workbench_.document()->state.model.stem()) + "_" +
+                     QString(suffix).replace(QRegularExpression("[^\\w-]+"), "_"),
+                 {"TensorFlow Lite (*.tflite)", "MLIR (*.mlir)"},
+                 [this, request](const QString &path) {
+                   session::ExportRequest complete = request;
+                   complete.path = toPath(path);
+                   exportWithConsent(std::move(complete));
+                 });
+}
+
+void Commands::exportWithConsent(session::ExportRequest request) {
   const std::vector<std::string> &losses = workbench_.document()->state.exportLosses;
-  if (losses.empty() || !path.endsWith(".tflite", Qt::CaseInsensitive)) {
-    workbench_.exportModel(toPath(path), /*acceptLosses=*/false);
+  if (losses.empty() || lowerCaseExtension(request.path) != ".tflite") {
+    workbench_.exportModel(request);
     return;
   }
+  request.acceptLosses = true;
   constexpr size_t mostListed = 12;
   QString text = "The exported file would lose:\n";
   for (size_t at = 0; at < std::min(losses.size(), mostListed); ++at)
@@ -302,7 +325,7 @@ void Commands::exportWithConsent(const QString &path) {
   question->setText(text);
   question->setDefaultButton(QMessageBox::Cancel);
   connect(question->addButton("Export anyway", QMessageBox::AcceptRole), &QPushButton::clicked,
-          this, [this, path] { workbench_.exportModel(toPath(path), /*acceptLosses=*/true); });
+          this, [this, request] { workbench_.exportModel(request); });
   question->open();
 }
 

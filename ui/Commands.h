@@ -16,6 +16,10 @@ namespace quantlens::samples {
 struct Source;
 } // namespace quantlens::samples
 
+namespace quantlens::session {
+struct ExportRequest;
+} // namespace quantlens::session
+
 namespace quantlens::ui {
 
 class Workbench;
@@ -81,9 +85,13 @@ public:
                   std::function<void(const QString &)> onChosen);
   void askForModel(const QString &title,
                    const std::function<void(const std::filesystem::path &)> &onChosen);
-  /// Each filter names one extension, which is added to a name that has none.
+  /// Each filter names one extension, which is added to a name that has none. The open model, its
+  /// reference and its samples are refused.
   void askWhereToSave(const QString &title, const QString &stem, const QStringList &filters,
                       std::function<void(const QString &)> onChosen);
+  /// Asks for the path, which `request` lacks, and for consent if the file would lose something.
+  void askToExport(const QString &title, const QString &suffix,
+                   const session::ExportRequest &request);
 
 private:
   void updateActions();
@@ -98,7 +106,7 @@ private:
   void openSamplesDialog(const samples::Source &initial, const std::function<void()> &then);
   void askForPass();
   void askForExportPath();
-  void exportWithConsent(const QString &path);
+  void exportWithConsent(session::ExportRequest request);
 
   Workbench &workbench_;
   QWidget *window_;

@@ -3,6 +3,7 @@
 #include "core/support/Text.h"
 #include "ui/ActivityBar.h"
 #include "ui/MessageBar.h"
+#include "ui/PartCommands.h"
 #include "ui/ReloadBar.h"
 #include "ui/SearchBox.h"
 #include "ui/StartPage.h"
@@ -233,6 +234,8 @@ void MainWindow::addMenus() {
   selection->addActions(graph_->selectionFoldActions());
   selection->addSeparator();
   selection->addActions(graph_->focusActions());
+  selection->addSeparator();
+  selection->addActions(makePartActions(*this, workbench_, commands_, graph_->view()));
   GraphView &graph = graph_->view();
   graph.setContextMenuPolicy(Qt::CustomContextMenu);
   connect(&graph, &QWidget::customContextMenuRequested, selection,

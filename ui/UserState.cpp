@@ -10,11 +10,21 @@ static QString lockFileOf(const QString &autosave) {
   return autosave + ".lock";
 }
 
+static bool isAbandoned(const QString &lockFile) {
+  QLockFile lock(lockFile);
+  // Only the end of its process frees a lock, however old it is.
+  lock.setStaleLockTime(0);
+  return lock.tryLock();
+}
+
 UserState::UserState(QString folder) : folder_(std::move(folder)) {
   if (folder_.isEmpty())
     return;
   settings_ = std::make_unique<QSettings>(folder_ + "/window.ini", QSettings::IniFormat);
   QDir().mkpath(folder_ + "/autosave");
+  // Taking the lock of a killed process, and letting go of it, removes its file.
+  for (const QFileInfo &file : QDir(folder_ + "/autosave").entryInfoList({"*.lock"}, QDir::Files))
+    isAbandoned(file.filePath());
   autosaveFile_ = folder_ + "/autosave/" + QUuid::createUuid().toString(QUuid::Id128) + ".qlens";
   lock_.emplace(lockFileOf(autosaveFile_)).tryLock();
 }
@@ -68,10 +78,7 @@ QList<UserState::Orphan> UserState::orphans() const {
     return found;
   for (const QFileInfo &file :
        QDir(folder_ + "/autosave").entryInfoList({"*.qlens"}, QDir::Files, QDir::Time)) {
-    QLockFile lock(lockFileOf(file.filePath()));
-    // Only the end of its process frees a lock, however old it is.
-    lock.setStaleLockTime(0);
-    if (lock.tryLock())
+    if (isAbandoned(lockFileOf(file.filePath())))
       found.append({file.filePath(), file.lastModified()});
   }
   return found;

@@ -189,13 +189,6 @@ void Workbench::runPasses(const std::string &pipeline) {
          [this, pipeline](const Job &job) { backend_.session().runPasses(pipeline, job); });
 }
 
-void Workbench::exportModel(const std::filesystem::path &path, bool acceptLosses) {
-  submit("Exporting", [this, path, acceptLosses](const Job &job) {
-    backend_.project().exportModel(path, acceptLosses, job);
-    onUiThread([this, path] { Q_EMIT noticed("Exported " + toQt(path)); });
-  });
-}
-
 void Workbench::ask(std::stop_source &stop, Request question) {
   std::exchange(stop, {}).request_stop();
   queue_.post([this, question = std::move(question), snapshot = document_->state.snapshot,

@@ -127,7 +127,9 @@ public:
   /// Gives notice if nothing changes it.
   void runUntilChanged(const snapshot::Node &node);
   void runPasses(const std::string &pipeline);
+  /// These two check the file for `target()`, and end with `exported`.
   void exportModel(const std::filesystem::path &path, bool acceptLosses);
+  void exportModel(const session::ExportRequest &request);
   /// Answered by `listingReady`, unless another request comes first: printing gives way to all.
   void requestListing();
   /// As `perform`, for a question about the document: the window does not become busy, and there is
@@ -158,6 +160,9 @@ Q_SIGNALS:
   void warned(const QString &message);
   /// An outcome that the document does not show.
   void noticed(const QString &message);
+  /// The document shows the place that was written, unless later requests have moved on.
+  void exported(const quantlens::session::ExportRequest &request,
+                const quantlens::snapshot::ExportSummary &summary);
   void listingReady(const std::shared_ptr<const quantlens::session::IrListing> &listing);
 
 private:

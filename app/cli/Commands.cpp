@@ -63,13 +63,15 @@ Status quantize(const Arguments &arguments) {
                                          .repairs = recipe.repairs})
     llvm::errs() << "note: the model is quantized already, so only rules, repairs and --io apply\n";
   if (!isEdit && work.hasSamples() && state.current == 0 && hasQuantizedOps(*state.snapshot))
-    llvm::errs() << "note: the model is partly quantized, and its float ops will now be too; "
-                    "without samples, --io changes only the inputs and outputs\n";
+    llvm::errs()
+        << "note: the model is partly quantized, and its float ops that compute will now be too; "
+           "without samples, --io changes only the inputs and outputs\n";
   if (work.hasSamples() && !work.saved && (isEdit || !recipe::needsSamples(recipe.mode)))
     llvm::errs() << "note: the samples are not needed for this\n";
   arguments.recipe.save(recipe);
   work.session.run(work.progress.job());
-  work.exportModel(Replacing::Refused, json::Object{{"mode", isEdit ? "edit" : std::string(nameOf(recipe.mode))}});
+  work.exportModel(Replacing::Refused,
+                   json::Object{{"mode", isEdit ? "edit" : std::string(nameOf(recipe.mode))}});
   return Status::Done;
 }
 

@@ -103,8 +103,10 @@ json::Object toJson(const ExportSummary &summary) {
   json::Array errors;
   for (const Finding &error : summary.errors)
     for (const Finding::Place &place : error.places)
-      errors.push_back(json::Object{
-          {"id", error.id}, {"op", place.op}, {"tensor", place.tensor}, {"message", place.message}});
+      errors.push_back(json::Object{{"id", error.id},
+                                    {"op", place.op},
+                                    {"tensor", place.tensor},
+                                    {"message", place.message}});
   const bool wasChecked = summary.wasReadBack && summary.checkFault.empty();
   return json::Object{{"read_back", summary.wasReadBack},
                       {"before", toJson(summary.before)},

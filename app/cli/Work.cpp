@@ -69,6 +69,8 @@ void Work::changeRecipe() {
       fail("those options would drop its step '{0}', which no recipe repeats; give them with the "
            "model in place of the session",
            printable(title));
+  if (before.current + 1 == before.steps.size() && before.current > 0)
+    restored.run(progress.job());
 }
 
 Work::~Work() {

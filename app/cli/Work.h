@@ -13,7 +13,8 @@ namespace quantlens::cli {
 /// Whether the output may take the place of the model. After rounding, that could not be had back.
 enum class Replacing : uint8_t { Refused, Allowed };
 
-/// A session set up as the arguments, and any session file among them, say, and the progress line for its work.
+/// A session set up as the arguments, and any session file among them, say, and the progress line
+/// for its work.
 struct Work {
   explicit Work(const Arguments &arguments);
   /// After a result, says what the user should know of the samples behind it.

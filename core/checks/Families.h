@@ -1,16 +1,14 @@
 #pragma once
 
 #include "core/checks/Report.h"
+#include "core/quant/Ranges.h"
 
 #include <cmath>
 
 /// The checks, by what they look at.
 namespace quantlens::checks {
 
-/// From this ratio of two ranges on, one scale of so many bits leaves the narrow one too few steps.
-inline double mostSpreadFor(int bits) {
-  return std::ldexp(1.0, bits - 4);
-}
+using quant::mostSpreadFor;
 
 /// Each tensor's own parameters.
 void checkTensor(const TensorView &tensor, Report &report);

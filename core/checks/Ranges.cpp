@@ -17,10 +17,8 @@ double widthOf(quant::Range range) {
   return range.max - range.min;
 }
 
-/// A range that never varied has no bits to lose.
 bool isSwamped(quant::Range range, const TensorView &shared) {
-  return widthOf(range) > 4e-6 &&
-         shared.width() >= widthOf(range) * mostSpreadFor(bitWidthOf(shared.type));
+  return quant::isSwamped(range, shared.width(), bitWidthOf(shared.type));
 }
 
 struct Slice {

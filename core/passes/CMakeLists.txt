@@ -9,6 +9,7 @@ quantlens_library(passes
     CleanUpPatterns.cpp
     EditQuantized.cpp
     FoldConstantPairs.cpp
+    KeptFloat.cpp
     Marks.cpp
     MatchRules.cpp
     MixedPrecision.cpp

@@ -6,6 +6,7 @@
 #include "core/ir/OpId.h"
 #include "core/ir/Signatures.h"
 #include "core/ir/TensorInfo.h"
+#include "core/passes/KeptFloat.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/Quantizable.h"
 #include "core/support/Error.h"
@@ -153,11 +154,13 @@ void calibrate(ModuleOp module, const samples::Source &samples, StringRef signat
     fail("calibration needs samples, as the file does not record a range for every tensor; give "
          "typical inputs (--data), or try it out on random ones (--random)");
   DenseSet<Operation *> explained;
-  const Ranges ranges =
+  Ranges ranges =
       samples.empty() ? recordedRanges(module) : measuredRanges(entry, samples, rule, explained);
 
   for (func::FuncOp function : ir::subgraphsOf(module)) {
-    bool wasReached = false;
+    const size_t rangeCount = ranges.size();
+    spareDeliberateFloatOps(function, ranges);
+    bool wasReached = ranges.size() < rangeCount;
     for (const Value value : valuesLackingTypes(function)) {
       const auto found = ranges.find(value);
       // An empty tensor has no range, and a damaged file may record one upside down.

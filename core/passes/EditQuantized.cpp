@@ -264,6 +264,9 @@ private:
     const bool isWeights = ir::contains(facts.weights, operand.getOperandNumber());
     if (!isWeights || !facts.bias) {
       const Storage storage = Storage::of(width.bits, width.isSigned, isWeights || width.bits > 8);
+      // The other signedness holds the same values, but weights need the zero point 0.
+      if (own && !isWeights && !own->axis && own->storage.bits == 8 && width.bits == 8)
+        return quant::withSignedness(*own, width.isSigned);
       return own && hasWidth(*own, width)
                  ? *own
                  : quant::paramsForConstant(real->tensor(), storage, std::nullopt);
@@ -285,6 +288,19 @@ private:
                                     perAxis ? std::optional(facts.weightAxis) : std::nullopt);
   }
 
+  static void editConstant(OpOperand &operand, const Params &params) {
+    const Encoding own = ir::paramsOf(castSourcesOf(operand.get()).back());
+    const bool isWeights =
+        ir::contains(ir::factsOf(operand.getOwner())->weights, operand.getOperandNumber());
+    const bool isCentred =
+        !own || llvm::all_of(own->zeroPoints, [](int64_t zero) { return zero == 0; });
+    if (isWeights && params.storage.isSigned && params.storage.bits <= 8 && own && *own != params &&
+        (!own->storage.isSigned || !isCentred || (params.axis && !own->axis)))
+      makeWeightsSymmetric(operand, params.storage.bits, params.axis.has_value());
+    else
+      reencodeConstant(operand, params);
+  }
+
   void editOperand(OpOperand &operand, const Width &width, const Encoding &shared) {
     Operation *op = operand.getOwner();
     const ir::OpFacts &facts = *ir::factsOf(op);
@@ -293,8 +309,10 @@ private:
     const bool isFilter = facts.bias && facts.bias.weights == index;
     if (ir::constantAttrOf(castSourcesOf(operand.get()).back())) {
       const bool staysHybrid = !width && !precisions_.contains(op);
-      if (width)
-        reencodeConstant(operand, isShared ? *shared : constantParamsFor(operand, *width));
+      if (width && isShared)
+        reencodeConstant(operand, shared);
+      else if (width)
+        editConstant(operand, constantParamsFor(operand, *width));
       else if (ir::paramsOf(operand.get()))
         reencodeConstant(operand, staysHybrid ? Encoding(constantParamsFor(operand, Storage()))
                                               : std::nullopt);

@@ -7,6 +7,7 @@
 #include "core/passes/PassSupport.h"
 #include "core/quant/Bias.h"
 #include "core/quant/Ranges.h"
+#include "core/quant/Regrid.h"
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
 
@@ -114,16 +115,18 @@ void setEncoding(Value value, const Encoding &encoding) {
                                                                  : extras.getDictionary(context)));
 }
 
-void reencodeConstant(OpOperand &operand, const Encoding &encoding) {
-  const Value before = operand.get();
-  const Value source = castSourcesOf(before).back();
-  const std::optional<ir::FloatConstant> real = realValuesOf(source);
+static ir::FloatConstant realValuesAt(OpOperand &operand) {
+  const std::optional<ir::FloatConstant> real = realValuesOf(castSourcesOf(operand.get()).back());
   if (!real)
     fail("{0}: its operand {1} is not a dense constant with sound parameters",
          ir::describe(operand.getOwner()), operand.getOperandNumber());
-  if (isStoredAs(before, encoding) && before == source)
-    return;
-  if (const std::string fault = encoding ? quant::faultIn(*encoding, real->shape.vec()) : "";
+  return *real;
+}
+
+static void storeAt(OpOperand &operand, const ir::FloatConstant &real, const Encoding &encoding) {
+  const Value before = operand.get();
+  const Value source = castSourcesOf(before).back();
+  if (const std::string fault = encoding ? quant::faultIn(*encoding, real.shape.vec()) : "";
       !fault.empty())
     fail("{0}: its operand {1} cannot be quantized: {2}", ir::describe(operand.getOwner()),
          operand.getOperandNumber(), fault);
@@ -131,13 +134,31 @@ void reencodeConstant(OpOperand &operand, const Encoding &encoding) {
   const ShapedType type =
       cast<ShapedType>(source.getType()).clone(elementTypeFor(encoding, builder.getContext()));
   // Copied, as the source's blob may be released before this one.
-  const Bytes data = encoding ? quant::quantizeValues(real->tensor(), *encoding)
-                              : Bytes::copyOf(real->data.span());
+  const Bytes data =
+      encoding ? quant::quantizeValues(real.tensor(), *encoding) : Bytes::copyOf(real.data.span());
   const Value constant = deriveConstant(builder, source, type, ir::makeConstantAttr(type, data));
   if (isWide(encoding))
     setEncoding(constant, encoding);
   operand.set(constant);
   eraseIfUnread(before);
+}
+
+void reencodeConstant(OpOperand &operand, const Encoding &encoding) {
+  const ir::FloatConstant real = realValuesAt(operand);
+  if (!isStoredAs(operand.get(), encoding) || castSourcesOf(operand.get()).size() > 1)
+    storeAt(operand, real, encoding);
+}
+
+void makeWeightsSymmetric(OpOperand &weights, int bits, bool isPerAxis) {
+  const ir::FloatConstant real = realValuesAt(weights);
+  const int axis = ir::factsOf(weights.getOwner())->weightAxis;
+  const bool hasAxis = axis >= 0 && axis < std::ssize(real.shape);
+  const quant::Regridded moved =
+      quant::regrid(real.tensor(), *ir::paramsOf(castSourcesOf(weights.get()).back()),
+                    quant::Storage::of(bits, /*isSigned=*/true, /*narrow=*/true),
+                    hasAxis ? std::optional(axis) : std::nullopt, isPerAxis);
+  const auto *start = reinterpret_cast<const uint8_t *>(moved.values.data());
+  storeAt(weights, {Bytes::borrow({start, real.data.size()}), real.shape}, moved.params);
 }
 
 void refitBias(Operation *op) {

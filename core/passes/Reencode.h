@@ -23,6 +23,9 @@ void setEncoding(mlir::Value value, const Encoding &encoding);
 /// Other readers keep the old constant.
 void reencodeConstant(mlir::OpOperand &operand, const Encoding &encoding);
 
+/// Makes the operand, an op's quantized weights, symmetric, and rounds them as little as it can.
+void makeWeightsSymmetric(mlir::OpOperand &weights, int bits, bool isPerAxis);
+
 /// Brings the bias, if the op has one, to what the kernel assumes: the input's scale times the
 /// weights', in 32 bits or, beside 16-bit activations, in 64; float for a float input. A channel's
 /// weight scale is raised if the bias would not fit. Throws an Error if it cannot be done.

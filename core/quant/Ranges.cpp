@@ -49,6 +49,16 @@ Range symmetric(Range range) {
   return {-reach, reach};
 }
 
+double mostSpreadFor(int bits) {
+  return std::ldexp(1.0, bits - 4);
+}
+
+bool isSwamped(Range range, double sharedWidth, int bits) {
+  range = stretchedToZero(range);
+  const double width = range.max - range.min;
+  return width > 4 * collapsedWidth && sharedWidth >= width * mostSpreadFor(bits);
+}
+
 Params paramsForCalibratedRange(Range range, int bits, bool isSigned) {
   const Storage storage = storageFor(bits, isSigned, /*narrow=*/false);
   const bool isSymmetric = storage.bits == 16 && isSigned;

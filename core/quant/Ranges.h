@@ -21,6 +21,12 @@ bool holds(Range outer, Range inner);
 /// The smallest range around zero that holds `range`.
 Range symmetric(Range range);
 
+/// From this ratio of two ranges on, one scale of so many bits leaves the narrow one too few steps.
+double mostSpreadFor(int bits);
+/// Whether a type that is `sharedWidth` wide does that to `range`. One that never varied has no
+/// bits to lose.
+bool isSwamped(Range range, double sharedWidth, int bits);
+
 /// Narrower than this, a calibrated range is padded: its tensor never varied.
 inline constexpr double collapsedWidth = 1e-6;
 Params paramsForCalibratedRange(Range range, int bits, bool isSigned);

@@ -204,8 +204,8 @@ private:
       if (border_.contains(value))
         inputs_.insert(value);
     });
-    const bool keepsState = llvm::any_of(
-        ops_, [](Operation *op) { return llvm::any_of(op->getResults(), isHandle); });
+    const bool keepsState =
+        llvm::any_of(ops_, [](Operation *op) { return llvm::any_of(op->getResults(), isHandle); });
     for (Operation &op : function_.getOps())
       if (keepsState && ir::displayName(&op) == "CALL_ONCE")
         ops_.insert(&op);
@@ -280,8 +280,8 @@ void addCallees(func::FuncOp main, ModuleOp whole, ModuleOp piece) {
   for (size_t next = 0; next < callers.size(); ++next) {
     SmallVector<FlatSymbolRefAttr> callees;
     callers[next]->walk([&](Operation *op) {
-      for (Attribute holder : {op->getPropertiesAsAttribute(),
-                               Attribute(op->getDiscardableAttrDictionary())})
+      for (Attribute holder :
+           {op->getPropertiesAsAttribute(), Attribute(op->getDiscardableAttrDictionary())})
         if (holder)
           holder.walk([&](FlatSymbolRefAttr callee) { callees.push_back(callee); });
     });

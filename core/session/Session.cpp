@@ -167,7 +167,7 @@ HistoryEntry &Session::Impl::appendStage(const Stage &stage, const Job &job) {
     countStages();
   }
   if (recipe.io != recipe::IoType::Float && entry.stagesDone == stages().size() &&
-      (isEditOnly() || stage.pass == repairPass))
+      (cameQuantized || stage.pass == repairPass))
     warnOfOtherIo(entry, recipe.io);
   return entry;
 }

@@ -25,10 +25,10 @@ struct WrittenFile {
   Bytes bytes;
 };
 
-/// Writes to a temporary file beside `path`, shows that to `verify`, and renames it over `path` once
-/// it is on disk. If either function throws, the disk refuses or the process is killed, `path` stays
-/// as it was. A link stays a link, and a file keeps its owner and permissions. Throws an Error that
-/// names the file.
+/// Writes to a temporary file beside `path`, shows that to `verify`, and renames it over `path`
+/// once it is on disk. If either function throws, the disk refuses or the process is killed, `path`
+/// stays as it was. A link stays a link, and a file keeps its owner and permissions. Throws an
+/// Error that names the file.
 void writeFileAtomically(const std::filesystem::path &path,
                          llvm::function_ref<void(llvm::raw_pwrite_stream &)> write,
                          llvm::function_ref<void(const WrittenFile &)> verify = nullptr);

@@ -1,5 +1,7 @@
 #include "core/session/Project.h"
+#include "core/session/ExportRequest.h"
 #include "core/session/SessionFile.h"
+#include "core/snapshot/ExportSummary.h"
 #include "tests/testing/Testing.h"
 
 namespace quantlens::session {
@@ -181,10 +183,10 @@ TEST_F(ProjectTest, WorkIsUnsavedUntilASaveOrAnExportHoldsIt) {
   project->autosave(autosave, {});
   EXPECT_THAT(readSession(autosave).recipe.rules, ElementsAre(wideConcat));
   session().goTo(0);
-  project->exportModel(folder / "out.tflite", false, {});
+  project->exportModel({folder / "out.tflite"}, {});
   EXPECT_TRUE(project->hasUnsavedWork());
   session().run();
-  project->exportModel(folder / "out.tflite", false, {});
+  project->exportModel({folder / "out.tflite"}, {});
   project->autosave(autosave, {});
   EXPECT_FALSE(fs::exists(autosave));
 

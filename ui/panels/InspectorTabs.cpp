@@ -5,6 +5,7 @@
 #include "ui/Style.h"
 #include "ui/Workbench.h"
 #include "ui/panels/ErrorInspector.h"
+#include "ui/panels/ExportPanel.h"
 #include "ui/panels/Inspector.h"
 #include "ui/panels/WeightsPanel.h"
 
@@ -18,7 +19,7 @@
 namespace quantlens::ui {
 namespace {
 
-enum Page : uint8_t { DetailsPage, ErrorPage, WeightsPage };
+enum Page : uint8_t { DetailsPage, ErrorPage, WeightsPage, ExportPage };
 
 QWidget *makeEditBar(const RepairCommands::Actions &actions) {
   auto *bar = new QFrame;
@@ -57,6 +58,7 @@ InspectorTabs::InspectorTabs(Workbench &workbench, Commands &commands, RepairCom
   tabs_->addTab(new Inspector(workbench, showValues), "Details");
   tabs_->addTab(new ErrorInspector(workbench, repair), "Error");
   tabs_->addTab(weights, "Weights");
+  addExportPage(commands);
   auto *layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
@@ -66,6 +68,26 @@ InspectorTabs::InspectorTabs(Workbench &workbench, Commands &commands, RepairCom
   connect(&workbench, &Workbench::colouringChanged, this, &InspectorTabs::followColouring);
 }
 
+void InspectorTabs::addExportPage(Commands &commands) {
+  tabs_->addTab(new ExportPanel(workbench_, commands), "Export");
+  tabs_->setTabVisible(ExportPage, false);
+  const auto leave = [this] {
+    if (tabs_->currentIndex() == ExportPage)
+      tabs_->setCurrentIndex(showsHeat_ ? ErrorPage : DetailsPage);
+  };
+  connect(&workbench_, &Workbench::exported, this, [this] {
+    tabs_->setTabVisible(ExportPage, true);
+    tabs_->setCurrentIndex(ExportPage);
+  });
+  connect(&workbench_, &Workbench::selectionChanged, this, leave);
+  connect(&workbench_, &Workbench::documentChanged, this, [this, leave](const Document *previous) {
+    if (!previous || previous->picture != workbench_.document()->picture)
+      leave();
+    if (previous && previous->opening != workbench_.document()->opening)
+      tabs_->setTabVisible(ExportPage, false);
+  });
+}
+
 void InspectorTabs::showError() {
   tabs_->setCurrentIndex(ErrorPage);
 }
@@ -73,7 +95,7 @@ void InspectorTabs::showError() {
 void InspectorTabs::followColouring() {
   const bool showsHeat = workbench_.colourBy() == ColourBy::Error;
   if (!workbench_.diagnosis().isMeasuring && std::exchange(showsHeat_, showsHeat) != showsHeat &&
-      tabs_->currentIndex() != WeightsPage)
+      tabs_->currentIndex() < WeightsPage)
     tabs_->setCurrentIndex(showsHeat ? ErrorPage : DetailsPage);
 }
 

@@ -18,6 +18,8 @@ public:
   void showError();
 
 private:
+  /// It comes up after an export, and gives way to the next selection or step.
+  void addExportPage(Commands &commands);
   /// The page turns with the colours of the graph.
   void followColouring();
 

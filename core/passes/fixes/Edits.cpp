@@ -132,15 +132,15 @@ void encodeWeightsFor(Operation *op, ElementType activations) {
       isSigned && op->getNumOperands() > 1 && view.facts->weightAxis >= 0 &&
       view.facts->weightAxis < std::ssize(weights.shape()) &&
       (weights.isPerAxis() || (!view.is("FULLY_CONNECTED") && activations != ElementType::Float32));
-  quant::Params params = quant::paramsForConstant(
-      realValuesOf(weights.value)->tensor(), quant::Storage::of(bits, isSigned, isSigned),
-      isPerAxis ? std::optional(view.facts->weightAxis) : std::nullopt);
-  // A channel that fits its old scale keeps it, and with it every value.
-  if (weights.isPerTensor() || (weights.isPerAxis() && weights.params->axis == params.axis))
-    for (auto [channel, scale] : llvm::enumerate(params.scales))
-      if (isSigned && scale <= weights.scale(channel) * (1 + 1e-6))
-        scale = weights.scale(channel);
-  reencodeConstant(op->getOpOperand(std::countr_zero(view.facts->weights)), params);
+  OpOperand &operand = op->getOpOperand(std::countr_zero(view.facts->weights));
+  if (isSigned && weights.params)
+    makeWeightsSymmetric(operand, bits, isPerAxis);
+  else
+    reencodeConstant(
+        operand,
+        quant::paramsForConstant(realValuesOf(weights.value)->tensor(),
+                                 quant::Storage::of(bits, isSigned, isSigned),
+                                 isPerAxis ? std::optional(view.facts->weightAxis) : std::nullopt));
   if (view.isProduct())
     refitBias(op);
   ir::updateVersion(op);
