@@ -132,11 +132,12 @@ private:
   void addExtract(CLI::App *parser) {
     addModelOutput(parser);
     parser->add_option("--ops", arguments_.ops, "The ops' ids, as `info --ops` lists them: 4,9-12")
+        ->type_name("IDS")
         ->excludes(parser->get_option("--inputs")->description("The tensors to start at: A,B"))
         ->excludes(parser->get_option("--outputs")->description("The tensors to end at"));
     addSamples(parser);
     parser->add_option("--save-inputs", arguments_.savedInputs,
-                       "Also write what the samples bring to its inputs to this .npz file");
+                       "Also write what the samples bring to its inputs to this .npz file")->type_name("FILE");
   }
 
   void addCheck(CLI::App *parser) {
@@ -162,7 +163,7 @@ private:
   void addModelOutput(CLI::App *parser) {
     addOutput(parser, "The .tflite or .mlir file to write");
     parser->add_option("--target", arguments_.target,
-                       "What to check for: tflite, tflite:VERSION, micro or accelerator");
+                       "What to check for: tflite, tflite:VERSION, micro or accelerator")->type_name("TARGET");
     parser->add_flag("--accept-losses", arguments_.acceptLosses,
                      "Write even if the model has fields that are newer than QuantLens");
   }

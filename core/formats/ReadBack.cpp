@@ -2,10 +2,12 @@
 
 #include "core/formats/tflite/Import.h"
 #include "core/ir/Constants.h"
+#include "core/ir/DeferredData.h"
 #include "core/ir/Signatures.h"
 #include "core/ir/TensorInfo.h"
 #include "core/ir/TensorTable.h"
 #include "core/support/Error.h"
+#include "core/support/Parallel.h"
 #include "core/support/Text.h"
 
 #include <llvm/ADT/bit.h>
@@ -15,10 +17,13 @@ using namespace mlir;
 
 namespace {
 
-Bytes dataOf(Value tensor) {
-  ElementsAttr data = ir::constantAttrOf(tensor);
-  if (!data)
-    data = ir::extraOf<ElementsAttr>(tensor, ir::extra::initialData);
+/// Null if it has none.
+ElementsAttr dataOf(Value tensor) {
+  const ElementsAttr data = ir::constantAttrOf(tensor);
+  return data ? data : ir::extraOf<ElementsAttr>(tensor, ir::extra::initialData);
+}
+
+Bytes bytesOrNone(ElementsAttr data) {
   return (data ? ir::bytesOf(data) : std::nullopt).value_or(Bytes());
 }
 
@@ -91,22 +96,27 @@ private:
       return "shape";
     if (!haveSameParams(meant.value, found.value))
       return "quantization";
-    return isSameData(dataOf(meant.value), dataOf(found.value)) ? nullptr : "data";
+    return isSameData(dataOf(meant.value), bytesOrNone(dataOf(found.value))) ? nullptr : "data";
   }
 
-  bool isSameData(const Bytes &meant, const Bytes &found) {
-    constexpr size_t slice = 4 << 20;
-    if (meant.size() != found.size())
+  bool isSameData(ElementsAttr data, const Bytes &found) {
+    const ir::Deferred *deferred = data ? ir::deferredOf(data) : nullptr;
+    const Bytes held = deferred ? Bytes() : bytesOrNone(data);
+    if ((deferred ? deferred->size : held.size()) != found.size())
       return false;
     // Any number of tensors may share a buffer.
-    if (meant.empty() || !compared_.insert({meant.data(), found.data()}).second)
+    const auto blob = dyn_cast_if_present<DenseResourceElementsAttr>(data);
+    if (blob && !compared_.insert({blob.getRawHandle().getResource(), found.data()}).second)
       return true;
-    for (size_t start = 0; start < meant.size(); start += slice) {
-      const size_t size = std::min(slice, meant.size() - start);
-      if (std::memcmp(meant.data() + start, found.data() + start, size) != 0)
+    for (size_t start = 0; start < found.size(); start += pieceSize) {
+      const size_t size = std::min(pieceSize, found.size() - start);
+      if (deferred)
+        deferred->produce(start, produced_.writable<uint8_t>().first(size));
+      const uint8_t *meant = deferred ? produced_.data() : held.data() + start;
+      if (std::memcmp(meant, found.data() + start, size) != 0)
         return false;
       residentBytes_ += size;
-      if (residentBytes_ >= slice) {
+      if (residentBytes_ >= pieceSize) {
         job_.report("Reading the file back");
         file_.dropPages();
         residentBytes_ = 0;
@@ -117,7 +127,8 @@ private:
 
   const WrittenFile &file_;
   const Job &job_;
-  DenseSet<std::pair<const uint8_t *, const uint8_t *>> compared_;
+  DenseSet<std::pair<const void *, const void *>> compared_;
+  Bytes produced_ = Bytes::allocate(pieceSize);
   size_t residentBytes_ = 0;
 };
 
@@ -127,7 +138,7 @@ void readBack(ModuleOp module, const WrittenFile &file, const Job &job, UseReadB
   job.report("Reading the file back");
   // Attributes last as long as their context, and these point into the file.
   const std::unique_ptr<MLIRContext> context = ir::makeContext();
-  const OwningOpRef<ModuleOp> found = tflite::importModel(file.bytes, context.get(), job);
+  const OwningOpRef<ModuleOp> found = tflite::importModel(file.bytes, context.get(), job, tflite::Weights::Unread);
   const std::vector<func::FuncOp> meantGraphs = ir::subgraphsOf(module);
   const std::vector<func::FuncOp> foundGraphs = ir::subgraphsOf(*found);
   if (meantGraphs.size() != foundGraphs.size())

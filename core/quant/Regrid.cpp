@@ -1,8 +1,9 @@
 #include "core/quant/Regrid.h"
 
+#include "core/quant/Runs.h"
+
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace quantlens::quant {
 namespace {
@@ -62,16 +63,15 @@ Regridded regrid(FloatTensor weights, const Params &old, const Storage &storage,
   if (old.storage.bits > 8 || (old.axis && old.axis != axis) || weights.values.empty())
     return result;
 
-  const size_t channels = channelAxis ? weights.shape[*channelAxis] : 1;
-  const std::span<const int64_t> inner = weights.shape.subspan(channelAxis.value_or(-1) + 1);
-  const size_t run = std::accumulate(inner.begin(), inner.end(), size_t{1}, std::multiplies());
+  const Runs runs(weights.shape, channelAxis);
   const auto forEachIn = [&](size_t channel, auto visit) {
-    for (size_t start = channel * run; start < result.values.size(); start += channels * run)
-      std::ranges::for_each(std::span(result.values).subspan(start, run), visit);
+    for (size_t start = channel * runs.length; start < runs.total;
+         start += runs.channels * runs.length)
+      std::ranges::for_each(std::span(result.values).subspan(start, runs.length), visit);
   };
   const auto limit = static_cast<double>(storage.max);
   for (size_t group = 0; group < result.params.scales.size(); ++group) {
-    const size_t end = axis ? group + 1 : channels;
+    const size_t end = axis ? group + 1 : runs.channels;
     const double step = old.scales[old.axis ? group : 0];
     std::map<int, size_t> counts;
     for (size_t channel = group; channel < end; ++channel)

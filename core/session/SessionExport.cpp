@@ -35,7 +35,7 @@ Outline outlineOf(ModuleOp module, const Snapshot &snapshot, uint64_t bytes) {
 }
 
 void addErrors(ModuleOp module, ExportSummary &summary, const Job &job) {
-  job.report("Checking the file");
+  job.report("Checking the model");
   try {
     summary.errors = checks::check(module, {summary.target}, job).found;
   } catch (const Error &error) {
@@ -98,16 +98,13 @@ ExportSummary Session::exportModel(const ExportRequest &request, const Job &job)
     summary.isAgainstTwin = self.cameQuantized && now.reference.empty();
     addOutputError(now, summary);
   }
+  // The checks read all weights, so they get the copy, which the file must then be found to equal.
+  if (isTflite)
+    addErrors(*copy, summary, job);
   formats::writeModel(*copy, request.path, job, [&](ModuleOp written, size_t bytes) {
     const Snapshot result = takeSnapshot(written);
     summary.after = outlineOf(written, result, bytes);
     summary.ports = comparePorts(opened.get(), result);
-    if (!isTflite)
-      return;
-    // The checks read all weights, so they get the copy, which the file has been found to equal.
-    if (written->hasAttr(ir::attr::buffersByOffset))
-      copy.get()->setAttr(ir::attr::buffersByOffset, mlir::UnitAttr::get(self.context.get()));
-    addErrors(*copy, summary, job);
   });
   return summary;
 }

@@ -1,1 +1,1 @@
-quantlens_test(quant SOURCES QuantTest.cpp ValuesTest.cpp LIBRARIES quantlens_quant hwy::hwy)
+quantlens_test(quant SOURCES QuantTest.cpp RegridTest.cpp ValuesTest.cpp LIBRARIES quantlens_quant hwy::hwy)

@@ -1,1 +1,1 @@
-quantlens_test(support SOURCES SupportTest.cpp LIBRARIES quantlens_support)
+quantlens_test(support SOURCES AtomicFileTest.cpp SupportTest.cpp LIBRARIES quantlens_support)

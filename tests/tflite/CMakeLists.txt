@@ -1,1 +1,1 @@
-quantlens_test(tflite SOURCES TfliteTest.cpp LIBRARIES quantlens_formats flatbuffers zip)
+quantlens_test(tflite SOURCES ReadBackTest.cpp TfliteTest.cpp LIBRARIES quantlens_formats flatbuffers zip)

@@ -6,6 +6,7 @@ quantlens_test(ui OWN_MAIN
     DebuggerTest.cpp
     ErrorTest.cpp
     ErrorViewTest.cpp
+    ExportTest.cpp
     FoldingTest.cpp
     GraphTest.cpp
     InspectorTest.cpp

@@ -186,6 +186,9 @@ TEST_F(Sessions, AnAutosaveIsOfferedOnlyOnceItsProcessIsDead) {
   EXPECT_EQ(user.orphans().size(), 0);
   other.kill();
   other.waitForFinished();
+  // The next start clears away the lock of the dead process, and only that.
+  std::ignore = UserState(stateFolder + "/quantlens");
+  EXPECT_EQ(locks().size(), 1);
   EXPECT_EQ(user.orphans().size(), 1);
 }
 
