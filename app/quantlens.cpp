@@ -48,8 +48,7 @@ void waitFor(ui::MainWindow &window) {
   QObject::connect(&workbench, &ui::Workbench::failed, &listener,
                    [&](const QString &message) { failure = message; });
   QApplication::processEvents();
-  while (failure.isEmpty() && (workbench.isBusy() || workbench.isExplaining() ||
-                               workbench.hasChores() || window.beside().isBusy())) {
+  while (failure.isEmpty() && (!workbench.isIdle() || window.beside().isBusy())) {
     QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     // What an answer has queued may ask for more.
     QApplication::processEvents();

@@ -1,6 +1,7 @@
 #include "ui/Backend.h"
 
 #include "core/support/Error.h"
+#include "ui/Bulky.h"
 
 #include <algorithm>
 
@@ -62,9 +63,9 @@ std::shared_ptr<const Document> Backend::document(const Job &job) {
   session::State state = session().state();
   std::shared_ptr<const Picture> picture = pictureOf(state, job);
   noteShown(state);
-  auto document =
-      std::make_shared<Document>(std::move(state), std::move(picture), opening_, narrowing_);
+  auto document = makeBulky<Document>(std::move(state), std::move(picture), opening_, narrowing_);
   document->hasUnsavedWork = project_->hasUnsavedWork();
+  document->workOnSamples = session().workOnSamples();
   document->sessionFile = project_->file();
   return document;
 }
@@ -91,7 +92,7 @@ std::shared_ptr<const Picture> Backend::pictureOf(const session::State &state, c
            (picture == pictures_.front() || picture->scenes()->folding == *folding);
   });
   if (known == pictures_.end())
-    pictures_.push_front(std::make_shared<Picture>(state.snapshot, job, *folding));
+    pictures_.push_front(makeBulky<Picture>(state.snapshot, job, *folding));
   else
     std::rotate(pictures_.begin(), known, known + 1);
   if (pictures_.size() > mostPictures)

@@ -5,6 +5,7 @@ quantlens_library(ui
   SOURCES
     ActivityBar.cpp
     Backend.cpp
+    Bulky.cpp
     Chores.cpp
     CommandPalette.cpp
     Commands.cpp
@@ -12,11 +13,13 @@ quantlens_library(ui
     Document.cpp
     Explanation.cpp
     GraphExport.cpp
+    Help.cpp
     Icons.cpp
     ImportDialog.cpp
     JobQueue.cpp
     MainWindow.cpp
     MeasureCommands.cpp
+    MenuEntries.cpp
     MessageBar.cpp
     NodeSearch.cpp
     PartCommands.cpp
@@ -93,6 +96,8 @@ quantlens_library(ui
     plots/Plot.cpp
   PUBLIC quantlens_drawing quantlens_images quantlens_report quantlens_session Qt6::Widgets)
 target_compile_definitions(quantlens_ui PUBLIC QT_NO_KEYWORDS)
+set_source_files_properties(Help.cpp PROPERTIES COMPILE_DEFINITIONS
+                            QUANTLENS_VERSION="${PROJECT_VERSION}")
 set_target_properties(quantlens_ui PROPERTIES AUTOMOC ON)
 
 set(resource_dir ${PROJECT_SOURCE_DIR}/resources)

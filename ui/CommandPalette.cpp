@@ -6,7 +6,6 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QMenuBar>
-#include <QRegularExpression>
 #include <QTreeWidget>
 
 namespace quantlens::ui {
@@ -14,15 +13,11 @@ namespace {
 
 enum Column : uint8_t { NameColumn, MenuColumn, KeyColumn, ColumnCount };
 
-QString nameOf(const QAction &action) {
-  static const QRegularExpression mnemonic("&(.)");
-  return action.text().replace(mnemonic, "\\1");
-}
-
 } // namespace
 
 CommandPalette::CommandPalette(QMenuBar &menus)
-    : QDialog(menus.window()), edit_(new QLineEdit), list_(new QTreeWidget) {
+    : QDialog(menus.window()), commands_(entriesOf(menus)), edit_(new QLineEdit),
+      list_(new QTreeWidget) {
   setWindowTitle("Commands");
   setAttribute(Qt::WA_DeleteOnClose);
   resize(620, 420);
@@ -46,9 +41,6 @@ CommandPalette::CommandPalette(QMenuBar &menus)
   layout->addWidget(edit_);
   layout->addWidget(list_);
 
-  for (const QAction *menu : menus.actions())
-    if (menu->menu())
-      collect(*menu->menu(), nameOf(*menu), {});
   filter();
   connect(edit_, &QLineEdit::textChanged, this, &CommandPalette::filter);
   connect(edit_, &QLineEdit::returnPressed, this, &CommandPalette::runCurrent);
@@ -58,17 +50,6 @@ CommandPalette::CommandPalette(QMenuBar &menus)
   });
 }
 
-void CommandPalette::collect(const QWidget &menu, const QString &title, const QString &prefix) {
-  for (QAction *action : menu.actions()) {
-    if (action->isSeparator() || !action->isVisible())
-      continue;
-    if (action->menu())
-      collect(*action->menu(), title, prefix + nameOf(*action) + ": ");
-    else
-      commands_.push_back({prefix + nameOf(*action), title, action});
-  }
-}
-
 void CommandPalette::filter() {
   const QString typed = edit_->text().simplified();
   const QStringList words = typed.split(' ', Qt::SkipEmptyParts);
@@ -76,7 +57,7 @@ void CommandPalette::filter() {
   std::array<QList<QTreeWidgetItem *>, 4> ranks;
   for (int index = 0; index < std::ssize(commands_); ++index) {
     const auto &[name, menu, action] = commands_[index];
-    if (!action)
+    if (!action || !action->isVisible())
       continue;
     const QStringList cells{name, menu, action->shortcut().toString(QKeySequence::NativeText)};
     const QString text = cells.join(' ');

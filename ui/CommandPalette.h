@@ -1,10 +1,10 @@
 #pragma once
 
+#include "ui/MenuEntries.h"
+
 #include <QDialog>
-#include <QPointer>
 
 class QLineEdit;
-class QMenuBar;
 class QTreeWidget;
 
 namespace quantlens::ui {
@@ -18,17 +18,10 @@ protected:
   bool eventFilter(QObject *watched, QEvent *event) override;
 
 private:
-  struct Command {
-    QString name;
-    QString menu;
-    QPointer<QAction> action;
-  };
-
-  void collect(const QWidget &menu, const QString &title, const QString &prefix);
   void filter();
   void runCurrent();
 
-  std::vector<Command> commands_;
+  std::vector<MenuEntry> commands_;
   QLineEdit *edit_;
   QTreeWidget *list_;
 };

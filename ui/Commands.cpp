@@ -108,14 +108,10 @@ void Commands::followModel(const Document *previous) {
 }
 
 void Commands::replaceSamples(const samples::Source &samples, const std::function<void()> &then) {
-  const auto replace = [=, this] {
+  keeping(AtStake::WorkOnSamples, [=, this] {
     workbench_.setSamples(samples);
     then();
-  };
-  if (workbench_.document() && workbench_.document()->state.tuning)
-    guard_(replace);
-  else
-    replace();
+  });
 }
 
 bool Commands::isBuiltIn(const std::filesystem::path &model) const {

@@ -36,6 +36,9 @@ inline constexpr std::array<BuiltInSample, 2> builtInSamples = {{
     {"digits_detector.tflite", "Digit detector", "Its detector-style head suffers at int8."},
 }};
 
+/// What of the user's work a request would drop for good.
+enum class AtStake : uint8_t { AllWork, WorkOnSamples, Tuning };
+
 /// What the user can ask for, with the dialogs that complete a request before the workbench gets
 /// it.
 class Commands : public QObject {
@@ -53,8 +56,8 @@ public:
     QAction *cancel;
   };
 
-  /// Calls its argument unless the user would rather keep the model that is open.
-  using Guard = std::function<void(const std::function<void()> &)>;
+  /// Calls its argument unless the user would rather keep what is at stake.
+  using Guard = std::function<void(AtStake, const std::function<void()> &)>;
 
   /// Built-in samples are copied to `samplesFolder`, or to a temporary one if that is empty.
   Commands(Workbench &workbench, QWidget *window, QString samplesFolder, Guard guard);
@@ -62,8 +65,9 @@ public:
   const Actions &actions() const { return actions_; }
 
   /// For each request that may put another model in the place of the open one.
-  void replaceModel(const std::function<void()> &request) { guard_(request); }
-  /// Asks first if that would drop a tuning that is not saved.
+  void replaceModel(const std::function<void()> &request) { keeping(AtStake::AllWork, request); }
+  void keeping(AtStake stake, const std::function<void()> &request) { guard_(stake, request); }
+  /// Asks first if that would drop work that is not saved.
   void replaceSamples(const samples::Source &samples, const std::function<void()> &then = [] {});
   /// What a chosen file or folder stands for; empty for a session or samples.
   static std::filesystem::path modelIn(const QString &path);

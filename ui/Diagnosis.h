@@ -12,6 +12,8 @@ struct Diagnosis {
   drawing::FindingMarks marks;
   std::string checkFault;
 
+  /// The outputs alone, which are known before `errors`. Null until then.
+  std::shared_ptr<const snapshot::Comparison> outputs;
   /// Null until measured.
   std::shared_ptr<const drawing::ErrorMap> errors;
   bool isMeasuring = false;

@@ -29,6 +29,8 @@ struct Document {
   bool cameQuantized = false;
   /// It has edits, fixes or a tuning that are neither saved nor exported.
   bool hasUnsavedWork = false;
+  /// The titles of the user's steps that other samples would drop.
+  std::vector<std::string> workOnSamples;
   /// Empty if the session has no file.
   std::filesystem::path sessionFile;
   /// Set if the state has a propagation.

@@ -2,6 +2,7 @@
 
 #include "core/support/Text.h"
 #include "ui/ActivityBar.h"
+#include "ui/Help.h"
 #include "ui/MessageBar.h"
 #include "ui/PartCommands.h"
 #include "ui/ReloadBar.h"
@@ -47,8 +48,9 @@ QStringList localFilesOf(const QDropEvent &event) {
 } // namespace
 
 MainWindow::MainWindow(const QString &stateFolder)
-    : user_(stateFolder), commands_(workbench_, this, user_.samplesFolder(),
-                                    [this](const auto &then) { sessions_.keepingWork(then); }),
+    : user_(stateFolder),
+      commands_(workbench_, this, user_.samplesFolder(),
+                [this](AtStake stake, const auto &then) { sessions_.keepingWork(stake, then); }),
       debug_(workbench_, commands_, this), measure_(workbench_, commands_, this),
       repair_(workbench_, commands_, this), sessions_(workbench_, commands_, user_, this),
       beside_(std::make_unique<BesideCommands>(workbench_, commands_, this)),
@@ -211,6 +213,9 @@ void MainWindow::addMenus() {
   QMenu *edit = menuBar()->addMenu("&Edit");
   edit->addActions({repair.undo, repair.redo});
   edit->addSeparator();
+  edit->addAction(makeCopyAction(workbench_, graph_->view()));
+  edit->addActions(search_->commands());
+  edit->addSeparator();
   edit->addActions({repair.fixAll, repair.tune});
 
   QMenu *pipeline = menuBar()->addMenu("&Pipeline");
@@ -242,7 +247,6 @@ void MainWindow::addMenus() {
           [selection, &graph](const QPoint &place) { selection->popup(graph.mapToGlobal(place)); });
 
   QMenu *view = menuBar()->addMenu("&View");
-  view->addAction(icon("search"), "&Find", QKeySequence::Find, search_, &SearchBox::activate);
   view->addAction(makePaletteAction(*this));
   view->addActions(graph_->actions());
   view->addSeparator();
@@ -256,6 +260,8 @@ void MainWindow::addMenus() {
   Themes::instance().choose(user_.value("theme").toString());
   Themes::instance().addMenu(*view,
                              [this](const QString &theme) { user_.setValue("theme", theme); });
+
+  addHelpMenu(*menuBar());
 }
 
 void MainWindow::showDocument(const Document *previous) {
@@ -290,9 +296,9 @@ bool MainWindow::restorePlace() {
 
 void MainWindow::closeEvent(QCloseEvent *event) {
   const Document *document = workbench_.document().get();
-  if (document && document->hasUnsavedWork && !mayClose_) {
+  if (!mayClose_ && (workbench_.unfinishedWork() || (document && document->hasUnsavedWork))) {
     event->ignore();
-    sessions_.keepingWork([this] {
+    sessions_.keepingWork(AtStake::AllWork, [this] {
       mayClose_ = true;
       close();
     });

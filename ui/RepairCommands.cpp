@@ -90,6 +90,7 @@ RepairCommands::RepairCommands(Workbench &workbench, Commands &commands, QWidget
                                "Save the choices and rules, for quantlens-cli quantize --recipe",
                                "", [this] { askForRecipePath(); }),
   };
+  actions_.redo->setShortcuts({actions_.redo->shortcut(), QKeySequence("Ctrl+Y")});
   addEditActions();
   connect(&workbench, &Workbench::diagnosisChanged, this, &RepairCommands::updateActions);
   connect(&workbench, &Workbench::selectionChanged, this, &RepairCommands::updateActions);
@@ -179,6 +180,15 @@ void RepairCommands::setRange(NodeId node, quant::Range range) {
        "the range " + describe(range));
 }
 
+void RepairCommands::changeRecipe(const recipe::Recipe &recipe) const {
+  const auto change = [this, recipe] { workbench_.setRecipe(recipe); };
+  // The samples may not fit the other signature, and then Undo cannot bring anything back.
+  if (recipe.signature != workbench_.document()->state.recipe.signature)
+    commands_.keeping(AtStake::WorkOnSamples, change);
+  else
+    change();
+}
+
 void RepairCommands::applyRules(const std::vector<recipe::Rule> &rules, const std::string &title) {
   workbench_.perform("Applying the edit", [rules, title](Session &session, const Job &job) {
     session.edit(rules, title, job);
@@ -198,13 +208,9 @@ void RepairCommands::applyFix(const Fix &fix) {
 void RepairCommands::fixAll() {
   workbench_.perform(
       "Fixing", [this, target = workbench_.target()](Session &session, const Job &job) {
-        QStringList titles;
-        for (const std::string &title : session.fixAll(target, job))
-          titles.append("“" + toQt(title) + "”");
-        titles.removeDuplicates();
-        return [this, titles] {
+        return [this, titles = quotedList(session.fixAll(target, job))] {
           Q_EMIT workbench_.noticed(titles.isEmpty() ? "No fix applies without a choice."
-                                                     : "Applied " + titles.join(", ") + ".");
+                                                     : "Applied " + titles + ".");
         };
       });
 }
@@ -226,7 +232,7 @@ void RepairCommands::askForRecipe() {
   commands_.askForFile(
       "Load a recipe", {"Recipes (*.json)", "All files (*)"}, [this](const QString &path) {
         workbench_.perform("Reading the recipe", [this, path](Session &, const Job &) {
-          return [this, read = recipe::readRecipe(toPath(path))] { workbench_.setRecipe(read); };
+          return [this, read = recipe::readRecipe(toPath(path))] { changeRecipe(read); };
         });
       });
 }

@@ -35,6 +35,7 @@ public:
 
   const Actions &actions() const { return actions_; }
 
+  void changeRecipe(const recipe::Recipe &recipe) const;
   void applyFix(const snapshot::Fix &fix);
   void applyRules(const std::vector<recipe::Rule> &rules, const std::string &title);
   void setRange(snapshot::NodeId node, quant::Range range);

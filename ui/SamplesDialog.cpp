@@ -284,10 +284,10 @@ QWidget *SamplesDialog::makePreview() {
   for (QWidget *part : std::initializer_list<QWidget *>{headline_, fault_, pictures_, facts_})
     layout->addWidget(part);
   layout->addStretch();
-  auto *scroller = new QScrollArea;
+  auto *scroller = named("samplesPreview", new QScrollArea);
   scroller->setWidgetResizable(true);
   scroller->setWidget(page);
-  scroller->setMinimumHeight(260);
+  scroller->setMinimumHeight(120);
   return scroller;
 }
 

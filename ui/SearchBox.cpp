@@ -5,6 +5,7 @@
 #include "ui/Style.h"
 #include "ui/Workbench.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QGuiApplication>
 #include <QLabel>
@@ -13,7 +14,15 @@
 namespace quantlens::ui {
 
 SearchBox::SearchBox(Workbench &workbench)
-    : workbench_(workbench), edit_(new QLineEdit), count_(plainLabel({}, "faint")) {
+    : workbench_(workbench), edit_(new QLineEdit), count_(plainLabel({}, "faint")),
+      find_(makeAction(this, "find", "&Find", "Find an op", "Ctrl+F", [this] { activate(); })),
+      next_(makeAction(this, "next-match", "&Next match", "Select the next match", "F3",
+                       [this] { advance(1); })),
+      previous_(makeAction(this, "previous-match", "&Previous match", "Select the previous match",
+                           "Shift+F3", [this] { advance(-1); })) {
+  find_->setIcon(icon("search"));
+  for (QAction *action : commands())
+    action->setEnabled(false);
   edit_->setObjectName("search");
   edit_->setAccessibleName("Find an op");
   edit_->setPlaceholderText("Find an op, name or type");
@@ -39,6 +48,7 @@ SearchBox::SearchBox(Workbench &workbench)
   connect(&workbench, &Workbench::selectionChanged, this, &SearchBox::showCount);
   connect(&workbench, &Workbench::diagnosisChanged, this, [this] {
     edit_->setEnabled(workbench_.document() != nullptr);
+    find_->setEnabled(edit_->isEnabled());
     findMatches();
   });
 }
@@ -74,6 +84,8 @@ void SearchBox::advance(int by) {
 void SearchBox::showCount() {
   const auto count = std::ssize(matches_);
   const auto at = std::ranges::find(matches_, workbench_.selection()) - matches_.begin();
+  for (QAction *action : {next_, previous_})
+    action->setEnabled(count > 0);
   if (edit_->text().trimmed().isEmpty())
     count_->clear();
   else if (at == count)

@@ -18,12 +18,13 @@ public:
 
   /// Types `text`, which selects its first match.
   void search(const QString &text);
-  /// Takes the keyboard.
-  void activate();
+  /// Find, and its next and previous match.
+  QList<QAction *> commands() const { return {find_, next_, previous_}; }
   /// It takes what the toolbar has left, so a long count must not push it out of sight.
   QSize sizeHint() const override { return minimumSizeHint(); }
 
 private:
+  void activate();
   void findMatches();
   void advance(int by);
   void showCount();
@@ -31,6 +32,9 @@ private:
   Workbench &workbench_;
   QLineEdit *edit_;
   QLabel *count_;
+  QAction *find_;
+  QAction *next_;
+  QAction *previous_;
   std::vector<snapshot::NodeId> matches_;
 };
 

@@ -11,9 +11,36 @@
 #include <QDir>
 #include <QMenu>
 #include <QMessageBox>
+#include <QPointer>
 #include <QPushButton>
 
 namespace quantlens::ui {
+namespace {
+
+/// Empty if nothing would be lost.
+QString describeLoss(AtStake stake, const Document *document) {
+  if (!document || !document->hasUnsavedWork)
+    return {};
+  if (stake == AtStake::AllWork)
+    return "The latest changes are not saved or exported.";
+  if (stake == AtStake::Tuning)
+    return document->state.tuning ? "The tuning holds the old weights, so it will be dropped." : "";
+  if (document->workOnSamples.empty())
+    return {};
+  return "What rests on the present samples will be dropped: " +
+         quotedList(document->workOnSamples) + ".";
+}
+
+QMessageBox *makeQuestion(QWidget *window, const QString &title, const QString &text,
+                          QMessageBox::StandardButtons answers) {
+  auto *question = new QMessageBox(QMessageBox::Warning, title, {}, answers, window);
+  question->setAttribute(Qt::WA_DeleteOnClose);
+  question->setTextFormat(Qt::PlainText);
+  question->setText(text);
+  return question;
+}
+
+} // namespace
 
 SessionCommands::SessionCommands(Workbench &workbench, Commands &commands, UserState &user,
                                  QWidget *window)
@@ -24,9 +51,10 @@ SessionCommands::SessionCommands(Workbench &workbench, Commands &commands, UserS
       .saveAs =
           makeAction(window, "save-as", "Save session &as…", "Save the session under another name",
                      "Ctrl+Alt+S", [this] { saveAs([] {}); }),
-      .reload = makeAction(window, "reload", "Re&load the model",
-                           "Read the model again, and keep the samples, recipe and steps", "Ctrl+R",
-                           [this] { reload(); }),
+      .reload =
+          makeAction(window, "reload", "Re&load the model",
+                     "Read the model again, and keep the samples, recipe and steps", "Ctrl+R",
+                     [this] { keepingWork(AtStake::Tuning, [this] { workbench_.reload(); }); }),
   };
   for (QAction *action : {actions_.save, actions_.saveAs, actions_.reload}) {
     action->setEnabled(false);
@@ -69,8 +97,10 @@ void SessionCommands::addRecentMenu(QMenu &parent) {
     for (const QString &path : paths) {
       const QFileInfo file(path);
       QString text = file.fileName() + "  –  " + file.dir().dirName();
-      menu->addAction(text.replace("&", "&&"), this, [this, path] { commands_.openFiles({path}); })
-          ->setToolTip(plainToolTip(path));
+      QAction *action = menu->addAction(text.replace("&", "&&"), this,
+                                        [this, path] { commands_.openFiles({path}); });
+      action->setObjectName("recent-file");
+      action->setToolTip(plainToolTip(path));
     }
     menu->addSeparator();
     menu->addAction("&Clear the list", this, [this] { user_.clearRecentFiles(); })
@@ -113,27 +143,55 @@ void SessionCommands::saveAs(const std::function<void()> &then) {
       [this, then](const QString &path) { workbench_.saveSession(toPath(path), view(), then); });
 }
 
-void SessionCommands::reload() {
-  // All else is carried over.
-  if (workbench_.document()->state.tuning)
-    keepingWork([this] { workbench_.reload(); });
-  else
-    workbench_.reload();
+void SessionCommands::awaitWork(const std::function<void()> &then) {
+  QMessageBox *question = makeQuestion(
+      window_, "Work in progress",
+      QString(workbench_.unfinishedWork()) +
+          " is still under way.\n\nWhat you asked for follows when it ends, or when you stop it.",
+      QMessageBox::Abort | QMessageBox::Cancel);
+  QAbstractButton *stop = question->button(QMessageBox::Abort);
+  stop->setText("&Stop it");
+  question->setDefaultButton(QMessageBox::Cancel);
+  connect(stop, &QAbstractButton::clicked, &workbench_, &Workbench::cancel);
+
+  auto *waiting = new QObject(this);
+  const auto giveUp = [this, waiting, question = QPointer(question)] {
+    workbench_.disconnect(waiting);
+    waiting->deleteLater();
+    if (question) {
+      question->disconnect(waiting);
+      question->reject();
+    }
+  };
+  connect(question, &QDialog::finished, waiting, [giveUp](int answer) {
+    if (answer != QMessageBox::Abort)
+      giveUp();
+  });
+  // A save that has failed must be seen, and leaves the work where it is.
+  connect(&workbench_, &Workbench::failed, waiting, giveUp);
+  connect(&workbench_, &Workbench::busyChanged, waiting, [this, giveUp, then] {
+    // After the answers of the work that has ended.
+    QMetaObject::invokeMethod(this, then, Qt::QueuedConnection);
+    giveUp();
+  });
+  question->open();
 }
 
-void SessionCommands::keepingWork(const std::function<void()> &then) {
+void SessionCommands::keepingWork(AtStake stake, const std::function<void()> &then) {
+  if (workbench_.unfinishedWork()) {
+    awaitWork([this, stake, then] { keepingWork(stake, then); });
+    return;
+  }
   const Document *document = workbench_.document().get();
-  if (!document || !document->hasUnsavedWork) {
+  const QString loss = describeLoss(stake, document);
+  if (loss.isEmpty()) {
     then();
     return;
   }
-  auto *question =
-      new QMessageBox(QMessageBox::Warning, "Unsaved work", {},
-                      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
-  question->setAttribute(Qt::WA_DeleteOnClose);
-  question->setTextFormat(Qt::PlainText);
-  question->setText("Save your work on " + toQt(document->state.model.filename()) +
-                    "?\n\nThe latest changes are not saved or exported.");
+  QMessageBox *question =
+      makeQuestion(window_, "Unsaved work",
+                   "Save your work on " + toQt(document->state.model.filename()) + "?\n\n" + loss,
+                   QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
   question->button(QMessageBox::Discard)->setText("&Discard");
   question->setDefaultButton(QMessageBox::Save);
   connect(

@@ -18,6 +18,7 @@ class Commands;
 class GraphView;
 class UserState;
 class Workbench;
+enum class AtStake : uint8_t;
 struct Document;
 
 /// Keeps the user's work: saves it, autosaves it, and asks before it would be lost.
@@ -35,8 +36,8 @@ public:
   /// Its camera, and what is beside it, are saved with the session.
   void follow(GraphView &graph, const Beside &beside);
   void addRecentMenu(QMenu &parent);
-  /// Calls `then` at once if there is no unsaved work, else once that is saved or given up.
-  void keepingWork(const std::function<void()> &then);
+  /// Calls `then` at once if no unsaved work is at stake, else once that is saved or given up.
+  void keepingWork(AtStake stake, const std::function<void()> &then);
 
 private:
   void showDocument(const Document *previous);
@@ -44,7 +45,8 @@ private:
   void restoreCamera(const session::View &view);
   void save(const std::function<void()> &then);
   void saveAs(const std::function<void()> &then);
-  void reload();
+  /// Calls `then` once the work in progress has ended or been stopped.
+  void awaitWork(const std::function<void()> &then);
 
   Workbench &workbench_;
   Commands &commands_;

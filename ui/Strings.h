@@ -1,10 +1,11 @@
 #pragma once
 
-#include <QString>
+#include <QStringList>
 
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace quantlens::ui {
 
@@ -19,6 +20,15 @@ inline QString toQt(const std::filesystem::path &path) {
 }
 inline std::filesystem::path toPath(const QString &text) {
   return text.toStdString();
+}
+
+/// Each title once, in quotes.
+inline QString quotedList(const std::vector<std::string> &titles) {
+  QStringList quoted;
+  for (const std::string &title : titles)
+    quoted.append("“" + toQt(title) + "”");
+  quoted.removeDuplicates();
+  return quoted.join(", ");
 }
 
 /// Qt takes a tooltip for markup if it looks like it; this shows `text` as it is.

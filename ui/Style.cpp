@@ -7,6 +7,7 @@
 #include <QAction>
 #include <QApplication>
 #include <QBoxLayout>
+#include <QDialog>
 #include <QIcon>
 #include <QLabel>
 #include <QLocale>
@@ -14,6 +15,7 @@
 #include <QProgressBar>
 #include <QProxyStyle>
 #include <QPushButton>
+#include <QScreen>
 #include <QScrollArea>
 #include <QStyleOption>
 #include <QToolButton>
@@ -31,7 +33,8 @@ public:
   void drawPrimitive(PrimitiveElement element, const QStyleOption *option, QPainter *painter,
                      const QWidget *widget) const override {
     QProxyStyle::drawPrimitive(element, option, painter, widget);
-    const bool isField = element == PE_IndicatorCheckBox || element == PE_FrameLineEdit;
+    const bool isRound = element == PE_IndicatorRadioButton;
+    const bool isField = isRound || element == PE_IndicatorCheckBox || element == PE_FrameLineEdit;
     if (!isField || !Themes::isDark())
       return;
     painter->save();
@@ -40,9 +43,30 @@ public:
                         ? option->palette.highlight().color()
                         : option->palette.color(QPalette::Disabled, QPalette::Text));
     painter->setBrush(Qt::NoBrush);
-    painter->drawRoundedRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5), 2, 2);
+    const QRectF outline = QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5);
+    const double radius = isRound ? outline.height() / 2 : 2;
+    painter->drawRoundedRect(outline, radius, radius);
+    if (isRound && option->state.testFlag(State_On)) {
+      painter->setBrush(option->palette.highlight());
+      painter->setPen(Qt::NoPen);
+      painter->drawEllipse(outline.center(), radius / 2, radius / 2);
+    }
     painter->restore();
   }
+
+  int styleHint(StyleHint hint, const QStyleOption *option, const QWidget *widget,
+                QStyleHintReturn *result) const override {
+    // The light edge under disabled text blurs it.
+    return hint == SH_EtchDisabledText ? 0 : QProxyStyle::styleHint(hint, option, widget, result);
+  }
+
+  /// A dialog must not be taller than a small screen, with its buttons out of reach.
+  void polish(QWidget *widget) override {
+    QProxyStyle::polish(widget);
+    if (qobject_cast<QDialog *>(widget) && widget->testAttribute(Qt::WA_Resized))
+      widget->resize(widget->size().boundedTo(widget->screen()->availableSize() - QSize(20, 50)));
+  }
+  using QProxyStyle::polish;
 };
 
 /// Takes the theme's colours as late as it can, so that its text may have been written any time.

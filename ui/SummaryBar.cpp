@@ -2,6 +2,7 @@
 
 #include "core/drawing/Heat.h"
 #include "core/snapshot/ReferenceDoubt.h"
+#include "core/support/Error.h"
 #include "ui/Commands.h"
 #include "ui/Diagnosis.h"
 #include "ui/MeasureCommands.h"
@@ -19,8 +20,11 @@ namespace {
 
 constexpr const char *summaryLink = "summary";
 
-Markup describeErrors(const drawing::ErrorMap &errors, std::optional<double> earlierSqnrDb) {
-  const snapshot::Comparison &comparison = errors.comparison();
+/// `progress` stands in for the worst op until the layers are measured.
+Markup describeErrors(const Diagnosis &diagnosis, std::optional<double> earlierSqnrDb,
+                      const std::string &progress) {
+  const snapshot::Comparison &comparison =
+      diagnosis.errors ? diagnosis.errors->comparison() : *diagnosis.outputs;
   const Markup dot = Markup("  ·  ").faint();
   Markup text;
   if (comparison.isFromRandomInputs)
@@ -40,7 +44,9 @@ Markup describeErrors(const drawing::ErrorMap &errors, std::optional<double> ear
   if (comparison.quantizedAccuracy && comparison.referenceAccuracy)
     text += dot + "accuracy " + drawing::formatShare(*comparison.referenceAccuracy) + " → " +
             drawing::formatShare(*comparison.quantizedAccuracy);
-  if (const snapshot::LayerError *worst = errors.worstLayer())
+  if (!diagnosis.errors)
+    text += dot + Markup(progress).faint();
+  else if (const snapshot::LayerError *worst = diagnosis.errors->worstLayer())
     text += dot + "worst op " + linkTo(*worst) + " " + heatChip(worst->worstLocalSqnrDb());
   return text;
 }
@@ -78,8 +84,7 @@ SummaryBar::SummaryBar(Workbench &workbench, const Commands &commands,
   connect(&workbench, &Workbench::choreProgressed, this,
           [this](const QString &activity, size_t done, size_t total) {
             if (workbench_.diagnosis().isMeasuring && total > 0)
-              text_->setText(
-                  QString("%1… %2%").arg(activity.toHtmlEscaped()).arg(100 * done / total));
+              showText(formatted("{0}… {1}%", activity.toStdString(), 100 * done / total));
           });
 }
 
@@ -97,15 +102,19 @@ void SummaryBar::rememberError(const Document *previous) {
   earlierSqnrDb_ = isEdited && isSameTest ? sqnrDb_ : std::nullopt;
 }
 
+void SummaryBar::showText(const std::string &progress) {
+  const Diagnosis &diagnosis = workbench_.diagnosis();
+  const Markup text =
+      diagnosis.outputs ? describeErrors(diagnosis, earlierSqnrDb_, progress) : Markup(progress);
+  text_->setText(toQt(text.unbroken().html()));
+}
+
 void SummaryBar::refresh() {
   const Document &document = *workbench_.document();
   const session::State &state = document.state;
   const Diagnosis &diagnosis = workbench_.diagnosis();
-  sqnrDb_ = diagnosis.errors ? diagnosis.errors->comparison().outputSqnrDb : std::nullopt;
-  const std::string reason = whyNotMeasured(document, diagnosis);
-  const Markup text =
-      diagnosis.errors ? describeErrors(*diagnosis.errors, earlierSqnrDb_) : Markup(reason);
-  text_->setText(toQt(text.unbroken().html()));
+  sqnrDb_ = diagnosis.outputs ? diagnosis.outputs->outputSqnrDb : std::nullopt;
+  showText(whyNotMeasured(document, diagnosis));
   text_->setToolTip(plainToolTip(toQt(diagnosis.measureFault)));
 
   const bool isFloat = !state.inside && !document.canBeMeasured();

@@ -3,6 +3,7 @@
 #include <QFrame>
 
 #include <optional>
+#include <string>
 
 class QLabel;
 class QPushButton;
@@ -23,6 +24,7 @@ public:
 
 private:
   void rememberError(const Document *previous);
+  void showText(const std::string &progress);
   void refresh();
 
   Workbench &workbench_;

@@ -1,5 +1,6 @@
 #include "ui/ViewCommands.h"
 
+#include "core/report/Spreadsheet.h"
 #include "ui/CommandPalette.h"
 #include "ui/Commands.h"
 #include "ui/GraphExport.h"
@@ -9,9 +10,29 @@
 #include "ui/graph/GraphView.h"
 
 #include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QMainWindow>
 
 namespace quantlens::ui {
+
+QAction *makeCopyAction(Workbench &workbench, GraphView &view) {
+  QAction *action = makeAction(
+      &view, "copy", "&Copy the names", "Copy the names of the selected ops", "Ctrl+C", [&] {
+        QStringList names;
+        for (const snapshot::NodeId node : workbench.selectedNodes())
+          names.append(toQt(report::asTextCell(workbench.document()->picture->find(node)->name)));
+        QGuiApplication::clipboard()->setText(names.join('\n'));
+      });
+  // Tables and texts copy their own.
+  action->setShortcutContext(Qt::WidgetShortcut);
+  view.addAction(action);
+  const auto follow = [action, &workbench] { action->setEnabled(workbench.selection() != 0); };
+  QObject::connect(&workbench, &Workbench::selectionChanged, action, follow);
+  QObject::connect(&workbench, &Workbench::documentChanged, action, follow);
+  follow();
+  return action;
+}
 
 QAction *makePaletteAction(QMainWindow &window) {
   return makeAction(&window, "commands", "Co&mmands…", "Find any command by its name",

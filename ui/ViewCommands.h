@@ -9,6 +9,9 @@ class Commands;
 class GraphView;
 class Workbench;
 
+/// Copies the names of the selected ops. Its key works while `view` has the keyboard.
+QAction *makeCopyAction(Workbench &workbench, GraphView &view);
+
 /// Both actions belong to `window`.
 QAction *makePaletteAction(QMainWindow &window);
 QAction *makeGraphExportAction(QMainWindow &window, Workbench &workbench, Commands &commands,

@@ -3,6 +3,7 @@
 #include "core/drawing/Labels.h"
 #include "core/formats/samples/Array.h"
 #include "core/snapshot/Tuning.h"
+#include "ui/Bulky.h"
 #include "ui/Diagnosis.h"
 #include "ui/Strings.h"
 
@@ -33,6 +34,17 @@ std::vector<snapshot::NodeId> presentIn(const Picture &picture,
     if (picture.find(node))
       present.insert(node);
   return present.takeVector();
+}
+
+/// Empty unless an action that can be undone has dropped steps of the user's on the way.
+QString describeDropped(const session::State &before, const session::State &now) {
+  if (now.undoTitle.empty() || !now.redoTitle.empty())
+    return {};
+  std::vector<std::string> dropped;
+  for (const std::string &title : before.stepsOutsideRecipe)
+    if (std::ranges::count(now.stepsOutsideRecipe, title) == 0)
+      dropped.push_back(title);
+  return dropped.empty() ? QString() : "That dropped " + quotedList(dropped) + ". Undo goes back.";
 }
 
 } // namespace
@@ -102,7 +114,7 @@ void Workbench::setRecipe(const recipe::Recipe &recipe) {
 }
 
 void Workbench::tune(const snapshot::TuningGoal &goal) {
-  submit("Tuning", [this, goal](const Job &job) {
+  submitWork("Tuning", [this, goal](const Job &job) {
     backend_.session().tune(goal, job);
     // If `job` was cancelled, this is now the place that it leaves shown.
     backend_.document(jobFor(closing_));
@@ -185,8 +197,8 @@ void Workbench::runUntilChanged(const snapshot::Node &node) {
 }
 
 void Workbench::runPasses(const std::string &pipeline) {
-  submit("Running the pass",
-         [this, pipeline](const Job &job) { backend_.session().runPasses(pipeline, job); });
+  submitWork("Running the pass",
+             [this, pipeline](const Job &job) { backend_.session().runPasses(pipeline, job); });
 }
 
 void Workbench::ask(std::stop_source &stop, Request question) {
@@ -237,7 +249,7 @@ void Workbench::requestListing() {
     return;
   chores_.interrupt();
   ask(listingStop_, [this, picture = document_->picture](const Job &job) {
-    auto listing = std::make_shared<const session::IrListing>(backend_.session().irListing(job));
+    auto listing = makeBulky<const session::IrListing>(backend_.session().irListing(job));
     onUiThread([this, picture, listing] {
       if (document_->picture == picture)
         Q_EMIT listingReady(listing);
@@ -264,31 +276,39 @@ void Workbench::requestExplanation() {
 }
 
 void Workbench::cancel() {
-  stop_.request_stop();
+  if (stop_.request_stop() && isBusy())
+    Q_EMIT progressed("Stopping", 0, 0);
 }
 
 void Workbench::perform(const char *activity,
                         std::function<Chore::Answer(session::Session &, const Job &)> work) {
-  submit(activity, [this, work = std::move(work)](const Job &job) {
+  submitWork(activity, [this, work = std::move(work)](const Job &job) {
     if (const Chore::Answer answer = work(backend_.session(), job))
       onUiThread([this, answer] { answers_.push_back(answer); });
   });
+}
+
+void Workbench::submitWork(const char *activity, Request request) {
+  workActivity_ = activity;
+  newestWork_ = newest_ + 1;
+  submit(activity, std::move(request));
 }
 
 void Workbench::submit(const char *activity, Request request) {
   chores_.interrupt();
   listingStop_.request_stop();
   newestSeek_ = std::stop_source(std::nostopstate);
-  if (stop_.stop_requested())
+  const bool wasStopped = stop_.stop_requested();
+  if (wasStopped)
     stop_ = {};
   const bool wasBusy = isBusy();
   queue_.post([this, ticket = ++newest_, request = std::move(request), stop = stop_] {
     serve(ticket, request, stop);
   });
-  if (wasBusy)
-    return;
-  Q_EMIT busyChanged(true);
-  Q_EMIT progressed(activity, 0, 0);
+  if (!wasBusy)
+    Q_EMIT busyChanged(true);
+  if (!wasBusy || wasStopped)
+    Q_EMIT progressed(activity, 0, 0);
 }
 
 void Workbench::serve(int ticket, const Request &request, const std::stop_source &stop) {
@@ -335,15 +355,19 @@ bool Workbench::attempt(const std::function<void()> &work, const std::stop_sourc
 }
 
 Job Workbench::jobFor(const std::stop_source &stop, Progress progress) {
-  return {stop.get_token(), [this, progress](std::string_view activity, size_t done, size_t total) {
-            const auto now = std::chrono::steady_clock::now();
-            if (now - lastProgress_.load() < std::chrono::milliseconds(40))
-              return;
-            lastProgress_ = now;
-            onUiThread([this, progress, text = toQt(activity), done, total] {
-              Q_EMIT(this->*progress)(text, done, total);
-            });
-          }};
+  const auto report = [this, progress, stop](std::string_view activity, size_t done, size_t total) {
+    const auto now = std::chrono::steady_clock::now();
+    const size_t hash = std::hash<std::string_view>()(activity);
+    const bool isSame = lastActivity_.exchange(hash) == hash;
+    if (now - lastProgress_.load() < std::chrono::milliseconds(isSame ? 40 : 4))
+      return;
+    lastProgress_ = now;
+    onUiThread([this, progress, stop, text = toQt(activity), done, total] {
+      if (!stop.stop_requested())
+        Q_EMIT(this->*progress)(text, done, total);
+    });
+  };
+  return {stop.get_token(), report};
 }
 
 void Workbench::onUiThread(std::function<void()> call) {
@@ -363,7 +387,7 @@ void Workbench::finish(int ticket, std::shared_ptr<const Document> document) {
 }
 
 void Workbench::show(std::shared_ptr<const Document> document) {
-  std::shared_ptr<const Document> previous = std::exchange(document_, std::move(document));
+  const std::shared_ptr<const Document> previous = std::exchange(document_, std::move(document));
   const bool isSameModel = previous && previous->opening == document_->opening;
   for (snapshot::NodeId &node : selected_)
     node = isSameModel ? carriedOver(node, *previous->picture, *document_->picture) : 0;
@@ -377,8 +401,9 @@ void Workbench::show(std::shared_ptr<const Document> document) {
     planDiagnosis();
   Q_EMIT documentChanged(previous.get());
   Q_EMIT diagnosisChanged();
-  // Freeing a large model takes long enough to be felt.
-  queue_.post([previous = std::move(previous)] {});
+  if (const QString dropped = isSameModel ? describeDropped(previous->state, document_->state) : "";
+      !dropped.isEmpty())
+    Q_EMIT noticed(dropped);
 }
 
 } // namespace quantlens::ui

@@ -35,6 +35,10 @@ public:
   /// Null until a model is open.
   const std::shared_ptr<const Document> &document() const { return document_; }
   bool isBusy() const { return finished_ != newest_; }
+  /// Nothing is asked for, and nothing is being found out.
+  bool isIdle() const { return !isBusy() && !isExplaining() && !hasChores(); }
+  /// The activity of a request that makes or saves work and has not ended; null if there is none.
+  const char *unfinishedWork() const { return finished_ < newestWork_ ? workActivity_ : nullptr; }
   /// The newest request is a seek, and its result is still to come.
   bool isSeeking() const { return isBusy() && newestSeek_.stop_possible(); }
   /// Nodes of the document, in the order in which they were chosen.
@@ -166,6 +170,8 @@ Q_SIGNALS:
   void listingReady(const std::shared_ptr<const quantlens::session::IrListing> &listing);
 
 private:
+  /// As `submit`, for a request that must not be dropped unasked.
+  void submitWork(const char *activity, Request request);
   void finish(int ticket, std::shared_ptr<const Document> document);
   void show(std::shared_ptr<const Document> document);
   /// Runs `question` on the worker without making the window busy, if the session is then still at
@@ -210,7 +216,11 @@ private:
   std::atomic<int> newest_ = 0;
   int finished_ = 0;
   bool isExhibit_ = false;
+  int newestWork_ = 0;
+  const char *workActivity_ = nullptr;
   std::atomic<std::chrono::steady_clock::time_point> lastProgress_;
+  /// The hash of the activity that was last reported.
+  std::atomic<size_t> lastActivity_ = 0;
   Backend backend_;
   /// Last, so that their threads have ended before anything that they use is destroyed.
   JobQueue layouts_;

@@ -1,5 +1,6 @@
 // What the workbench finds out by itself, while nothing is asked of it.
 
+#include "ui/Bulky.h"
 #include "ui/Diagnosis.h"
 #include "ui/Workbench.h"
 
@@ -52,6 +53,7 @@ void Workbench::setTarget(const snapshot::Target &target) {
 }
 
 void Workbench::stopMeasuring() {
+  chores_.drop("measure outputs");
   chores_.drop("measure");
   chores_.drop("measure steps");
   diagnosis_->isMeasuring = false;
@@ -67,8 +69,7 @@ void Workbench::diagnose() {
 
 void Workbench::planDiagnosis() {
   chores_.dropAll();
-  // Freeing the figures of a large model takes long enough to be felt.
-  queue_.post([old = std::exchange(diagnosis_, std::make_shared<Diagnosis>())] {});
+  diagnosis_ = makeBulky<Diagnosis>();
   const session::State &state = document_->state;
   diagnosis_->stepSqnrDb = stepSqnrOf(state);
   if (state.inside)
@@ -92,29 +93,39 @@ void Workbench::check(const char *kind) {
   whenIdle({kind,
             [show, target = *target_](session::Session &session, const Job &job) {
               return std::bind_front(
-                  show, std::make_shared<const snapshot::Findings>(session.check(target, job)), "");
+                  show, makeBulky<const snapshot::Findings>(session.check(target, job)), "");
             },
             std::bind_front(show, nullptr)});
 }
 
 void Workbench::measure() {
+  using snapshot::Detail;
+  const auto showOutputs = [this](const std::shared_ptr<const snapshot::Comparison> &outputs) {
+    diagnosis_->outputs = outputs;
+    diagnosis_->stepSqnrDb[document_->state.current] = outputs->outputSqnrDb;
+    Q_EMIT diagnosisChanged();
+  };
   const auto show = [this](const std::shared_ptr<const drawing::ErrorMap> &errors,
                            const std::string &fault) {
+    chores_.drop("measure");
     diagnosis_->errors = errors;
     diagnosis_->isMeasuring = false;
     diagnosis_->measureFault = fault;
-    if (errors)
-      diagnosis_->stepSqnrDb[document_->state.current] = errors->comparison().outputSqnrDb;
     Q_EMIT diagnosisChanged();
     Q_EMIT colouringChanged();
   };
   diagnosis_->isMeasuring = true;
+  // After an edit, this is the figure that the user waits for, and it takes far less than the rest.
+  whenIdle({"measure outputs",
+            [showOutputs](session::Session &session, const Job &job) {
+              return std::bind_front(showOutputs, session.compare(Detail::Outputs, job));
+            },
+            std::bind_front(show, nullptr)});
   whenIdle({"measure",
             [show](session::Session &session, const Job &job) {
-              return std::bind_front(show,
-                                     std::make_shared<const drawing::ErrorMap>(
-                                         session.compare(snapshot::Detail::Layers, job)),
-                                     "");
+              return std::bind_front(
+                  show, makeBulky<const drawing::ErrorMap>(session.compare(Detail::Layers, job)),
+                  "");
             },
             std::bind_front(show, nullptr)});
 }

@@ -1,5 +1,6 @@
 #include "core/report/Wording.h"
 
+#include "core/report/Spreadsheet.h"
 #include "core/support/Text.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -20,14 +21,8 @@ struct Row {
   std::optional<double> weightsSqnrDb;
 };
 
-/// A spreadsheet would take a cell that starts like a formula for one, unless an apostrophe leads.
 void writeTextCell(llvm::StringRef text, llvm::raw_ostream &out) {
-  out << ",\"";
-  if (!text.ltrim().empty() && llvm::StringRef("=+-@").contains(text.ltrim().front()))
-    out << '\'';
-  for (const char character : text)
-    out << character << (character == '"' ? "\"" : "");
-  out << '"';
+  out << ',' << quotedCell(asTextCell(text));
 }
 
 void write(const Row &row, bool isFromRandomInputs, llvm::raw_ostream &out) {

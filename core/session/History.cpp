@@ -43,17 +43,29 @@ ModuleOp History::previousModule() const {
   return current_ > 0 ? *entries_[current_ - 1].end.module : nullptr;
 }
 
+/// `previous` is null for the import.
+static void giveSnapshot(HistoryEntry &entry, const HistoryEntry *previous, const Job &job) {
+  Snapshot taken = takeSnapshot(*entry.end.module, job);
+  job.throwIfCancelled();
+  if (previous)
+    snapshot::markChanges(*previous->end.snapshot, taken);
+  entry.step.totals = taken.totals;
+  entry.end.snapshot = std::make_shared<const Snapshot>(std::move(taken));
+}
+
+void History::takeMissingSnapshots(const Job &job) {
+  for (size_t index = 0; index < entries_.size(); ++index)
+    if (!entries_[index].end.snapshot)
+      giveSnapshot(entries_[index], index > 0 ? &entries_[index - 1] : nullptr, job);
+}
+
+void History::keepSnapshots(const Job &job) {
+  takeMissingSnapshots(job);
+  keepsSnapshots_ = true;
+}
+
 std::shared_ptr<const Snapshot> History::snapshot() {
-  for (size_t index = 0; index < entries_.size(); ++index) {
-    HistoryEntry &entry = entries_[index];
-    if (entry.end.snapshot)
-      continue;
-    Snapshot taken = takeSnapshot(*entry.end.module);
-    if (index > 0)
-      snapshot::markChanges(*entries_[index - 1].end.snapshot, taken);
-    entry.step.totals = taken.totals;
-    entry.end.snapshot = std::make_shared<const Snapshot>(std::move(taken));
-  }
+  takeMissingSnapshots({});
   if (!position_)
     return currentEntry().end.snapshot;
   if (insideSnapshot_)
@@ -61,7 +73,7 @@ std::shared_ptr<const Snapshot> History::snapshot() {
 
   for (Moment &moment : llvm::make_second_range(replays_))
     if (!moment.snapshot)
-      moment.snapshot = std::make_shared<const Snapshot>(takeSnapshot(*moment.module));
+      moment.snapshot = std::make_shared<const Snapshot>(takeSnapshot(*moment.module, {}));
   insideSnapshot_ = replays_.rbegin()->second.snapshot;
   if (replays_.size() > 1) {
     Snapshot marked = *insideSnapshot_;
@@ -113,6 +125,10 @@ HistoryEntry &History::append(const std::string &pipeline, const samples::Source
                 .smallStepCount = smallSteps.size(),
                 .warnings = std::move(outcome.warnings)};
   entry.smallSteps = std::make_shared<const std::vector<SmallStep>>(std::move(smallSteps));
+  if (keepsSnapshots_) {
+    takeMissingSnapshots(job);
+    giveSnapshot(entry, &currentEntry(), job);
+  }
 
   if (isAtLast() && !position_)
     release.release();
@@ -168,6 +184,9 @@ void History::seek(size_t position, const samples::Source &samples, const Job &j
   for (const size_t needed : {before, now})
     if (!replays_.contains(needed) && !moments.contains(needed))
       moments[needed].module = replay(needed, samples, job);
+  if (keepsSnapshots_)
+    for (Moment &moment : llvm::make_second_range(moments))
+      moment.snapshot = std::make_shared<const Snapshot>(takeSnapshot(*moment.module, job));
   const bool makesWeights = !moments.empty();
   for (const size_t needed : {before, now})
     moments.insert(replays_.extract(needed));

@@ -58,6 +58,8 @@ public:
   mlir::ModuleOp previousModule() const;
   /// With changes marked against the place before. Also fills in all steps' snapshots and totals.
   std::shared_ptr<const snapshot::Snapshot> snapshot();
+  /// Takes the snapshots that are missing, and from now on each new one as part of its step.
+  void keepSnapshots(const Job &job);
   /// The propagation events of the current step that have happened by the current place.
   llvm::ArrayRef<propagation::Event> trace() const;
 
@@ -104,6 +106,7 @@ private:
   bool hasChangedEntries(const Action &action) const;
   void swapWith(Action &action, recipe::Recipe &recipe);
   void move(std::deque<Action> &from, std::deque<Action> &to, recipe::Recipe &recipe);
+  void takeMissingSnapshots(const Job &job);
   void truncate(size_t size);
   HistoryEntry &push(HistoryEntry entry);
   /// The last position up to this one at which the IR changed.
@@ -118,6 +121,7 @@ private:
   /// By position: those of the current place and of the one before.
   std::map<size_t, Moment> replays_;
   std::shared_ptr<const snapshot::Snapshot> insideSnapshot_;
+  bool keepsSnapshots_ = false;
   std::optional<Action> open_;
   std::deque<Action> done_;
   std::deque<Action> undone_;

@@ -11,6 +11,15 @@
 namespace quantlens::session {
 namespace {
 
+/// LLVM prints 99.99 as 9.999000e+01. The point stays, as it tells a real option from a whole one.
+std::string withoutExponent(llvm::StringRef value) {
+  double real = 0;
+  if (!value.contains('.') || !llvm::to_float(value, real))
+    return value.str();
+  const std::string text = formatNumber(real, 7);
+  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
 PassDescription describe(llvm::StringRef name) {
   mlir::OpPassManager holder;
   if (failed(mlir::parsePassPipeline(name, holder, llvm::nulls())))
@@ -33,7 +42,7 @@ PassDescription describe(llvm::StringRef name) {
                    option->getValueExpectedFlag() == llvm::cl::ValueOptional});
     for (llvm::StringRef assignment : defaults)
       if (assignment.consume_front(entry.name + "=") && assignment != "{}")
-        entry.defaultValue = assignment.str();
+        entry.defaultValue = withoutExponent(assignment);
   }
   std::ranges::sort(description.options, {}, &PassOption::name);
   return description;

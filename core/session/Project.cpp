@@ -11,18 +11,11 @@
 namespace quantlens::session {
 namespace fs = std::filesystem;
 
-namespace {
-
-/// A folder may hold gigabytes, which is too much to read at each autosave.
-std::string digestOfSamples(const samples::Source &samples) {
-  std::error_code code;
-  return fs::is_regular_file(samples.path, code) ? digestOf({&samples.path, 1}) : "";
-}
-
-} // namespace
-
 Project::Project(const fs::path &model, const Job &job, const formats::ImportOptions &options)
-    : modelDigest_(digestOf(filesOfModel(model))), session_(model, job, options) {}
+    : modelDigest_(digestOf(filesOfModel(model), job)), session_(model, job, options) {
+  session_.keepSnapshots(job);
+  imported_ = session_.state().snapshot;
+}
 
 Project::Project(const SavedSession &saved, const Job &job)
     : Project(saved.model, job, saved.importOptions) {
@@ -40,6 +33,18 @@ void Project::noteLoss(const std::string &remark) {
   remarks_.push_back(remark);
   if (firstLoss_.empty())
     firstLoss_ = remark;
+}
+
+std::string Project::digestOfSamples(const samples::Source &samples) {
+  // A folder may hold gigabytes, which is too much to read for an autosave.
+  std::error_code code;
+  if (!fs::is_regular_file(samples.path, code))
+    return "";
+  const std::tuple now(samples.path, fs::last_write_time(samples.path, code),
+                       fs::file_size(samples.path, code));
+  if (std::exchange(digestedSamples_, now) != now)
+    samplesDigest_ = digestOf({&samples.path, 1});
+  return samplesDigest_;
 }
 
 bool Project::attempt(const std::string &loss, const std::function<void()> &restore) {

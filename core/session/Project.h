@@ -42,6 +42,7 @@ public:
 
 private:
   SavedSession capture(const View &view);
+  std::string digestOfSamples(const samples::Source &samples);
   void restoreSamples(const SavedSession &saved, const Job &job);
   void restoreSteps(const SavedSession &saved, const Job &job);
   void noteLoss(const std::string &remark);
@@ -50,7 +51,7 @@ private:
 
   std::string modelDigest_;
   Session session_;
-  std::shared_ptr<const snapshot::Snapshot> imported_ = session_.state().snapshot;
+  std::shared_ptr<const snapshot::Snapshot> imported_;
   std::filesystem::path file_;
   std::vector<std::string> remarks_;
   bool isModelChanged_ = false;
@@ -58,6 +59,9 @@ private:
   std::optional<Work> saved_;
   std::optional<Work> exported_;
   std::optional<std::tuple<Work, samples::Source, size_t>> autosaved_;
+  /// The samples' file as it was when `samplesDigest_` was taken.
+  std::tuple<std::filesystem::path, std::filesystem::file_time_type, uintmax_t> digestedSamples_;
+  std::string samplesDigest_;
 };
 
 } // namespace quantlens::session

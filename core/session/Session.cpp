@@ -246,6 +246,10 @@ State Session::state() {
   return state;
 }
 
+void Session::keepSnapshots(const Job &job) {
+  impl_->history.keepSnapshots(job);
+}
+
 IrListing Session::irListing(const Job &job) {
   return listIr(impl_->history.previousModule(), impl_->history.module(), job);
 }

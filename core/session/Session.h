@@ -49,6 +49,9 @@ public:
 
   /// Plain data, safe to hand to another thread.
   State state();
+  /// `state` takes the snapshots that it lacks, which cannot be cancelled. After this, each step
+  /// takes its own, under its job.
+  void keepSnapshots(const Job &job = {});
   /// The current step's IR against the previous step's.
   IrListing irListing(const Job &job = {});
 
@@ -147,6 +150,8 @@ public:
                                         const Job &job = {});
 
   Work work() const;
+  /// The titles of the user's own steps, and of a tuning, that other samples would drop.
+  std::vector<std::string> workOnSamples() const;
   /// Whether the current step's model shows all of `work`.
   bool showsAllWork() const;
   /// The steps that have run, after the import.

@@ -24,6 +24,17 @@ Work Session::work() const {
   return work;
 }
 
+std::vector<std::string> Session::workOnSamples() const {
+  std::vector<std::string> titles;
+  bool isCalibrated = false;
+  for (const HistoryEntry &entry : impl_->history.entries()) {
+    isCalibrated |= llvm::is_contained(entry.passes, calibrationPass);
+    if (isCalibrated && (entry.tuning || entry.plannedPipeline.empty()))
+      titles.push_back(entry.step.title);
+  }
+  return titles;
+}
+
 bool Session::showsAllWork() const {
   const History &history = impl_->history;
   const bool needsStages =

@@ -188,7 +188,7 @@ snapshot::Tuning Session::tune(const snapshot::TuningGoal &goal, const Job &job)
     // What is left is short, and a cancel must not lose the result.
     run();
   });
-  addDamage(*this, report, goal, report.wasCancelled ? Job() : job);
+  addDamage(*this, report, goal, job);
   *result = report;
   return report;
 }

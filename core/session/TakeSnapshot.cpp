@@ -53,7 +53,7 @@ public:
                SymbolTableCollection &symbols)
       : function_(function), table_(function), graphIndices_(graphIndices), symbols_(symbols) {}
 
-  Graph build();
+  Graph build(const Job &job);
   Index tensorOf(Value value) const { return tensors_.lookup_or(value, none); }
   Value valueOf(Index tensor) const {
     const auto found =
@@ -183,7 +183,7 @@ void GraphBuilder::addOp(Operation *op) {
   }
 }
 
-Graph GraphBuilder::build() {
+Graph GraphBuilder::build(const Job &job) {
   graph_.name = printable(function_.getName());
   const size_t tensorCount = table_.entries().size();
   graph_.tensors.reserve(tensorCount);
@@ -195,6 +195,7 @@ Graph GraphBuilder::build() {
     addNode(ir::idOf(input.getLoc()), NodeKind::Input, "INPUT", {}, input);
   Block &body = function_.front();
   for (Operation &op : body.without_terminator()) {
+    job.throwIfCancelled();
     if (ir::isOperator(&op) || isa<StatsOp>(op))
       addOp(&op);
     else if (!isa<ir::tfl::NoValueOp>(op))
@@ -231,7 +232,7 @@ Signature describeSignature(ir::Signature &stored, Index graphIndex, Graph *grap
 
 } // namespace
 
-Snapshot takeSnapshot(ModuleOp module) {
+Snapshot takeSnapshot(ModuleOp module, const Job &job) {
   Snapshot result;
   std::vector<func::FuncOp> functions = ir::subgraphsOf(module);
   llvm::StringMap<Index> graphIndices;
@@ -242,8 +243,8 @@ Snapshot takeSnapshot(ModuleOp module) {
   std::vector<GraphBuilder> builders;
   builders.reserve(functions.size());
   for (const func::FuncOp function : functions) {
-    const Graph &graph =
-        result.graphs.emplace_back(builders.emplace_back(function, graphIndices, symbols).build());
+    const Graph &graph = result.graphs.emplace_back(
+        builders.emplace_back(function, graphIndices, symbols).build(job));
     result.totals.chains += graph.chains.size();
     result.totals.ops += llvm::count_if(graph.nodes, [](const Node &node) {
       return node.kind == NodeKind::Op || isCast(node.kind);
@@ -255,6 +256,7 @@ Snapshot takeSnapshot(ModuleOp module) {
                                                   index == none ? nullptr : &result.graphs[index],
                                                   index == none ? nullptr : &builders[index]));
   }
+  job.throwIfCancelled();
   result.properties = propertiesOf(module);
   result.totals.constantBytes = ir::constantBytesIn(module);
   return result;
@@ -267,7 +269,7 @@ Value valueOfTensor(ModuleOp module, Index graph, Index tensor) {
   const llvm::StringMap<Index> noCallees;
   SymbolTableCollection symbols;
   GraphBuilder builder(functions[graph], noCallees, symbols);
-  builder.build();
+  builder.build({});
   return builder.valueOf(tensor);
 }
 

@@ -1,51 +1,29 @@
 // Times the real window on a model, painted in software.
 // usage: window_benchmark frames|steps|history MODEL
+//        window_benchmark stalls|edits MODEL [SAMPLES]
+
+#include "tests/benchmarks/TimedWindow.h"
 
 #include "core/support/Error.h"
-#include "core/support/Stopwatch.h"
-#include "ui/MainWindow.h"
 #include "ui/Style.h"
 #include "ui/graph/GraphView.h"
 
 #include <QApplication>
-#include <QTimer>
 
-#include <ctime>
 #include <malloc.h>
 
 namespace {
 using namespace quantlens;
+using namespace benchmarks;
 
-constexpr QSize viewSize(1600, 1000);
 const samples::Source randomSamples{.randomCount = 2};
 
-double processorSeconds() {
-  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
-}
-
-/// Milliseconds for a piece of work, by the clock and by the processor time of all threads.
-struct Timing {
-  double wall = 0;
-  double processor = 0;
-
-  static Timing of(llvm::function_ref<void()> work) {
-    const Stopwatch stopwatch;
-    const double start = processorSeconds();
-    work();
-    return {1000 * stopwatch.seconds(), 1000 * (processorSeconds() - start)};
-  }
-};
-
-class Bench {
+class Bench : TimedWindow {
 public:
   explicit Bench(const char *model) {
-    QObject::connect(&workbench_, &ui::Workbench::failed,
-                     [&](const QString &message) { failure_ = message.toStdString(); });
-    window_.resize(viewSize);
-    window_.show();
-    workbench_.open(model, randomSamples);
+    workbench.open(model, randomSamples);
     waitUntilIdle();
-    window_.resize(window_.size() + viewSize - view_.size());
+    window.resize(window.size() + viewSize - view_.size());
     QApplication::processEvents();
   }
 
@@ -54,7 +32,7 @@ public:
     llvm::outs()
         << "| step | zoom | pan, ms | zoom, ms | by processor time |\n|---|---|---|---|---|\n";
     for (const size_t step : {0, 2, 4}) {
-      workbench_.goTo(step);
+      workbench.goTo(step);
       waitUntilIdle();
       for (const double zoom : {0.03, 0.06, 0.12, 0.2, 0.35, 0.55, 1.0, 2.0, 3.6})
         timeFramesAt(zoom);
@@ -66,29 +44,28 @@ public:
     llvm::outs() << "| step | cards | ms | by processor time | longest stall, ms | the selected op "
                     "moved, px |\n|---|---|---|---|---|---|\n";
     const std::vector<snapshot::Node> &nodes = view_.scene()->graph->nodes;
-    workbench_.select(nodes[nodes.size() / 2].id);
+    workbench.select(nodes[nodes.size() / 2].id);
     waitUntilIdle();
     while (state().current + 1 < state().steps.size()) {
       const layout::Point before = selectionOnScreen();
-      longestStall_ = 0;
-      const Timing timing = Timing::of([&] {
-        workbench_.step();
-        waitUntil([&] { return !workbench_.isBusy(); });
+      Timing timing;
+      const Timing stall = stallOf([&] {
+        timing = Timing::of([&] {
+          workbench.step();
+          waitUntil([&] { return !workbench.isBusy(); });
+        });
       });
       const layout::Point after = selectionOnScreen();
-      waitUntilIdle();
       llvm::outs() << formatted("| {0} | {1:N} | {2:F0} | {3:F0} | {4:F0} | {5:F0} |\n",
                                 state().steps[state().current].title, view_.scene()->items.size(),
-                                timing.wall, timing.processor, longestStall_,
+                                timing.wall, timing.processor, stall.wall,
                                 std::hypot(after.x - before.x, after.y - before.y));
     }
   }
 
 private:
-  const session::State &state() const { return workbench_.document()->state; }
-
   layout::Point selectionOnScreen() const {
-    const ui::Location at = *workbench_.document()->picture->locate(workbench_.selection());
+    const ui::Location at = *workbench.document()->picture->locate(workbench.selection());
     const layout::Rect &card = view_.scene()->cardOf(at.node).rect;
     return view_.camera().toScreen({card.centre().x, card.top});
   }
@@ -124,33 +101,7 @@ private:
     return timings[timings.size() * 95 / 100].*clock;
   }
 
-  void waitUntil(llvm::function_ref<bool()> isDone) {
-    Stopwatch sinceTick;
-    const auto tick = [&] {
-      longestStall_ = std::max(longestStall_, 1000 * std::exchange(sinceTick, {}).seconds());
-    };
-    QTimer timer;
-    timer.callOnTimeout(tick);
-    timer.start(2);
-    while (!isDone())
-      QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    QApplication::processEvents();
-    tick();
-    if (!failure_.empty())
-      throw Error(failure_);
-  }
-
-  void waitUntilIdle() {
-    waitUntil([&] {
-      return !workbench_.isBusy() && !workbench_.isExplaining() && !workbench_.hasChores();
-    });
-  }
-
-  std::string failure_;
-  double longestStall_ = 0;
-  ui::MainWindow window_;
-  ui::Workbench &workbench_ = window_.workbench();
-  ui::GraphView &view_ = *window_.findChild<ui::GraphView *>();
+  ui::GraphView &view_ = *window.findChild<ui::GraphView *>();
 };
 
 /// Quantizes again and again, with another percentile each time; undo keeps all those steps.
@@ -180,15 +131,21 @@ int main(int argc, char **argv) {
     ui::silencePlatformNotes();
     const QApplication application(argc, argv);
     ui::applyStyle();
-    const std::string_view what = argc == 3 ? argv[1] : "";
+    const std::string_view what = argc >= 3 ? argv[1] : "";
+    const samples::Source samples =
+        argc > 3 ? samples::Source{argv[3]} : samples::Source{.randomCount = 4};
     if (what == "frames")
       Bench(argv[2]).timeFrames();
     else if (what == "steps")
       Bench(argv[2]).timeSteps();
     else if (what == "history")
       measureHistory(argv[2]);
+    else if (what == "stalls")
+      timeStalls(argv[2], samples);
+    else if (what == "edits")
+      timeEdits(argv[2], samples);
     else
-      fail("usage: window_benchmark frames|steps|history MODEL");
+      fail("usage: window_benchmark frames|steps|history|stalls|edits MODEL [SAMPLES]");
     return 0;
   } catch (const std::exception &error) {
     llvm::errs() << error.what() << '\n';

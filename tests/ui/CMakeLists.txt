@@ -12,8 +12,13 @@ quantlens_test(ui OWN_MAIN
     InspectorTest.cpp
     LiftTest.cpp
     LookupTest.cpp
+    LostWorkTest.cpp
+    MenuFixture.cpp
+    MenuTest.cpp
+    NamesTest.cpp
     NavigationTest.cpp
     PipelineTest.cpp
+    RandomWalkTest.cpp
     RepairTest.cpp
     SamplesDialogTest.cpp
     SessionTest.cpp

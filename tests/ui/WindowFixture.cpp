@@ -47,7 +47,7 @@ int WindowFixture::runProgram(std::string_view name, const std::vector<std::stri
 
 void WindowFixture::settle() {
   QApplication::processEvents();
-  while (workbench.isBusy() || workbench.isExplaining() || workbench.hasChores())
+  while (!workbench.isIdle())
     QApplication::processEvents(QEventLoop::WaitForMoreEvents);
   QApplication::processEvents();
   QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);

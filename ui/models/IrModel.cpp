@@ -1,5 +1,7 @@
 #include "ui/models/IrModel.h"
 
+#include "ui/Strings.h"
+
 namespace quantlens::ui {
 
 using Kind = session::IrLine::Kind;
@@ -29,6 +31,10 @@ int IrModel::firstChangedRow() const {
     if ((*listing_)[row].kind != Kind::Same)
       return row;
   return -1;
+}
+
+QString IrModel::copyOf(int row, int /*column*/) const {
+  return toQt((*listing_)[row].text);
 }
 
 bool IrModel::isAbout(int row, snapshot::NodeId node) const {

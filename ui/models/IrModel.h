@@ -20,6 +20,8 @@ public:
   int firstChangedRow() const;
 
   snapshot::NodeId nodeAt(int row) const override { return (*listing_)[row].node; }
+  /// The whole line, without its sign.
+  QString copyOf(int row, int column) const override;
   bool isAbout(int row, snapshot::NodeId node) const override;
 
 protected:

@@ -1,5 +1,6 @@
 #include "ui/models/NodeTable.h"
 
+#include "core/report/Spreadsheet.h"
 #include "ui/Strings.h"
 #include "ui/Style.h"
 
@@ -8,6 +9,12 @@ namespace quantlens::ui {
 std::vector<snapshot::NodeId> NodeTable::nodesAt(int row) const {
   const snapshot::NodeId node = nodeAt(row);
   return node == 0 ? std::vector<snapshot::NodeId>() : std::vector{node};
+}
+
+QString NodeTable::copyOf(int row, int column) const {
+  const std::string text = cell(row, column).text;
+  const bool isFigure = !tipOf(column).isEmpty();
+  return toQt(isFigure ? text : report::asTextCell(text));
 }
 
 void NodeTable::describeColumns(int first, QStringList tips) {

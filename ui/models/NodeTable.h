@@ -20,6 +20,9 @@ public:
   virtual std::vector<snapshot::NodeId> nodesAt(int row) const;
   virtual bool isAbout(int row, snapshot::NodeId node) const { return nodeAt(row) == node; }
 
+  /// A cell's text for the clipboard.
+  virtual QString copyOf(int row, int column) const;
+
   int rowCount(const QModelIndex &parent = {}) const override;
   int columnCount(const QModelIndex &parent = {}) const override;
   QVariant data(const QModelIndex &index, int role) const override;

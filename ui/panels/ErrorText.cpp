@@ -135,7 +135,9 @@ std::string whyNotMeasured(const Document &document, const Diagnosis &diagnosis)
     return "Nothing is quantized yet, so there is no error to show.";
   if (document.state.samples.empty())
     return "Samples are needed to see where accuracy goes.";
-  return diagnosis.isMeasuring ? "Measuring the error…" : diagnosis.measureFault;
+  if (!diagnosis.isMeasuring)
+    return diagnosis.measureFault;
+  return diagnosis.outputs ? "Measuring each layer…" : "Measuring the error…";
 }
 
 Markup heatChip(double sqnrDb) {

@@ -78,8 +78,8 @@ std::string describeRest(const Finding &finding) {
   for (size_t at = 0; at < std::min(count, mostListed); ++at) {
     const Finding::Place &place = finding.places[at];
     const std::string id = std::to_string(place.node);
-    out.paragraph((place.node == 0 ? Markup() : Markup(place.op + " #" + id).linkedTo(id) + " ") +
-                  Markup(place.message).faint());
+    out.subheading((place.node == 0 ? Markup() : Markup(place.op + " #" + id).linkedTo(id) + " ") +
+                   Markup(place.message).faint());
   }
   if (count > mostListed)
     out.paragraph(Markup("and " + std::to_string(count - mostListed) + " more").faint());

@@ -57,13 +57,12 @@ FindingsPanel::FindingsPanel(Workbench &workbench, RepairCommands &repair)
   view_->horizontalHeader()->hide();
   view_->horizontalHeader()->setMinimumSectionSize(20);
   view_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  view_->setTextElideMode(Qt::ElideMiddle);
   auto *halves = new QSplitter;
   halves->setHandleWidth(1);
   halves->setChildrenCollapsible(false);
   halves->addWidget(view_);
   halves->addWidget(details_);
-  halves->setSizes({4200, 5800});
+  halves->setSizes({4500, 5500});
 
   auto *target = new QComboBox;
   target->setObjectName("target");

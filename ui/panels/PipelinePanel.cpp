@@ -102,7 +102,7 @@ void PipelinePanel::showDocument() {
   for (int row = 0; row < model_->rowCount(); ++row)
     height += steps_->sizeHintForRow(row);
   // A long history scrolls by itself, and leaves the recipe in reach.
-  steps_->setMinimumHeight(std::min(height, 260));
+  steps_->setMinimumHeight(std::min(height, 350));
   steps_->setMaximumHeight(height);
   importOptions_->setVisible(state.isTensorFlow);
   steps_->setCurrentIndex(model_->index(model_->currentRow()));

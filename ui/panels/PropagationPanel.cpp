@@ -14,7 +14,6 @@ PropagationPanel::PropagationPanel(Workbench &workbench)
       portView_(
           new TablePanel(workbench, "Ports", ports_,
                          "Nothing propagates here. Step into prepare-quantize to watch it.")) {
-  worklistView_->setTextElideMode(Qt::ElideMiddle);
   portView_->horizontalHeader()->setStretchLastSection(false);
   addWidget(worklistView_);
   addWidget(portView_);

@@ -43,7 +43,7 @@ QStringList wordsFor(Choice auto kind) {
 } // namespace
 
 RecipeBox::RecipeBox(Workbench &workbench, const RepairCommands &repair)
-    : workbench_(workbench),
+    : workbench_(workbench), repair_(repair),
       note_(plainLabel("The file came quantized. Your edits of it are listed here.", "faint")),
       form_(new QFormLayout), percentile_(new QDoubleSpinBox),
       perTensor_(new QCheckBox("Per-tensor weights")), ruleBox_(new QWidget),
@@ -184,7 +184,10 @@ void RecipeBox::submit() {
     recipe.weightBits = 8;
     recipe.perTensor = false;
   }
-  workbench_.setRecipe(recipe);
+  // The user may yet decline this change.
+  if (recipe.signature != workbench_.document()->state.recipe.signature)
+    showRecipe();
+  repair_.changeRecipe(recipe);
 }
 
 void RecipeBox::removeRules() {

@@ -29,6 +29,7 @@ private:
   void removeRules();
 
   Workbench &workbench_;
+  const RepairCommands &repair_;
   QLabel *note_;
   QFormLayout *form_;
   QComboBox *mode_;

@@ -41,8 +41,11 @@ void paintChanges(QPainter &painter, QRect line, const session::Step &step) {
     write(step.pipeline.empty() ? "as in the file" : "no change", palette::faintText);
   count(signOf(snapshot::Change::Added), totals.added, palette::added);
   count("−", totals.removed, palette::removed);
-  if (totals.retyped > 0)
-    write(QString("%L1 retyped").arg(totals.retyped), palette::retyped);
+  const QString retyped = QString("%L1 retyped").arg(totals.retyped);
+  if (painter.fontMetrics().horizontalAdvance(retyped) > line.width())
+    count(signOf(snapshot::Change::Retyped), totals.retyped, palette::retyped);
+  else if (totals.retyped > 0)
+    write(retyped, palette::retyped);
 }
 
 } // namespace

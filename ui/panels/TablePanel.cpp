@@ -3,7 +3,10 @@
 #include "ui/Workbench.h"
 #include "ui/models/NodeTable.h"
 
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QScrollBar>
@@ -36,6 +39,8 @@ TablePanel::TablePanel(Workbench &workbench, const QString &name, NodeTable *tab
   setShowGrid(false);
   setItemDelegate(new IndentingDelegate(this));
   setWordWrap(false);
+  // Names of tensors differ at their ends.
+  setTextElideMode(Qt::ElideMiddle);
   setTabKeyNavigation(false);
   setSelectionBehavior(SelectRows);
   setSelectionMode(SingleSelection);
@@ -114,6 +119,15 @@ void TablePanel::scrollTo(const QModelIndex &index, ScrollHint hint) {
 void TablePanel::showEvent(QShowEvent *event) {
   QTableView::showEvent(event);
   followSelection();
+}
+
+void TablePanel::keyPressEvent(QKeyEvent *event) {
+  if (event != QKeySequence::Copy || !currentIndex().isValid())
+    return QTableView::keyPressEvent(event);
+  QStringList cells;
+  for (int column = 0; column < table_.columnCount(); ++column)
+    cells.append(table_.copyOf(currentIndex().row(), column));
+  QGuiApplication::clipboard()->setText(cells.join('\t'));
 }
 
 void TablePanel::paintEvent(QPaintEvent *event) {

@@ -19,6 +19,8 @@ public:
   void scrollTo(const QModelIndex &index, ScrollHint hint) override;
 
 protected:
+  /// Copy takes the whole row, with tabs between its cells.
+  void keyPressEvent(QKeyEvent *event) override;
   void paintEvent(QPaintEvent *event) override;
   void showEvent(QShowEvent *event) override;
   void currentChanged(const QModelIndex &current, const QModelIndex &previous) override;
