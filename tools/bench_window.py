@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the window: opening models, frames on 50,000 ops, steps on 5,000, and a long history.
+"""Times the window: opening, frames, steps, a long history, stalls, Cancel and edits.
 
 usage: bench_window.py BIN_DIR MODEL_DIR
 """
@@ -9,7 +9,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmark import cost_of, generated_graph, generated_models, print_header, print_row, seconds
+from benchmark import (
+    cost_of,
+    generated_graph,
+    generated_models,
+    print_header,
+    print_row,
+    samples_of,
+    seconds,
+)
 
 NETWORKS = ["mobilenet_v2", "resnet50", "nasnet_mobile", "encoder_48"]
 GRAPH_SIZES = [1_000, 5_000, 50_000]
@@ -19,23 +27,28 @@ def time_opening(programs: Path, models: list[Path]) -> None:
     print_header("Opening", "model", "start to screenshot and exit", "`check`")
     with tempfile.TemporaryDirectory() as scratch:
         for model in models:
-            commands: list[list[str | Path]] = [
-                [programs / "quantlens", model, "--screenshot", Path(scratch) / "window.png"],
-                [programs / "quantlens-cli", "check", model],
-            ]
-            print_row(model.stem, *(seconds(cost_of(command).seconds) for command in commands))
+            picture = Path(scratch) / "window.png"
+            window = cost_of([programs / "quantlens", model, "--screenshot", picture])
+            check = cost_of([programs / "quantlens-cli", "check", model], statuses=(0, 1))
+            print_row(model.stem, seconds(window.seconds), seconds(check.seconds))
 
 
 def main(programs: Path, folder: Path) -> None:
+    networks = dict(zip(NETWORKS, generated_models(folder, NETWORKS), strict=True))
     graphs = {size: generated_graph(folder, size) for size in GRAPH_SIZES}
-    time_opening(programs, [*generated_models(folder, NETWORKS), *graphs.values()])
-    for what, model in [
-        ("frames", graphs[50_000]),
-        ("steps", graphs[5_000]),
-        ("history", folder / "resnet50.tflite"),
-    ]:
-        print(f"\n{what} of {model.stem}:\n", flush=True)
-        subprocess.run([programs.parent / "tests/bin/window_benchmark", what, model], check=True)
+    time_opening(programs, [*networks.values(), *graphs.values()])
+    mobilenet, resnet = networks["mobilenet_v2"], networks["resnet50"]
+    runs: list[tuple[str, list[Path]]] = [
+        ("frames", [graphs[50_000]]),
+        ("steps", [graphs[5_000]]),
+        ("history", [resnet]),
+        ("edits", [mobilenet, samples_of(mobilenet)]),
+        ("stalls", [graphs[50_000]]),
+        ("stalls", [resnet]),
+    ]
+    for what, files in runs:
+        print(f"\n{what} of {files[0].stem}:\n", flush=True)
+        subprocess.run([programs.parent / "tests/bin/window_benchmark", what, *files], check=True)
 
 
 if __name__ == "__main__":

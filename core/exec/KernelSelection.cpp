@@ -1,6 +1,7 @@
 #include "core/exec/Kernel.h"
 #include "core/exec/Quantization.h"
 #include "core/exec/kernels/Families.h"
+#include "core/support/CancelPoint.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -126,6 +127,7 @@ std::span<const Kernel> allKernels() {
 }
 
 const Kernel &selectKernel(const Op &op, const Program &program) {
+  cancelPoint();
   if (op.isCustom)
     fail("it is a custom op");
   // The kernel that comes closest explains the refusal.

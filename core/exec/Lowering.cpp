@@ -7,6 +7,7 @@
 #include "core/ir/Constants.h"
 #include "core/ir/TensorInfo.h"
 #include "core/ir/TensorNames.h"
+#include "core/support/CancelPoint.h"
 
 namespace quantlens::exec {
 using namespace mlir;
@@ -178,6 +179,7 @@ private:
   }
 
   std::vector<TensorId> idsOf(ValueRange values, const TensorNames &names) {
+    cancelPoint();
     std::vector<TensorId> ids;
     for (const Value value : values)
       ids.push_back(isa<NoneType>(value.getType()) ? noTensor : idOf(value, names));

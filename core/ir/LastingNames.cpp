@@ -1,6 +1,7 @@
 #include "core/ir/LastingNames.h"
 
 #include "core/ir/TensorInfo.h"
+#include "core/support/CancelPoint.h"
 #include "core/support/Text.h"
 
 namespace quantlens::ir {
@@ -31,8 +32,10 @@ std::string LastingNames::operator[](Value value) const {
 
 void forEachValue(func::FuncOp function, function_ref<void(Value)> visit) {
   llvm::for_each(function.getArguments(), visit);
-  for (Operation &op : function.getOps())
+  for (Operation &op : function.getOps()) {
+    cancelPoint();
     llvm::for_each(op.getResults(), visit);
+  }
 }
 
 } // namespace quantlens::ir

@@ -3,6 +3,7 @@
 #include "core/ir/ContextState.h"
 #include "core/ir/OpId.h"
 #include "core/ir/StepLog.h"
+#include "core/support/CancelPoint.h"
 
 namespace quantlens::ir {
 using namespace mlir;
@@ -29,6 +30,7 @@ void StepLog::decline(Location op, StringRef rule, StringRef reason) {
 }
 
 void recordStep(MLIRContext *context, StringRef rule, ArrayRef<Location> touched) {
+  cancelPoint();
   if (StepLog *log = StepLog::of(context))
     log->add(rule, touched);
 }

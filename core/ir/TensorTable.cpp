@@ -1,6 +1,7 @@
 #include "core/ir/TensorTable.h"
 
 #include "core/ir/TensorInfo.h"
+#include "core/support/CancelPoint.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -25,6 +26,7 @@ void TensorTable::number(func::FuncOp function) {
   std::vector<Value> made;
   std::vector<quantfork::StatsOp> ranges;
   auto collect = [&](ValueRange values) {
+    cancelPoint();
     for (const Value value : values) {
       if (const tfl::TensorInfoAttr info = infoOf(value))
         imported.push_back({info.getIndex(), imported.size(), value, info.getName()});
@@ -47,6 +49,7 @@ void TensorTable::number(func::FuncOp function) {
   indices_.reserve(count + ranges.size());
   originals_.reserve(imported.size());
   auto append = [&](Value value, StringRef name) {
+    cancelPoint();
     indices_[value] = static_cast<int>(entries_.size());
     entries_.push_back({value, name.str()});
   };
@@ -77,6 +80,7 @@ void TensorTable::name(func::FuncOp function, size_t firstNew) {
   for (const Entry &entry : entries_)
     timesTaken[entry.name] = 1;
   auto nameAfter = [&](Entry &entry, StringRef source) {
+    cancelPoint();
     const std::optional<ElementType> type = elementTypeOf(entry.value.getType());
     entry.name = source.empty() ? "tensor" : source;
     entry.name.append("_").append(type ? quantlens::nameOf(*type) : "value");

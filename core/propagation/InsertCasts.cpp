@@ -2,6 +2,7 @@
 
 #include "core/ir/Constants.h"
 #include "core/ir/Steps.h"
+#include "core/support/CancelPoint.h"
 
 namespace quantlens::propagation {
 using namespace mlir;
@@ -72,6 +73,7 @@ void insertCasts(const StateStore &store, ir::CastSpelling spelling) {
     if (!state.isImmutable && !ir::constantAttrOf(state.value))
       inserter.giveResult(state.value, state.type);
     for (const Port &port : state.ports) {
+      cancelPoint();
       if (port.isResult)
         inserter.giveResult(port.value(), store.typeAt(port));
       else

@@ -2,6 +2,7 @@
 
 #include "core/ir/OpId.h"
 #include "core/ir/StepLog.h"
+#include "core/support/CancelPoint.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -79,6 +80,7 @@ void StateStore::schedule(Operation *op) {
 void StateStore::drain(function_ref<bool(Operation *)> handle) {
   DenseSet<Operation *> handled;
   while (!worklist_.empty()) {
+    cancelPoint();
     Operation *op = worklist_.back();
     worklist_.pop_back();
     record(Kind::Visit, {op});

@@ -1,5 +1,6 @@
 #include "core/session/History.h"
 
+#include "core/analysis/PropagationView.h"
 #include "core/ir/ContextState.h"
 #include "core/ir/OpId.h"
 #include "core/session/PassRunner.h"
@@ -94,6 +95,18 @@ llvm::ArrayRef<propagation::Event> History::trace() const {
     while (all[size].kind != propagation::Event::Kind::Visit)
       ++size;
   return all.take_front(size);
+}
+
+std::shared_ptr<const snapshot::Propagation> History::propagationState() {
+  if (trace().empty())
+    return nullptr;
+  if (const std::pair place(currentEntry().smallSteps, position_); place != propagationPlace_) {
+    const size_t done = position_.value_or(0);
+    propagation_ = std::make_shared<const snapshot::Propagation>(analysis::replayPropagation(
+        trace(), done > 0 && currentEntry().log.steps[done - 1].isWorklistItem));
+    propagationPlace_ = place;
+  }
+  return propagation_;
 }
 
 OwningOpRef<ModuleOp> History::copyOfStep(size_t step) const {
@@ -295,6 +308,10 @@ void History::forgetActions() {
 }
 
 void History::releaseUnusedWeights(llvm::ArrayRef<mlir::Operation *> alsoInUse) const {
+  // This looks at every op of every step, which a cancel should not wait for. The next call does
+  // it.
+  if (std::uncaught_exceptions() > 0)
+    return;
   llvm::SmallVector<mlir::Operation *> modules(alsoInUse);
   auto add = [&](const std::deque<HistoryEntry> &entries) {
     for (const HistoryEntry &entry : entries)

@@ -62,6 +62,8 @@ public:
   void keepSnapshots(const Job &job);
   /// The propagation events of the current step that have happened by the current place.
   llvm::ArrayRef<propagation::Event> trace() const;
+  /// Where those events leave the ports and the worklist; null if there are none.
+  std::shared_ptr<const snapshot::Propagation> propagationState();
 
   /// Runs the pipeline on a copy of the current step's end, and makes that the last step.
   HistoryEntry &append(const std::string &pipeline, const samples::Source &samples, const Job &job);
@@ -121,6 +123,9 @@ private:
   /// By position: those of the current place and of the one before.
   std::map<size_t, Moment> replays_;
   std::shared_ptr<const snapshot::Snapshot> insideSnapshot_;
+  /// The last one that was asked for, and the step and position that it is of.
+  std::shared_ptr<const snapshot::Propagation> propagation_;
+  std::pair<std::shared_ptr<const std::vector<SmallStep>>, std::optional<size_t>> propagationPlace_;
   bool keepsSnapshots_ = false;
   std::optional<Action> open_;
   std::deque<Action> done_;

@@ -7,6 +7,7 @@
 #include "core/support/Error.h"
 #include "core/support/Text.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <mlir/IR/AsmState.h>
 
@@ -21,13 +22,14 @@ struct Label {
 };
 
 /// Names values by id and strips what only the file format cares about.
-DenseMap<Operation *, Label> prepareForPrinting(func::FuncOp function) {
+DenseMap<Operation *, Label> prepareForPrinting(func::FuncOp function, const Job &job) {
   auto namedById = [](Location location) {
     return NameLoc::get(
         StringAttr::get(location.getContext(), "v" + Twine(ir::idOf(location).self)));
   };
   DenseMap<Operation *, Label> labels;
   function.getBody().walk([&](Operation *op) {
+    job.throwIfCancelled();
     const bool isNode = ir::isOperator(op) || isa<ir::quantfork::StatsOp, func::ReturnOp>(op);
     const ir::tfl::TensorInfoAttr info =
         op->getNumResults() ? ir::infoOf(op->getResult(0)) : nullptr;
@@ -55,37 +57,65 @@ void abbreviate(std::string &line, StringRef open, char close, size_t longest) {
   }
 }
 
+/// Prints the ops that `function` holds at present; its first line only if `isFirst`, and its last
+/// two, which end it, only if `isLast`.
+void printPiece(func::FuncOp function, AsmState &state, const AsmState::LocationMap &places,
+                const DenseMap<Operation *, Label> &labels, bool isFirst, bool isLast,
+                IrListing &lines) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  function->print(stream, state);
+  IrListing piece;
+  for (const StringRef line : llvm::split(StringRef(text).rtrim(), '\n'))
+    // A blob's name means nothing, and differs from one replay to the next.
+    abbreviate(piece.emplace_back(IrLine{line.str()}).text, "dense_resource<", '>', 0);
+  function.getBody().walk([&](Operation *op) {
+    const Label &label = labels.at(op);
+    IrLine &line = piece.at(places.lookup(op).first - 1);
+    line.node = label.node;
+    if (!label.name.empty())
+      line.text += "  // " + label.name;
+  });
+  std::move(piece.begin() + (isFirst ? 0 : 1), piece.end() - (isLast ? 0 : 2),
+            std::back_inserter(lines));
+}
+
+/// MLIR's printer cannot be stopped, so it is shown some hundred ops at a time.
+void print(func::FuncOp function, IrListing &lines, const Job &job) {
+  constexpr int64_t mostElements = 16;
+  constexpr int opsInPiece = 500;
+  const DenseMap<Operation *, Label> labels = prepareForPrinting(function, job);
+  AsmState::LocationMap places;
+  AsmState state(function,
+                 OpPrintingFlags()
+                     .assumeVerified()
+                     .useLocalScope()
+                     .printNameLocAsPrefix()
+                     .elideLargeElementsAttrs(mostElements)
+                     .elideLargeResourceString(0),
+                 &places);
+  Block::OpListType &body = function.front().getOperations();
+  const Block::iterator terminator = std::prev(body.end());
+  Block printed;
+  Block waiting;
+  waiting.getOperations().splice(waiting.end(), body, body.begin(), terminator);
+  const llvm::scope_exit putBack([&] {
+    body.splice(body.begin(), printed.getOperations());
+    body.splice(terminator, waiting.getOperations());
+  });
+  do {
+    job.report("Printing the IR");
+    for (int count = 0; count < opsInPiece && !waiting.empty(); ++count)
+      body.splice(terminator, waiting.getOperations(), waiting.begin());
+    printPiece(function, state, places, labels, printed.empty(), waiting.empty(), lines);
+    printed.getOperations().splice(printed.end(), body, body.begin(), terminator);
+  } while (!waiting.empty());
+}
+
 IrListing linesOf(ModuleOp module, const Job &job) {
   IrListing lines;
-  for (func::FuncOp original : ir::subgraphsOf(module)) {
-    job.report("Printing the IR");
-    const OwningOpRef<func::FuncOp> function = original.clone();
-    const DenseMap<Operation *, Label> labels = prepareForPrinting(*function);
-    constexpr int64_t mostElements = 16;
-    AsmState::LocationMap places;
-    AsmState state(*function,
-                   OpPrintingFlags()
-                       .assumeVerified()
-                       .useLocalScope()
-                       .printNameLocAsPrefix()
-                       .elideLargeElementsAttrs(mostElements)
-                       .elideLargeResourceString(0),
-                   &places);
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    function.get()->print(stream, state);
-
-    const size_t first = lines.size();
-    for (const StringRef line : llvm::split(StringRef(text).rtrim(), '\n'))
-      // A blob's name means nothing, and differs from one replay to the next.
-      abbreviate(lines.emplace_back(IrLine{line.str()}).text, "dense_resource<", '>', 0);
-    for (const auto &[op, label] : labels) {
-      IrLine &line = lines.at(first + places.lookup(op).first - 1);
-      line.node = label.node;
-      if (!label.name.empty())
-        line.text += "  // " + label.name;
-    }
-  }
+  for (func::FuncOp original : ir::subgraphsOf(module))
+    print(*OwningOpRef<func::FuncOp>(original.clone()), lines, job);
   return lines;
 }
 

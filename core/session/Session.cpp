@@ -1,6 +1,5 @@
 #include "core/session/SessionImpl.h"
 
-#include "core/analysis/PropagationView.h"
 #include "core/analysis/Why.h"
 #include "core/exec/Run.h"
 #include "core/formats/ModelFile.h"
@@ -231,13 +230,9 @@ State Session::state() {
       self.samples.empty() && next && next->pass == calibrationPass &&
       passes::calibrationNeedsSamples(self.entryFunction(history.module(), self.recipe.signature));
   state.exportLosses = tflite::exportLosses(history.module());
-  const size_t position = history.position().value_or(0);
   if (history.position())
-    state.inside = {history.currentEntry().smallSteps, position};
-  if (!history.trace().empty())
-    state.propagation = std::make_shared<const snapshot::Propagation>(analysis::replayPropagation(
-        history.trace(),
-        position > 0 && history.currentEntry().log.steps[position - 1].isWorklistItem));
+    state.inside = {history.currentEntry().smallSteps, *history.position()};
+  state.propagation = history.propagationState();
   state.isTensorFlow = self.startsWithLowering && lowerCaseExtension(self.model) != ".mlir";
   state.importOptions = self.importOptions;
   state.undoTitle = history.undoTitle();

@@ -4,6 +4,7 @@
 #include "core/exec/ResultMemory.h"
 #include "core/ir/TensorInfo.h"
 #include "core/support/Error.h"
+#include "core/support/Parallel.h"
 
 #include <llvm/ADT/ScopeExit.h>
 
@@ -31,6 +32,7 @@ Comparison Session::Impl::compareWithReference(ModuleOp module, Detail detail,
   if (samples.empty())
     fail("{0}: measuring the error needs samples", model.string());
   job.report("Preparing the comparison");
+  const CancelScope cancellable(job);
   const OwningOpRef<ModuleOp> original = runnableCopyOf(imported(), beforeExecution, job);
   const OwningOpRef<ModuleOp> changed =
       module == imported() ? nullptr : runnableCopyOf(module, beforeExecution, job);

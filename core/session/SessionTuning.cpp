@@ -5,6 +5,7 @@
 #include "core/recipe/Names.h"
 #include "core/recipe/Rules.h"
 #include "core/session/PassRunner.h"
+#include "core/support/Parallel.h"
 #include "core/support/Stopwatch.h"
 #include "core/tuning/Damage.h"
 #include "core/tuning/Sensitivity.h"
@@ -106,6 +107,7 @@ public:
 
   tuning::Quantizer quantizer() const {
     return [this](const tuning::Candidate &candidate, llvm::function_ref<void(exec::Program)> use) {
+      const CancelScope cancellable(job_);
       const llvm::scope_exit release([&] { session_.history.releaseUnusedWeights({*module_}); });
       OwningOpRef<ModuleOp> module = tunable_.moduleFor(candidate);
       for (const Stage &stage : stagesAfterCalibration(withSameOutputs(recipeFor(candidate))))

@@ -9,6 +9,7 @@
 #include "core/session/Properties.h"
 #include "core/snapshot/Chains.h"
 #include "core/snapshot/Describe.h"
+#include "core/support/Parallel.h"
 #include "core/support/Text.h"
 
 namespace quantlens::session {
@@ -233,6 +234,7 @@ Signature describeSignature(ir::Signature &stored, Index graphIndex, Graph *grap
 } // namespace
 
 Snapshot takeSnapshot(ModuleOp module, const Job &job) {
+  const CancelScope cancellable(job);
   Snapshot result;
   std::vector<func::FuncOp> functions = ir::subgraphsOf(module);
   llvm::StringMap<Index> graphIndices;

@@ -1,5 +1,7 @@
 #include "core/support/Parallel.h"
 
+#include "core/support/CancelPoint.h"
+
 #include <llvm/Support/Threading.h>
 
 #include <atomic>
@@ -44,6 +46,11 @@ CancelScope::CancelScope(const Job &job) : outer_(std::exchange(scopedJob, &job)
 
 CancelScope::~CancelScope() {
   scopedJob = outer_;
+}
+
+void cancelPoint() {
+  if (scopedJob)
+    scopedJob->throwIfCancelled();
 }
 
 void inPieces(size_t count, llvm::function_ref<void(size_t, size_t, size_t)> work) {

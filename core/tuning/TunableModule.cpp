@@ -10,6 +10,7 @@
 #include "core/passes/PassSupport.h"
 #include "core/passes/PrepareFloatOps.h"
 #include "core/passes/Quantizable.h"
+#include "core/support/Parallel.h"
 #include "core/tuning/Tuner.h"
 
 #include <mlir/IR/IRMapping.h>
@@ -74,6 +75,7 @@ void replaceConstant(OpOperand &operand, const Tensor &values) {
 TunableModule::TunableModule(func::FuncOp function, const recipe::Recipe &recipe,
                              const samples::Source &samples, const Job &job)
     : function_(function) {
+  const CancelScope cancellable(job);
   passes::expandStoredConstants(function);
   ir::assignIds(function->getParentOfType<ModuleOp>());
   CalibratedProgram calibrated = read(recipe);

@@ -136,6 +136,36 @@ TEST_F(SessionTest, CancelLeavesNoStep) {
   EXPECT_EQ(titles()[1], "(calibrate)");
 }
 
+TEST_F(SessionTest, ALongListingHasEachOpOnceAndStopsHalfWay) {
+  constexpr int count = 1200;
+  std::string text = "func.func @main(%0: tensor<4xf32>) -> tensor<4xf32> {\n";
+  for (int op = 1; op <= count; ++op)
+    text += formatted("%{0} = \"tfl.sin\"(%{1}) : (tensor<4xf32>) -> tensor<4xf32>\n", op, op - 1);
+  text += formatted("return %{0} : tensor<4xf32>", count) + "}";
+  Session chain(folder.write("chain.mlir", text));
+  const IrListing listing = chain.irListing();
+  const auto snapshot = chain.state().snapshot;
+  ASSERT_EQ(listing.size(), count + 3);
+  for (int op = 1; op <= count; ++op) {
+    const snapshot::NodeId id = snapshot->graphs.front().nodes[op].id;
+    ASSERT_EQ(listing[op].node, id);
+    ASSERT_THAT(listing[op].text, ::testing::StartsWith(formatted("  %v{0} = ", id)));
+  }
+  EXPECT_THAT(listing[count + 1].text, ::testing::StartsWith("  return"));
+
+  std::stop_source stop;
+  const Job job(stop.get_token(), [&](std::string_view, size_t, size_t) { stop.request_stop(); });
+  EXPECT_THROW(chain.irListing(job), Cancelled);
+}
+
+TEST_F(SessionTest, TakingSnapshotsCanBeCancelled) {
+  std::stop_source stop;
+  stop.request_stop();
+  session.run();
+  EXPECT_THROW(session.keepSnapshots({stop.get_token(), nullptr}), Cancelled);
+  EXPECT_GT(session.state().steps.back().totals.ops, 0);
+}
+
 TEST_F(SessionTest, NewChoicesDropOnlyTheStepsThatTheyChange) {
   session.run();
   session.setRecipe({.io = recipe::IoType::UInt8});

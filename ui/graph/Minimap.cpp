@@ -72,8 +72,9 @@ void Minimap::drawOverview() {
       spots[colour].append(spot);
   }
   const auto paintAll = [&](Colour colour, double strength) {
+    const QColor fill = toQColor(tint(colour, strength));
     for (const QRect &spot : spots[colour])
-      painter.fillRect(spot, toQColor(tint(colour, strength)));
+      painter.fillRect(spot, fill);
   };
   if (!colouring.errors) {
     for (const auto &[colour, all] : spots)

@@ -2,6 +2,7 @@
 
 #include "core/analysis/compare/RealValues.h"
 #include "core/exec/View.h"
+#include "core/support/CancelPoint.h"
 
 namespace quantlens::analysis {
 using exec::Tensor;
@@ -191,6 +192,7 @@ std::optional<double> LayerMeter::sqnrDbWithoutClipping() const {
 }
 
 snapshot::LayerError LayerMeter::result() const {
+  cancelPoint();
   const Network &network = pair_.quantized;
   snapshot::LayerError error{
       .node = network.nodeOf(layer_.named),

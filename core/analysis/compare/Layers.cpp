@@ -1,5 +1,7 @@
 #include "core/analysis/compare/Layers.h"
 
+#include "core/support/CancelPoint.h"
+
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 
@@ -58,6 +60,7 @@ public:
 
 private:
   void visit(size_t step, TensorId result) {
+    cancelPoint();
     const TensorId source = quantized_.sourceOf(result);
     if (pairing_.sources[source] == noTensor)
       return;

@@ -3,6 +3,7 @@
 #include "core/analysis/compare/ErrorSums.h"
 #include "core/analysis/compare/RealValues.h"
 #include "core/snapshot/Likeness.h"
+#include "core/support/CancelPoint.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -259,6 +260,7 @@ private:
   }
 
   void pair(size_t step, size_t counterpart) {
+    cancelPoint();
     const Op &op = quantized_.op(step);
     const Op &other = reference_.op(counterpart);
     isTaken_[counterpart] = true;
