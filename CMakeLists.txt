@@ -11,6 +11,7 @@ option(QUANTLENS_TESTS "Build the tests" ON)
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)

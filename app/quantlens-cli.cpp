@@ -2,6 +2,7 @@
 #include "app/SelfDescription.h"
 #include "app/cli/Commands.h"
 #include "core/support/Text.h"
+#include "core/support/Error.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/Support/raw_ostream.h>
@@ -122,7 +123,13 @@ private:
     parser->add_option("--outputs", arguments_.outputs, "Its output tensors");
     parser->add_option("--input-shapes", arguments_.inputShapes, "Its inputs' shapes: 1x49x10,?x3");
     parser->add_flag("--json", arguments_.json, "Print one JSON object");
-    return parser->callback([this, command] { status_ = command(arguments_); });
+    return parser->callback([this, command] {
+      try {
+        status_ = command(arguments_);
+      } catch (const std::bad_alloc &) {
+        fail("{0}: there is not enough memory", arguments_.model);
+      }
+    });
   }
 
   void addSamples(CLI::App *parser) { arguments_.samples.addTo(*parser); }
@@ -181,8 +188,6 @@ int main(int argc, char **argv) {
   try {
     app::useBundledFiles();
     return CommandLine().execute(argc, argv);
-  } catch (const std::bad_alloc &) {
-    llvm::errs() << "quantlens-cli: out of memory\n";
   } catch (const CLI::ParseError &error) {
     llvm::errs() << "quantlens-cli: " << printable(error.what()) << " (see --help)\n";
   } catch (const std::exception &error) {

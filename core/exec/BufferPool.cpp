@@ -31,6 +31,9 @@ BufferPool::BufferPool() : shelves_(std::make_shared<Shelves>()) {}
 
 Tensor BufferPool::allocate(ElementType type, ShapeRef shape) {
   const size_t size = elementCount(shape) * Tensor::widthOf(type);
+  // Spare room and reuse would hide a kernel's stray accesses from the sanitizer.
+  if (LLVM_ADDRESS_SANITIZER_BUILD)
+    return Tensor::allocate(type, shape);
   const size_t shelf = std::bit_width(std::max(size, Bytes::alignment) - 1);
   Bytes buffer = shelves_->take(shelf);
   uint8_t *data = buffer.writable<uint8_t>().data();

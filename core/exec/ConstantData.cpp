@@ -1,6 +1,7 @@
 #include "core/exec/ConstantData.h"
 
 #include "core/exec/View.h"
+#include "core/support/Limits.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -28,7 +29,7 @@ public:
       : levels_(sparsity.levels), values_(values), dense_(dense) {
     const size_t rank = dense.rank();
     const size_t axisCount = rank + sparsity.blockMap.size();
-    require(levels_.size() == axisCount && sparsity.traversalOrder.size() == axisCount);
+    require(axisCount <= 2 * rank && levels_.size() == axisCount && sparsity.traversalOrder.size() == axisCount);
 
     View blocked = View::dense(dense.shape());
     for (const auto [block, mapped] : llvm::enumerate(sparsity.blockMap)) {
@@ -104,6 +105,7 @@ Tensor decodeConstant(ElementType type, ShapeRef shape, Bytes data,
   }
 
   if (sparsity) {
+    limits::checkUnpackedBytes(elementCount(shape) * Tensor::widthOf(held));
     Tensor dense = Tensor::zeros(held, shape);
     Densifier(*sparsity, data, dense).walk(0, 0, 0);
     return dense;

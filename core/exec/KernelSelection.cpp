@@ -76,7 +76,8 @@ private:
       const size_t end = port.ends_with("*") ? tensors.size() : next + 1;
       for (; next < end; ++next) {
         if (next >= tensors.size() || tensors[next] == noTensor) {
-          if (!port.ends_with("?"))
+          // A kernel that counts a result writes it.
+          if (!port.ends_with("?") || (noun == "result" && next < tensors.size()))
             return formatted("its {0} {1} is missing", noun, next);
           continue;
         }

@@ -8,6 +8,7 @@
 #include "core/ir/TensorInfo.h"
 #include "core/ir/TensorNames.h"
 #include "core/support/CancelPoint.h"
+#include "core/support/Limits.h"
 
 namespace quantlens::exec {
 using namespace mlir;
@@ -115,9 +116,9 @@ public:
 
   /// The function's position in the program.
   size_t add(func::FuncOp function) {
-    if (llvm::is_contained(callers_, function) || callers_.size() > deepestCall)
-      fail("function @{0} cannot be executed: it calls itself, or calls nest too deeply",
-           function.getName());
+    if (llvm::is_contained(callers_, function))
+      fail("function @{0} cannot be executed: it calls itself", printable(function.getName()));
+    limits::checkCallDepth(callers_.size());
     std::vector<Function> &functions = lowered_.program.functions;
     const auto [entry, isNew] = functionIndices_.try_emplace(function, functions.size());
     const size_t index = entry->second;
@@ -132,8 +133,6 @@ public:
   }
 
 private:
-  static constexpr size_t deepestCall = 100;
-
   Function lowerBody(func::FuncOp function) {
     const TensorNames names(function);
     Function body{idsOf(function.getArguments(), names)};

@@ -1,18 +1,18 @@
 #include "core/exec/Tensor.h"
 
+#include "core/support/Limits.h"
+
 #include <algorithm>
 
 namespace quantlens::exec {
 
 int64_t elementCount(ShapeRef shape) {
-  constexpr size_t highestRank = 31;
-  if (shape.size() > highestRank)
-    fail("a tensor would have {0} axes; it can have {1}", shape.size(), highestRank);
+  limits::checkRank(shape.size());
   if (const std::optional<int64_t> count = checkedElementCount(shape))
     return *count;
   if (const int64_t smallest = std::ranges::min(shape); smallest < 0)
     fail("a tensor would have the negative size {0}", smallest);
-  fail("a tensor of shape {0} would be too large", formatShape(shape));
+  fail("a tensor of shape {0} would be too large; the limit is {1:N} values", formatShape(shape), maxElementCount);
 }
 
 Shape joined(std::initializer_list<ShapeRef> parts) {

@@ -17,7 +17,7 @@ ir_tablegen_pair(Interfaces.td Interfaces op-interface)
 ir_tablegen_pair(Ops.td Ops op)
 
 quantlens_library(ir
-  SOURCES BuiltinOp.cpp Casts.cpp Constants.cpp ContextState.cpp Dialects.cpp OpId.cpp OpTable.cpp
+  SOURCES BuiltinOp.cpp Casts.cpp CheckLimits.cpp Constants.cpp ContextState.cpp Dialects.cpp OpId.cpp OpTable.cpp
           OpVersion.cpp Signatures.cpp Steps.cpp TensorInfo.cpp TensorTable.cpp Types.cpp
           DeferredData.cpp LastingNames.cpp RuntimeTable.cpp TflSyntax.cpp
           tf/OpRegistry.cpp tf/TfDialect.cpp tf/TfTypes.cpp ${generated}

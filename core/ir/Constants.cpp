@@ -2,6 +2,7 @@
 
 #include "core/ir/ContextState.h"
 #include "core/ir/TensorInfo.h"
+#include "core/support/Limits.h"
 
 #include <llvm/Support/CheckedArithmetic.h>
 
@@ -65,6 +66,8 @@ std::optional<Bytes> bytesOf(ElementsAttr data) {
   const std::optional<size_t> byteCount = denseByteCount(data.getType());
   if (!dense || !byteCount)
     return std::nullopt;
+  if (dense.isSplat())
+    limits::checkUnpackedBytes(*byteCount);
   if (dense.getElementType().isInteger() && dense.getElementType().getIntOrFloatBitWidth() < 8)
     return packNarrow(cast<DenseIntElementsAttr>(dense), *byteCount);
   const ArrayRef<char> raw = dense.getRawData();

@@ -14,6 +14,8 @@
 #include <mlir/IR/DialectImplementation.h>
 #include <mlir/IR/TypeUtilities.h>
 
+#include <mutex>
+
 #include "core/ir/Interfaces.cpp.inc"
 #include "core/ir/QuantforkDialect.cpp.inc"
 #include "core/ir/TflDialect.cpp.inc"
@@ -162,6 +164,12 @@ void registerDialects(DialectRegistry &registry) {
 }
 
 std::unique_ptr<MLIRContext> makeContext() {
+  // LLVM's containers would end the program where the standard ones throw.
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::install_bad_alloc_error_handler(
+        [](void *, const char *, bool) { throw std::bad_alloc(); });
+  });
   DialectRegistry registry;
   registerDialects(registry);
   auto context = std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);

@@ -252,8 +252,10 @@ IrListing Session::irListing(const Job &job) {
 void Session::setSamples(const samples::Source &samples, const Job &job) {
   Impl &self = *impl_;
   job.report("Checking the samples");
-  self.sampleContents =
-      exec::checkSamples(self.entryFunction(self.imported(), self.recipe.signature), samples);
+  const mlir::func::FuncOp entry = self.entryFunction(self.imported(), self.recipe.signature);
+  const auto check = [&] { return exec::checkSamples(entry, samples); };
+  // With no file of samples, the fault is the model's.
+  self.sampleContents = samples.isRandom() ? concerning(self.model.string(), check) : check();
   self.samples = samples;
   self.sampleTimes = timesOf(samples);
   self.measurements.clear();

@@ -1,6 +1,7 @@
 #include "core/support/JsonFields.h"
 
 #include "core/support/Text.h"
+#include "core/support/Limits.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -9,6 +10,7 @@ namespace json = llvm::json;
 using llvm::StringRef;
 
 json::Value parseJson(StringRef text) {
+  limits::checkBrackets(text);
   llvm::Expected<json::Value> parsed = json::parse(text);
   if (parsed)
     return std::move(*parsed);

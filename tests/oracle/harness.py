@@ -13,9 +13,9 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tools"))
 
-import flatbuffers
 import numpy as np
 import tensorflow as tf
+from kernel_cases.model import pack_model  # noqa: F401
 from tensorflow.lite.python import schema_py_generated as schema
 
 BIN = Path(os.environ.get("QUANTLENS_BIN", ROOT / "build/bin"))
@@ -90,12 +90,6 @@ def in_child(function, *arguments):
 
 def parse_model(content):
     return schema.ModelT.InitFromPackedBuf(content, 0)
-
-
-def pack_model(model):
-    builder = flatbuffers.Builder()
-    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
-    return bytes(builder.Output())
 
 
 def op_name(model, op):

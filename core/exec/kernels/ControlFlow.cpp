@@ -1,7 +1,29 @@
 #include "core/exec/kernels/Families.h"
+#include "core/support/Limits.h"
 
 namespace quantlens::exec {
 namespace {
+
+/// Counts the rounds of an op together with those of the loops and calls within it, since nesting
+/// multiplies them.
+class Rounds {
+public:
+  Rounds() {
+    if (depth++ == 0)
+      count = 0;
+  }
+  Rounds(const Rounds &) = delete;
+  ~Rounds() { --depth; }
+
+  std::vector<Tensor> run(Call &call, std::string_view callee, std::vector<Tensor> arguments) {
+    limits::checkLoopRounds(++count);
+    return call.invoke(call.callee(callee), std::move(arguments));
+  }
+
+private:
+  static inline thread_local size_t depth = 0;
+  static inline thread_local size_t count = 0;
+};
 
 void setOutputs(Call &call, std::vector<Tensor> results) {
   if (results.size() != call.outputCount())
@@ -19,22 +41,21 @@ bool isTrue(llvm::ArrayRef<Tensor> condition) {
 }
 
 void ifElse(Call &call) {
-  const size_t branch =
-      call.callee(isTrue(call.input()) ? "then_subgraph_index" : "else_subgraph_index");
+  const char *branch = isTrue(call.input()) ? "then_subgraph_index" : "else_subgraph_index";
   std::vector<Tensor> arguments = call.inputs();
   arguments.erase(arguments.begin());
-  setOutputs(call, call.invoke(branch, std::move(arguments)));
+  setOutputs(call, Rounds().run(call, branch, std::move(arguments)));
 }
 
 void whileLoop(Call &call) {
   std::vector<Tensor> carried = call.inputs();
-  while (isTrue(call.invoke(call.callee("cond_subgraph_index"), carried)))
+  for (Rounds rounds; isTrue(rounds.run(call, "cond_subgraph_index", carried));)
     carried = call.invoke(call.callee("body_subgraph_index"), std::move(carried));
   setOutputs(call, std::move(carried));
 }
 
 void composite(Call &call) {
-  setOutputs(call, call.invoke(call.callee("decomposition_subgraph_index"), call.inputs()));
+  setOutputs(call, Rounds().run(call, "decomposition_subgraph_index", call.inputs()));
 }
 
 void callOnce(Call &call) {

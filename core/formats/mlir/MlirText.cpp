@@ -8,6 +8,8 @@
 #include "core/support/Error.h"
 #include "core/support/File.h"
 #include "core/support/Text.h"
+#include "core/support/Limits.h"
+#include "core/ir/CheckLimits.h"
 
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/IR/Verifier.h>
@@ -30,6 +32,7 @@ OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context) {
   // The heading that TensorFlow's analyzer prints; its line break stays, for the line numbers.
   if (text.starts_with("=== "))
     text = text.drop_until([](char letter) { return letter == '\n'; });
+  limits::checkBrackets(text);
   llvm::SourceMgr sources;
   // Copied because the lexer needs a zero after the last byte.
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text), {});
@@ -37,6 +40,7 @@ OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context) {
   OwningOpRef<ModuleOp> module =
       parseSourceFile<ModuleOp>(sources, ParserConfig(context, /*verifyAfterParse=*/false));
   if (module) {
+    ir::checkLimits(*module);
     flattenExecutorGraphs(*module);
     adoptSchemaSpelling(*module);
     freezeVariables(*module);

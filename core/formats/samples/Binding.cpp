@@ -5,6 +5,7 @@
 #include "core/formats/samples/Pixels.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
+#include "core/support/Limits.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -123,6 +124,7 @@ private:
           fail("{0} holds no samples", describe(array));
         fitted.firstSample = binding_.sampleCount + count;
         count += fitted.sampleCount;
+        limits::checkSamples(binding_.sampleCount + count);
         if (array.encoding == Encoding::Raw)
           remark(formatted("Raw bytes for {0} are read as {1}.", describe(input),
                            nameOf(fitted.type)));

@@ -4,6 +4,7 @@
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
+#include "core/support/Limits.h"
 
 #include <algorithm>
 #include <cmath>
@@ -56,6 +57,7 @@ SampleReader::SampleReader(Source source, std::vector<Input> inputs)
 
 void SampleReader::prepareRandom() {
   constexpr size_t mostDescribed = 4;
+  limits::checkSamples(source_.randomCount);
   binding_.sampleCount = static_cast<int64_t>(source_.randomCount);
   for (const auto [index, input, feed] : llvm::enumerate(inputs_, feeds_)) {
     feed.random.emplace(input, source_.normalisation);

@@ -6,14 +6,12 @@
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
+#include "core/support/Limits.h"
 
 namespace quantlens::tensorflow {
 using namespace mlir;
 
 namespace {
-
-/// The most that a constant may grow by repeating the last of several listed elements.
-constexpr size_t mostRepeatedBytes = size_t{1} << 28;
 
 template <typename Printable>
 std::string textOf(Printable printable) {
@@ -44,11 +42,6 @@ size_t elementWidthOf(TensorType type) {
   if (bits < 8)
     fail("constants of the type {0} cannot be read", textOf(type));
   return bits / 8;
-}
-
-void requireModestGrowth(TensorType type, size_t repeatedBytes) {
-  if (repeatedBytes > mostRepeatedBytes)
-    fail("a constant of the type {0} lists too few elements", textOf(type));
 }
 
 template <typename T>
@@ -86,7 +79,7 @@ ElementsAttr stringsFrom(const wire::TensorProto &tensor, TensorType type) {
   if (strings.empty())
     strings.emplace_back();
   if (strings.size() > 1)
-    requireModestGrowth(type, (count - std::min(count, strings.size())) * sizeof(StringRef));
+    limits::checkUnpackedBytes((count - std::min(count, strings.size())) * sizeof(StringRef));
   // One string stands for all by itself.
   strings.resize(strings.size() == 1 ? std::min<size_t>(count, 1) : count, strings.back());
   return DenseStringElementsAttr::get(type, strings);
@@ -196,7 +189,7 @@ ElementsAttr elementsFrom(const wire::TensorProto &tensor, MLIRContext *context)
     element.resize(width);
     return DenseElementsAttr::getFromRawBuffer(type, element);
   }
-  requireModestGrowth(type, (count - given) * width);
+  limits::checkUnpackedBytes((count - given) * width);
   Bytes data = Bytes::allocate(count * width);
   uint8_t *target = data.writable<uint8_t>().data();
   std::copy_n(listed.data(), given * width, target);

@@ -7,6 +7,8 @@
 #include "core/support/Error.h"
 #include "core/support/File.h"
 #include "core/support/Text.h"
+#include "core/support/Limits.h"
+#include "core/ir/CheckLimits.h"
 
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
@@ -53,7 +55,7 @@ void parse(const Bytes &file, bool isText, protobuf::Message &message) {
   protobuf::TextFormat::Parser parser;
   parser.RecordErrorsTo(&fault);
   parser.AllowUnknownField(true);
-  parser.SetRecursionLimit(deepestCall);
+  parser.SetRecursionLimit(limits::nesting);
   if (!parser.Parse(&stream, &message))
     fail("this is not the text of a TensorFlow {0}: {1}", what, fault.text);
 }
@@ -72,6 +74,7 @@ public:
         context_(context), hasScalarPlaceholders_(graph.versions().producer() > 21) {
     if (graph.node().empty())
       fail("this is not a TensorFlow graph: it has no nodes");
+    limits::checkOps(graph.node_size());
   }
 
   OwningOpRef<ModuleOp> run(const ImportOptions &options) {
@@ -89,6 +92,7 @@ public:
     applyShapes(boundary, options.inputShapes, chosenCount);
 
     OwningOpRef<ModuleOp> module = importGraph(boundary, library_, context_);
+    ir::checkLimits(*module);
     refineTypes(*module);
     if (signature_)
       addSignature(*module, boundary);

@@ -8,6 +8,7 @@
 #include "core/ir/tf/TfTypes.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
+#include "core/support/Limits.h"
 
 #include <mlir/IR/TypeUtilities.h>
 
@@ -349,8 +350,7 @@ func::FuncOp ModuleImport::import(const Function &function, const Bindings &bind
   func::FuncOp &imported = functions[{&function, bindings, isLoopBody}];
   if (imported)
     return imported;
-  if (++depth > deepestCall)
-    fail("the graph's calls nest too deeply, at '{0}'", printable(signature.name()));
+  limits::checkCallDepth(++depth);
   if (signature.input_arg_size() != std::ssize(bindings))
     fail("function '{0}' takes {1} but is given {2}", printable(signature.name()),
          formatCount(signature.input_arg_size(), "argument"), bindings.size());

@@ -1,5 +1,7 @@
 #include "core/formats/tensorflow/Knowledge.h"
 
+#include "core/support/Limits.h"
+
 #include <mlir/IR/TypeUtilities.h>
 
 namespace quantlens::tensorflow {
@@ -28,7 +30,7 @@ Knowledge Knowledge::joinedWith(const Knowledge &other) const {
 }
 
 void Knowledge::reconcileWith(Type declared) {
-  if (shape && std::ssize(*shape) > mostValues)
+  if (shape && shape->size() > limits::rank)
     shape.reset();
   if (shape)
     for (Size &size : *shape)

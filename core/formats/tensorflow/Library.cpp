@@ -2,6 +2,7 @@
 
 #include "core/support/Error.h"
 #include "core/support/Text.h"
+#include "core/support/Limits.h"
 
 namespace quantlens::tensorflow {
 using llvm::StringRef;
@@ -61,7 +62,7 @@ bool Library::nodeWrites(const NodeDef &node, int depth) {
 
 bool Library::functionWrites(StringRef name, int depth) {
   const wire::FunctionDef *definition = definitions_.lookup(name);
-  if (!definition || depth > deepestCall)
+  if (!definition || depth > limits::nesting)
     return false;
   if (writers_.try_emplace(name, false).second)
     writers_[name] = llvm::any_of(definition->node_def(),

@@ -49,7 +49,4 @@ private:
   llvm::DenseMap<const wire::NodeDef *, mlir::ElementsAttr> values_;
 };
 
-/// No real model comes near this, and the stack holds it.
-inline constexpr int deepestCall = 100;
-
 } // namespace quantlens::tensorflow

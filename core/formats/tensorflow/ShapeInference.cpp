@@ -2,6 +2,7 @@
 
 #include "core/ir/FunctionType.h"
 #include "core/support/Error.h"
+#include "core/support/Limits.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -102,7 +103,6 @@ public:
 private:
   /// Each loop goes through its body several times, so the work grows with their nesting.
   static constexpr int deepestLoop = 4;
-  static constexpr int deepestCall = 100;
 
   Results knownOf(ValueRange values) const {
     return llvm::map_to_vector<1>(values, [&](Value value) {
@@ -138,7 +138,7 @@ private:
   Results call(Node node, StringRef attribute, ArrayRef<Knowledge> arguments) {
     const auto symbol = ir::tf::attributeOf<FlatSymbolRefAttr>(node.op(), attribute);
     auto callee = symbol ? symbols_.lookup<func::FuncOp>(symbol.getAttr()) : nullptr;
-    if (!callee || callDepth_ > deepestCall || callee == node.op()->getParentOp())
+    if (!callee || callDepth_ > limits::nesting || callee == node.op()->getParentOp())
       return {};
     if (callee.isPublic() || callerCounts_[symbol] > 1 || loopDepth_ > deepestLoop)
       return visitAlone(callee);

@@ -5,6 +5,7 @@
 #include "core/ir/Constants.h"
 #include "core/ir/Signatures.h"
 #include "core/support/Error.h"
+#include "core/support/Limits.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
@@ -156,6 +157,10 @@ OwningOpRef<ModuleOp> importModel(const Bytes &file, MLIRContext *context, const
   const wire::Model &model = *wire::GetModel(file.data());
   if (sizeOf(model.subgraphs()) == 0)
     fail("the model has no graph");
+  size_t opCount = 0;
+  for (const wire::SubGraph *subgraph : *model.subgraphs())
+    opCount += sizeOf(subgraph->operators());
+  limits::checkOps(opCount);
 
   Builder builder(context);
   OwningOpRef<ModuleOp> owner = ModuleOp::create(builder.getUnknownLoc());

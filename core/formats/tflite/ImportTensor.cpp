@@ -1,5 +1,6 @@
 #include "core/formats/tflite/ModelReader.h"
 #include "core/ir/TensorInfo.h"
+#include "core/support/Limits.h"
 
 #include <cstring>
 
@@ -40,6 +41,7 @@ std::optional<std::vector<int64_t>> importShape(const wire::Tensor &tensor, bool
                                                 NamedAttrList &extras, Builder &builder) {
   const ArrayRef<int32_t> stored = viewOf(tensor.shape());
   const ArrayRef<int32_t> signature = viewOf(tensor.shape_signature());
+  limits::checkRank(stored.size());
   const bool isRanked = !stored.empty() || tensor.has_rank() || hasData;
   std::vector<int64_t> shape;
   std::vector<int32_t> derivedShape;

@@ -7,6 +7,7 @@
 #include "core/passes/PassSupport.h"
 #include "core/passes/tensorflow/TfPasses.h"
 #include "core/support/Error.h"
+#include "core/support/Limits.h"
 #include "core/support/Text.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -21,9 +22,6 @@ using namespace mlir;
 #include "core/passes/TfPasses.h.inc"
 
 namespace {
-
-/// A few nested calls can stand for more ops than memory holds.
-constexpr uint64_t mostInlinedOps = 5'000'000;
 
 SmallVector<Operation *> callsIn(Operation *root) {
   SmallVector<Operation *> calls;
@@ -90,8 +88,9 @@ SmallVector<StringAttr> Inliner::callersFirst() const {
   for (size_t next = 0; next < order.size(); ++next) {
     const uint64_t own = std::max<uint64_t>(copies.lookup(order[next]), 1);
     order[next].walk([&](Operation *) { total += own - 1; });
-    if (total > mostInlinedOps)
-      fail("inlining the calls would add more than {0}", formatCount(mostInlinedOps, "op"));
+    // A few nested calls can stand for more ops than memory holds.
+    if (total > limits::ops)
+      fail("inlining the calls would add more than the limit of {0:N} ops", limits::ops);
     for (Operation *call : callsIn(order[next])) {
       const func::FuncOp callee = functionOf(call);
       copies[callee] += own;

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+import flatbuffers
 import numpy as np
-from harness import pack_model, schema
+from tensorflow.lite.python import schema_py_generated as schema
 
 
 @dataclass
@@ -55,6 +56,12 @@ class Case:
             return str(value.tolist()) if is_short else f"{value.dtype}{list(value.shape)}"
 
         return f"{', '.join(map(brief, self.operands))} {self.options}"
+
+
+def pack_model(model: schema.ModelT) -> bytes:
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())
 
 
 def build_model(op: str, cases: list[Case]) -> tuple[bytes, dict[str, np.ndarray]]:
