@@ -1,8 +1,8 @@
 #include "app/Bundle.h"
 #include "app/SelfDescription.h"
 #include "app/cli/Commands.h"
-#include "core/support/Text.h"
 #include "core/support/Error.h"
+#include "core/support/Text.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/Support/raw_ostream.h>
@@ -143,8 +143,10 @@ private:
         ->excludes(parser->get_option("--inputs")->description("The tensors to start at: A,B"))
         ->excludes(parser->get_option("--outputs")->description("The tensors to end at"));
     addSamples(parser);
-    parser->add_option("--save-inputs", arguments_.savedInputs,
-                       "Also write what the samples bring to its inputs to this .npz file")->type_name("FILE");
+    parser
+        ->add_option("--save-inputs", arguments_.savedInputs,
+                     "Also write what the samples bring to its inputs to this .npz file")
+        ->type_name("FILE");
   }
 
   void addCheck(CLI::App *parser) {
@@ -169,8 +171,10 @@ private:
 
   void addModelOutput(CLI::App *parser) {
     addOutput(parser, "The .tflite or .mlir file to write");
-    parser->add_option("--target", arguments_.target,
-                       "What to check for: tflite, tflite:VERSION, micro or accelerator")->type_name("TARGET");
+    parser
+        ->add_option("--target", arguments_.target,
+                     "What to check for: tflite, tflite:VERSION, micro or accelerator")
+        ->type_name("TARGET");
     parser->add_flag("--accept-losses", arguments_.acceptLosses,
                      "Write even if the model has fields that are newer than QuantLens");
   }

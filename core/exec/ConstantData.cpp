@@ -29,7 +29,8 @@ public:
       : levels_(sparsity.levels), values_(values), dense_(dense) {
     const size_t rank = dense.rank();
     const size_t axisCount = rank + sparsity.blockMap.size();
-    require(axisCount <= 2 * rank && levels_.size() == axisCount && sparsity.traversalOrder.size() == axisCount);
+    require(axisCount <= 2 * rank && levels_.size() == axisCount &&
+            sparsity.traversalOrder.size() == axisCount);
 
     View blocked = View::dense(dense.shape());
     for (const auto [block, mapped] : llvm::enumerate(sparsity.blockMap)) {

@@ -12,7 +12,8 @@ int64_t elementCount(ShapeRef shape) {
     return *count;
   if (const int64_t smallest = std::ranges::min(shape); smallest < 0)
     fail("a tensor would have the negative size {0}", smallest);
-  fail("a tensor of shape {0} would be too large; the limit is {1:N} values", formatShape(shape), maxElementCount);
+  fail("a tensor of shape {0} would be too large; the limit is {1:N} values", formatShape(shape),
+       maxElementCount);
 }
 
 Shape joined(std::initializer_list<ShapeRef> parts) {

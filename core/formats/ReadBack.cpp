@@ -138,7 +138,8 @@ void readBack(ModuleOp module, const WrittenFile &file, const Job &job, UseReadB
   job.report("Reading the file back");
   // Attributes last as long as their context, and these point into the file.
   const std::unique_ptr<MLIRContext> context = ir::makeContext();
-  const OwningOpRef<ModuleOp> found = tflite::importModel(file.bytes, context.get(), job, tflite::Weights::Unread);
+  const OwningOpRef<ModuleOp> found =
+      tflite::importModel(file.bytes, context.get(), job, tflite::Weights::Unread);
   const std::vector<func::FuncOp> meantGraphs = ir::subgraphsOf(module);
   const std::vector<func::FuncOp> foundGraphs = ir::subgraphsOf(*found);
   if (meantGraphs.size() != foundGraphs.size())

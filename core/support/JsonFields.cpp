@@ -1,7 +1,7 @@
 #include "core/support/JsonFields.h"
 
-#include "core/support/Text.h"
 #include "core/support/Limits.h"
+#include "core/support/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
 

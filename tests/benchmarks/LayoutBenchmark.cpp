@@ -80,8 +80,8 @@ int main() {
     double longestWait = 0;
     // Each on another graph, since Graphviz is not asked for the same piece twice.
     for (int cancel = 0; cancel < cancelCount; ++cancel)
-      longestWait = std::max(longestWait, msToCancel(modelOf(wiring, ++seed),
-                                                     whole * (cancel + 0.5) / cancelCount));
+      longestWait = std::max(
+          longestWait, msToCancel(modelOf(wiring, ++seed), whole * (cancel + 0.5) / cancelCount));
     llvm::outs() << formatted("{0}: layout {1:F0} ms, cancel {2:F0} ms\n", wiring.name, whole,
                               longestWait);
   }

@@ -133,8 +133,7 @@ std::optional<FlatTable> unpackModel(std::string_view file) {
 
 std::string packModel(const FlatTable &model) {
   flatbuffers::FlatBufferBuilder builder;
-  builder.Finish(flatbuffers::Offset<void>(write(builder, model)),
-                 tflite::wire::ModelIdentifier());
+  builder.Finish(flatbuffers::Offset<void>(write(builder, model)), tflite::wire::ModelIdentifier());
   return {reinterpret_cast<const char *>(builder.GetBufferPointer()), builder.GetSize()};
 }
 

@@ -8,7 +8,7 @@ int main(int argc, char **argv) try {
   if (argc != 3 || llvm::StringRef(argv[2]).getAsInteger(10, seed))
     throw std::invalid_argument("usage: mutate_model MODEL SEED");
   fuzz::Dice dice(seed);
-  const fuzz::Mutation mutate = dice.oneIn(5)                           ? fuzz::mutateBytes
+  const fuzz::Mutation mutate = dice.oneIn(5)                          ? fuzz::mutateBytes
                                 : lowerCaseExtension(argv[1]) == ".pb" ? fuzz::mutateGraph
                                                                        : fuzz::mutateTflite;
   const Bytes file = readFile(argv[1]);

@@ -13,11 +13,10 @@ namespace {
 std::vector<StringRef> tokensOf(StringRef text) {
   std::vector<StringRef> tokens;
   while (!text.empty()) {
-    const StringRef token = llvm::isDigit(text.front())
-                                ? text.take_while([](char c) { return llvm::isDigit(c) || c == '.'; })
-                                : text.take_while([](char c) {
-                                    return c == '_' || (llvm::isAlpha(c) && c != 'x');
-                                  });
+    const StringRef token =
+        llvm::isDigit(text.front())
+            ? text.take_while([](char c) { return llvm::isDigit(c) || c == '.'; })
+            : text.take_while([](char c) { return c == '_' || (llvm::isAlpha(c) && c != 'x'); });
     tokens.push_back(token.empty() ? text.take_front() : token);
     text = text.drop_front(tokens.back().size());
   }

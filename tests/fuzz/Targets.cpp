@@ -52,7 +52,8 @@ private:
   std::jthread timer_{[this](const std::stop_token &done) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, done, std::chrono::seconds(5), [] { return false; });
+    std::condition_variable_any().wait_for(lock, done, std::chrono::seconds(5),
+                                           [] { return false; });
     stop_.request_stop();
   }};
 

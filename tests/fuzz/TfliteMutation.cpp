@@ -29,7 +29,8 @@ size_t weightOf(const std::vector<Field *> &places) {
   const std::string_view name = places.front()->name();
   if (llvm::is_contained({"shape", "data"}, name))
     return 40;
-  if (llvm::is_contained({"type", "inputs", "outputs", "scale", "zero_point", "builtin_code"}, name))
+  if (llvm::is_contained({"type", "inputs", "outputs", "scale", "zero_point", "builtin_code"},
+                         name))
     return 12;
   return llvm::any_of(places, std::mem_fn(&Field::isPresent)) ? 4 : 1;
 }
@@ -46,7 +47,7 @@ int64_t integerAt(const std::string &bytes, size_t index, size_t width = 4) {
 void changeElement(Field &field, const std::vector<Field *> &places, Dice &dice) {
   const bool isData = field.name() == "data";
   const size_t width = field.type() == reflection::String ? 1
-                       : isData                           ? (dice.oneIn(8) ? 8 : 4)
+                       : isData ? (dice.oneIn(8) ? 8 : 4)
                                 : flatbuffers::GetTypeSize(field.elementType());
   field.bytes.resize(std::max(field.bytes.size(), width));
   const size_t at = dice.below(field.bytes.size() / width);

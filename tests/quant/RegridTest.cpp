@@ -21,8 +21,8 @@ TEST(Regrid, KeepsWhatFitsAndBeatsPlainRoundingElsewhere) {
     std::vector<float> values(81);
     for (size_t index = 0; index < values.size(); ++index) {
       // Even channels stay near zero, and odd ones use all of uint8.
-      const int stored = static_cast<int>(channelOf(index) % 2 ? random() % 256
-                                                                : zero - 40 + random() % 81);
+      const int stored =
+          static_cast<int>(channelOf(index) % 2 ? random() % 256 : zero - 40 + random() % 81);
       values[index] = static_cast<float>((stored - zero) * step);
     }
     const FloatTensor weights{values, shape};

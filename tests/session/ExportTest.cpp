@@ -78,7 +78,8 @@ TEST_F(Export, TheSummarySaysWhatChanged) {
   ASSERT_THAT(portsOf(summary), ElementsAre("in image", "out detection"));
   EXPECT_TRUE(summary.changesInterface());
   EXPECT_EQ(describe(*summary.ports[0].before), "float32 1x8x8x1");
-  EXPECT_EQ(adviceFor(summary.ports[0]), "Feed it round(value / 0.003921569) - 128, clamped to int8.");
+  EXPECT_EQ(adviceFor(summary.ports[0]),
+            "Feed it round(value / 0.003921569) - 128, clamped to int8.");
 }
 
 TEST_F(Export, ASplitOutputIsGoneAndItsPartsAreNew) {
@@ -199,7 +200,8 @@ TEST_F(Export, WhatIsNoPartIsRefused) {
               failsWith("no tensor 'detectoin'; the nearest name is 'detection'"));
   EXPECT_THAT([&] { exportPart({.inputs = {late}, .outputs = {early}}); },
               failsWith("none of the outputs depends on"));
-  EXPECT_THAT([&] { exportPart({.inputs = {late}, .outputs = {late}}); }, failsWith("no op between"));
+  EXPECT_THAT([&] { exportPart({.inputs = {late}, .outputs = {late}}); },
+              failsWith("no op between"));
   EXPECT_FALSE(fs::exists(out));
 }
 
@@ -208,9 +210,8 @@ TEST_F(Export, NoFileThatTheSessionReadsIsOverwrittenUnderAnyName) {
   fs::copy(model, reference);
   session().setReference(reference);
   session().run();
-  for (const auto &[file, what] : {std::pair(model, "the model"),
-                                   {reference, "the float model"},
-                                   {digits, "the samples"}}) {
+  for (const auto &[file, what] :
+       {std::pair(model, "the model"), {reference, "the float model"}, {digits, "the samples"}}) {
     const std::string before = contentsOf(file);
     fs::create_symlink(file, folder / "soft.tflite");
     fs::create_hard_link(file, folder / "hard.tflite");

@@ -1,15 +1,15 @@
 #include "core/formats/mlir/MlirText.h"
 
 #include "core/formats/mlir/TensorFlowText.h"
+#include "core/ir/CheckLimits.h"
 #include "core/ir/Constants.h"
 #include "core/ir/DeferredData.h"
 #include "core/ir/Signatures.h"
 #include "core/ir/tf/TfDialect.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
-#include "core/support/Text.h"
 #include "core/support/Limits.h"
-#include "core/ir/CheckLimits.h"
+#include "core/support/Text.h"
 
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/IR/Verifier.h>

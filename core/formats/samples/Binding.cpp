@@ -4,8 +4,8 @@
 #include "core/formats/samples/Labels.h"
 #include "core/formats/samples/Pixels.h"
 #include "core/support/Error.h"
-#include "core/support/Text.h"
 #include "core/support/Limits.h"
+#include "core/support/Text.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -3,8 +3,8 @@
 #include "core/formats/samples/Normalisation.h"
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
-#include "core/support/Text.h"
 #include "core/support/Limits.h"
+#include "core/support/Text.h"
 
 #include <algorithm>
 #include <cmath>

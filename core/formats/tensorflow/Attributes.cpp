@@ -5,8 +5,8 @@
 #include "core/ir/tf/TfTypes.h"
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
-#include "core/support/Text.h"
 #include "core/support/Limits.h"
+#include "core/support/Text.h"
 
 namespace quantlens::tensorflow {
 using namespace mlir;

@@ -3,12 +3,12 @@
 #include "core/formats/tensorflow/ImportGraph.h"
 #include "core/formats/tensorflow/NodeTypes.h"
 #include "core/formats/tensorflow/ShapeInference.h"
+#include "core/ir/CheckLimits.h"
 #include "core/ir/Signatures.h"
 #include "core/support/Error.h"
 #include "core/support/File.h"
-#include "core/support/Text.h"
 #include "core/support/Limits.h"
-#include "core/ir/CheckLimits.h"
+#include "core/support/Text.h"
 
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>

@@ -7,8 +7,8 @@
 #include "core/ir/FunctionType.h"
 #include "core/ir/tf/TfTypes.h"
 #include "core/support/Error.h"
-#include "core/support/Text.h"
 #include "core/support/Limits.h"
+#include "core/support/Text.h"
 
 #include <mlir/IR/TypeUtilities.h>
 

@@ -1,8 +1,8 @@
 #include "core/formats/tensorflow/Library.h"
 
 #include "core/support/Error.h"
-#include "core/support/Text.h"
 #include "core/support/Limits.h"
+#include "core/support/Text.h"
 
 namespace quantlens::tensorflow {
 using llvm::StringRef;
