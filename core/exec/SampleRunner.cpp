@@ -2,16 +2,10 @@
 
 #include "core/exec/Quantization.h"
 
-#include <llvm/Support/Threading.h>
-
+#include <mutex>
 #include <numeric>
-#include <thread>
 
 namespace quantlens::exec {
-
-size_t availableCores() {
-  return llvm::hardware_concurrency().compute_thread_count();
-}
 
 SampleRunner::SampleRunner(const Plan &plan, samples::SampleReader reader, size_t threads)
     : plan_(plan), reader_(std::move(reader)),
@@ -58,7 +52,7 @@ void SampleRunner::run(const Job &job, std::string_view activity, std::span<cons
   size_t failedTurn = SIZE_MAX;
   std::exception_ptr failure;
 
-  const auto work = [&](size_t worker) {
+  const auto work = [&](size_t, size_t worker) {
     size_t turn = 0;
     std::unique_lock lock(mutex, std::defer_lock);
     try {
@@ -88,12 +82,7 @@ void SampleRunner::run(const Job &job, std::string_view activity, std::span<cons
   };
 
   job.report(activity, 0, chosen.size());
-  {
-    std::vector<std::jthread> helpers;
-    for (size_t worker = 1; worker < std::min(workerCount_, chosen.size()); ++worker)
-      helpers.emplace_back(work, worker);
-    work(0);
-  }
+  inParallel(std::min(workerCount_, chosen.size()), work);
   if (failure)
     std::rethrow_exception(failure);
 }

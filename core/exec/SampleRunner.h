@@ -2,11 +2,9 @@
 
 #include "core/exec/Interpreter.h"
 #include "core/formats/samples/SampleReader.h"
+#include "core/support/Parallel.h"
 
 namespace quantlens::exec {
-
-/// The cores that this process may use.
-size_t availableCores();
 
 /// Quantizes the float values that are given for an integer input.
 std::vector<Tensor> storedInputs(const Program &program, std::vector<Tensor> inputs);
@@ -32,7 +30,8 @@ public:
     std::string name;
   };
 
-  SampleRunner(const Plan &plan, samples::SampleReader reader, size_t threads = availableCores());
+  SampleRunner(const Plan &plan, samples::SampleReader reader,
+               size_t threads = quantlens::workerCount());
 
   size_t sampleCount() const { return reader_.size(); }
   samples::Contents contents() const { return reader_.contents(); }

@@ -19,6 +19,6 @@ struct Feed {
 /// Runs both models on every sample. Throws an Error if nothing of them can be compared.
 snapshot::Comparison measure(PlainModel reference, PlainModel quantized, Feed feed,
                              snapshot::Detail detail, const Job &job,
-                             size_t threads = exec::availableCores());
+                             size_t threads = workerCount());
 
 } // namespace quantlens::analysis
