@@ -23,8 +23,11 @@ public:
   /// It takes what the toolbar has left, so a long count must not push it out of sight.
   QSize sizeHint() const override { return minimumSizeHint(); }
 
-private:
+protected:
+  /// Takes the focus, with the text selected.
   void activate();
+
+private:
   void findMatches();
   void advance(int by);
   void showCount();

@@ -34,7 +34,7 @@ void printPorts(const ExportSummary &summary, llvm::raw_ostream &out) {
 }
 
 void printNeeds(const ExportSummary &summary, llvm::raw_ostream &out) {
-  const Outline &after = summary.after;
+  const Overview &after = summary.after;
   if (!after.minRuntime.empty()) {
     const std::string earlier = summary.before ? summary.before->minRuntime : "";
     out << formatted("  Needs TensorFlow Lite {0} or later{1}\n", after.minRuntime,
@@ -47,18 +47,18 @@ void printNeeds(const ExportSummary &summary, llvm::raw_ostream &out) {
     out << "  These need custom kernels at run time: " << describe(after.customOps) << '\n';
 }
 
-json::Value toJson(const std::optional<Outline> &outline) {
-  if (!outline)
+json::Value toJson(const std::optional<Overview> &overview) {
+  if (!overview)
     return nullptr;
-  return json::Object{{"bytes", outline->bytes},
-                      {"ops", outline->ops},
-                      {"precisions", cli::toJson(outline->precisions)},
-                      {"casts", outline->casts},
-                      {"flex_ops", cli::toJson(outline->flexOps)},
-                      {"custom_ops", cli::toJson(outline->customOps)},
-                      {"min_runtime_version", outline->minRuntime.empty()
+  return json::Object{{"bytes", overview->bytes},
+                      {"ops", overview->ops},
+                      {"precisions", cli::toJson(overview->precisions)},
+                      {"casts", overview->casts},
+                      {"flex_ops", cli::toJson(overview->flexOps)},
+                      {"custom_ops", cli::toJson(overview->customOps)},
+                      {"min_runtime_version", overview->minRuntime.empty()
                                                   ? json::Value(nullptr)
-                                                  : json::Value(outline->minRuntime)}};
+                                                  : json::Value(overview->minRuntime)}};
 }
 
 json::Value toJson(const std::optional<PortChange::Side> &side) {

@@ -35,7 +35,8 @@ void RecipeArguments::addSaving(CLI::App &parser) {
   parser.add_option("--save-recipe", saveTo_, "Also write all choices to this .json file");
 }
 
-Recipe RecipeArguments::read(const std::string &signature, const Recipe &saved) const {
+Recipe RecipeArguments::read(const std::string &signature, const Recipe &saved,
+                             const std::string &session) const {
   Recipe recipe = file_.empty() ? saved : readRecipe(file_);
   if (!signature.empty())
     recipe.signature = signature;
@@ -50,7 +51,11 @@ Recipe RecipeArguments::read(const std::string &signature, const Recipe &saved) 
   if (percentile_ && recipe.ranges != RangeMethod::Percentile)
     fail("--percentile is of no use with --ranges {0}", *ranges_);
   recipe.percentile = percentile_.value_or(recipe.percentile);
-  validate(recipe);
+  // Options can contradict the rules that a file brings.
+  if (const std::string &source = file_.empty() ? session : file_; source.empty())
+    validate(recipe);
+  else
+    concerning(source, [&] { validate(recipe); });
   return recipe;
 }
 

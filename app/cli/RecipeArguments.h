@@ -14,9 +14,10 @@ public:
   void addTo(CLI::App &parser);
   void addSaving(CLI::App &parser);
 
-  /// Without a recipe file, they override `saved`. Throws an Error for a bad file, or for choices
-  /// that contradict each other.
-  recipe::Recipe read(const std::string &signature, const recipe::Recipe &saved) const;
+  /// Without a recipe file, they override what `session` has `saved`. Throws an Error for a bad
+  /// file, or for choices that contradict each other.
+  recipe::Recipe read(const std::string &signature, const recipe::Recipe &saved,
+                      const std::string &session) const;
 
   /// Does nothing unless the user asked for it, and returns whether they did.
   bool save(const recipe::Recipe &recipe) const;

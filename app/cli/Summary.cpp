@@ -81,7 +81,7 @@ json::Object toJson(const Counts &counts) {
   return object;
 }
 
-Summary::Summary(const Snapshot &model) : model_(model), outline_(outlineOf(model)) {
+Summary::Summary(const Snapshot &model) : model_(model), overview_(overviewOf(model)) {
   forEachOp(model, [&](const Graph &, const Node &node) {
     ++precisionsByType_[node.type][std::string(nameOf(node.precision))];
   });
@@ -95,7 +95,7 @@ Summary::Summary(const Snapshot &model) : model_(model), outline_(outlineOf(mode
 }
 
 void Summary::print(llvm::raw_ostream &out) const {
-  out << formatted("{0}; {1}; {2} of constants\n", describe(outline_),
+  out << formatted("{0}; {1}; {2} of constants\n", describe(overview_),
                    formatCount(model_.graphs.size(), "graph"),
                    formatByteCount(model_.totals.constantBytes));
   out << "\nInterface\n";
@@ -150,14 +150,14 @@ json::Object Summary::toJson() const {
   result["signatures"] = std::move(signatures);
   result["graphs"] = model_.graphs.size();
   result["ops"] = model_.totals.ops;
-  result["casts"] = outline_.casts;
+  result["casts"] = overview_.casts;
   json::Object types;
   for (const auto &[type, precisions] : precisionsByType_)
     types[type] = cli::toJson(precisions);
   result["op_types"] = std::move(types);
-  result["precisions"] = cli::toJson(outline_.precisions);
+  result["precisions"] = cli::toJson(overview_.precisions);
   result["chains"] = cli::toJson(chains_);
-  result["flex_ops"] = cli::toJson(outline_.flexOps);
+  result["flex_ops"] = cli::toJson(overview_.flexOps);
   result["constant_bytes"] = model_.totals.constantBytes;
   result["metadata"] = propertiesJson(model_.properties, "name", "value");
   result["invalid_quantization"] = propertiesJson(faults_, "tensor", "message");

@@ -21,7 +21,7 @@ public:
 
 private:
   const snapshot::Snapshot &model_;
-  snapshot::Outline outline_;
+  snapshot::Overview overview_;
   snapshot::Counts chains_;
   std::map<std::string, snapshot::Counts> precisionsByType_;
   /// Tensor names with what is wrong with their quantization.

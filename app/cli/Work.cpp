@@ -19,7 +19,8 @@ static std::optional<session::SavedSession> readIfSession(const std::string &pat
 Work::Work(const Arguments &arguments)
     : arguments(arguments), saved(readIfSession(arguments.model)),
       samples(arguments.samples.source(saved ? saved->samples : samples::Source())),
-      recipe(arguments.recipe.read(arguments.signature, saved ? saved->recipe : recipe::Recipe())),
+      recipe(arguments.recipe.read(arguments.signature, saved ? saved->recipe : recipe::Recipe(),
+                                   saved ? arguments.model : "")),
       target(saved && arguments.target.empty() ? saved->view.target
                                                : snapshot::parseTarget(arguments.target)),
       session(saved ? reopen() : open()) {

@@ -25,7 +25,7 @@ bool isHandle(Value value) {
 }
 
 Value withItsRange(Value value) {
-  const auto range = llvm::find_if(value.getUsers(), llvm::IsaPred<StatsOp>);
+  auto range = llvm::find_if(value.getUsers(), llvm::IsaPred<StatsOp>);
   return range == value.user_end() ? value : range->getResult(0);
 }
 
@@ -33,7 +33,7 @@ Value withItsRange(Value value) {
 SmallVector<Value> valuesReadBy(Operation *op) {
   SmallVector<Value> values;
   op->walk([&](Operation *inner) {
-    for (const Value operand : inner->getOperands())
+    for (Value operand : inner->getOperands())
       if (operand.getParentBlock() == op->getBlock())
         values.push_back(operand);
   });

@@ -26,12 +26,12 @@ namespace fs = std::filesystem;
 
 namespace {
 
-Outline outlineOf(ModuleOp module, const Snapshot &snapshot, uint64_t bytes) {
-  Outline outline = outlineOf(snapshot);
-  outline.bytes = bytes;
+Overview overviewOf(ModuleOp module, const Snapshot &snapshot, uint64_t bytes) {
+  Overview overview = overviewOf(snapshot);
+  overview.bytes = bytes;
   if (const llvm::VersionTuple release = ir::releaseNeededBy(module); !release.empty())
-    outline.minRuntime = release.getAsString();
-  return outline;
+    overview.minRuntime = release.getAsString();
+  return overview;
 }
 
 void addErrors(ModuleOp module, ExportSummary &summary, const Job &job) {
@@ -93,8 +93,8 @@ ExportSummary Session::exportModel(const ExportRequest &request, const Job &job)
   if (!request.part) {
     opened = self.history.entries().front().end.snapshot;
     if (!opened)
-      opened = std::make_shared<const Snapshot>(takeSnapshot(self.imported()));
-    summary.before = outlineOf(self.imported(), *opened, self.modelBytes);
+      opened = std::make_shared<const Snapshot>(takeSnapshot(self.imported(), job));
+    summary.before = overviewOf(self.imported(), *opened, self.modelBytes);
     summary.isAgainstTwin = self.cameQuantized && now.reference.empty();
     addOutputError(now, summary);
   }
@@ -102,8 +102,8 @@ ExportSummary Session::exportModel(const ExportRequest &request, const Job &job)
   if (isTflite)
     addErrors(*copy, summary, job);
   formats::writeModel(*copy, request.path, job, [&](ModuleOp written, size_t bytes) {
-    const Snapshot result = takeSnapshot(written);
-    summary.after = outlineOf(written, result, bytes);
+    const Snapshot result = takeSnapshot(written, job);
+    summary.after = overviewOf(written, result, bytes);
     summary.ports = comparePorts(opened.get(), result);
   });
   return summary;

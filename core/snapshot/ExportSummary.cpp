@@ -109,21 +109,21 @@ size_t ExportSummary::errorCount() const {
   return count;
 }
 
-Outline outlineOf(const Snapshot &model) {
-  Outline outline{.ops = model.totals.ops};
+Overview overviewOf(const Snapshot &model) {
+  Overview overview{.ops = model.totals.ops};
   for (const Graph &graph : model.graphs) {
     for (const Node &node : graph.nodes) {
-      outline.casts += isCast(node.kind);
+      overview.casts += isCast(node.kind);
       if (node.kind != NodeKind::Op)
         continue;
-      ++outline.precisions[std::string(nameOf(node.precision))];
+      ++overview.precisions[std::string(nameOf(node.precision))];
       if (node.type.starts_with("Flex"))
-        ++outline.flexOps[node.type];
+        ++overview.flexOps[node.type];
       else if (std::ranges::count(node.options, "custom_code", &Property::name) > 0)
-        ++outline.customOps[node.type];
+        ++overview.customOps[node.type];
     }
   }
-  return outline;
+  return overview;
 }
 
 Signature interfaceOf(const Snapshot &model, Index graph) {
@@ -157,11 +157,11 @@ std::string describe(const Counts &counts) {
   return parts.empty() ? "none" : llvm::join(parts, ", ");
 }
 
-std::string describe(const Outline &outline) {
-  std::string line = formatCount(outline.ops, "op");
-  if (!outline.precisions.empty())
-    line += ", " + describe(outline.precisions);
-  return outline.casts == 0 ? line : line + ", " + formatCount(outline.casts, "cast");
+std::string describe(const Overview &overview) {
+  std::string line = formatCount(overview.ops, "op");
+  if (!overview.precisions.empty())
+    line += ", " + describe(overview.precisions);
+  return overview.casts == 0 ? line : line + ", " + formatCount(overview.casts, "cast");
 }
 
 std::string describe(const Side &side) {

@@ -10,7 +10,7 @@ namespace quantlens::snapshot {
 using Counts = std::map<std::string, size_t>;
 
 /// A model in a few figures.
-struct Outline {
+struct Overview {
   /// Of its file.
   uint64_t bytes = 0;
   size_t ops = 0;
@@ -46,8 +46,8 @@ struct ExportSummary {
   /// A .tflite is; only then are the findings and the runtime known.
   bool wasReadBack = false;
   /// The model as it was opened. A part has nothing to be held against.
-  std::optional<Outline> before;
-  Outline after;
+  std::optional<Overview> before;
+  Overview after;
   /// Graph by graph, the inputs and then the outputs.
   std::vector<PortChange> ports;
   Target target;
@@ -66,7 +66,7 @@ struct ExportSummary {
 };
 
 /// All but `bytes` and `minRuntime`, which a snapshot does not know.
-Outline outlineOf(const Snapshot &model);
+Overview overviewOf(const Snapshot &model);
 /// A graph's inputs and outputs, under their tensors' names.
 Signature interfaceOf(const Snapshot &model, Index graph);
 /// Of the first graph and of each other signature. `before` may be null.
@@ -75,7 +75,7 @@ std::vector<PortChange> comparePorts(const Snapshot *before, const Snapshot &aft
 /// "3 float32, 12 int8", or "none".
 std::string describe(const Counts &counts);
 /// "12 ops, 10 int8, 2 casts".
-std::string describe(const Outline &outline);
+std::string describe(const Overview &overview);
 /// "int8 1x28x28x1, scale 0.0235, zero point -128", with all the digits that a float32 needs.
 std::string describe(const PortChange::Side &side);
 /// What an app must do about a change; empty if it need do nothing.

@@ -7,6 +7,9 @@ quantlens_library(fuzz_targets
   PRIVATE quantlens_drawing quantlens_report quantlens_samples quantlens_session)
 target_compile_options(quantlens_fuzz_targets PRIVATE -O0)
 
+quantlens_test(fuzz SOURCES FindingsTest.cpp LimitsTest.cpp
+               LIBRARIES quantlens_fuzz_targets quantlens_session)
+
 add_executable(mutate_model MutateModel.cpp)
 target_link_libraries(mutate_model PRIVATE quantlens_mutation quantlens_support)
 set_target_properties(mutate_model PROPERTIES RUNTIME_OUTPUT_DIRECTORY

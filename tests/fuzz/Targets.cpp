@@ -95,7 +95,11 @@ void execute(const Trial &trial, Session &session) {
 void inspect(const Trial &trial, Session &session, const snapshot::Target &device) {
   constexpr size_t mostTensors = 8;
   const auto model = session.state().snapshot;
-  trial.attempt([&] { drawing::writeSvg(*model, llvm::nulls(), trial.job); });
+  trial.attempt([&] {
+    const snapshot::Folding folding{.openLevels = trial.seed % 3};
+    drawing::writeSvg(drawing::buildScenes(*model, folding, trial.job), {}, drawing::Legend(*model),
+                      llvm::nulls(), trial.job);
+  });
   trial.attempt([&] { session.irListing(trial.job); });
   trial.attempt([&] { session.check(device, trial.job); });
   const std::vector<snapshot::Tensor> &tensors = model->graphs.front().tensors;

@@ -86,7 +86,8 @@ class SessionTest(ProgramTest):
         self.assertTrue(self.cli_json("sensitivity", "fresh.qlens")["layers"])
         self.assertEqual(self.cli_json("check", "tuned.qlens")["counts"]["error"], 0)
         self.assertGreater(self.cli_json("run", "tuned.qlens", "-o", "out.npz")["samples"], 0)
-        self.assertGreater(self.cli_json("render", "tuned.qlens", "-o", "out.svg")["ops"], 1)
+        self.cli("render", "tuned.qlens", "-o", "out.svg")
+        self.assertIn(b"int8", self.read("out.svg"))
         self.cli("extract", "tuned.qlens", "--ops", "1-999", "-o", "out.mlir")
         self.assertIn(b"!quant.uniform", self.read("out.mlir"))
         self.cli("convert", "tuned.qlens", "-o", "first.tflite")
@@ -95,7 +96,9 @@ class SessionTest(ProgramTest):
 
     def test_what_would_lose_a_part_of_it_is_refused(self):
         output = ("-o", "out.tflite")
-        self.assertIn("would drop", self.refusal("quantize", "tuned.qlens", "--mode=fp16", *output))
+        for option, cause in (("--per-tensor", "would drop"), ("--mode=fp16", "rule 1")):
+            refusal = self.refusal("quantize", "tuned.qlens", option, *output)
+            self.assertRegex(refusal, f"tuned.qlens: .*{cause}")
         self.assertIn("overwrite the model", self.refusal("convert", "fresh.qlens", "-o", CNN))
         os.remove(self.folder / "digits.npz")
         self.assertIn("digits.npz", self.refusal("convert", "fresh.qlens", *output))

@@ -71,7 +71,7 @@ TEST_F(Export, TheSummarySaysWhatChanged) {
   EXPECT_EQ(summary.after.bytes, fs::file_size(out));
   EXPECT_THAT(summary.before->precisions, ElementsAre(Pair("float32", 13)));
   EXPECT_THAT(summary.after.precisions, ElementsAre(Pair("int8", 13)));
-  EXPECT_NE(summary.before->minRuntime, summary.after.minRuntime);
+  EXPECT_EQ(summary.after.minRuntime, "1.14");
   EXPECT_THAT(contentsOf(out), HasSubstr(summary.after.minRuntime));
   EXPECT_EQ(summary.outputSqnrDb, comparison->outputSqnrDb);
   EXPECT_THAT(summary.errors, IsEmpty());

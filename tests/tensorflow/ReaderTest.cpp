@@ -106,7 +106,7 @@ TEST_F(Reader, RefusesBrokenGraphsByName) {
       {node("a", "Sin", {"b"}) + node("b", "Sin", {"a"}) + node("c", "Sin", {"a"}), "has a cycle"},
       {node("c", "Const"), "Const 'c': it has no value"},
       {constant("c", "dtype: DT_FLOAT tensor_content: 'abc'"), "needs 4 bytes but has 3"},
-      {constant("c", "dtype: DT_FLOAT float_val: [1, 2] " + huge), "lists too few elements"},
+      {constant("c", "dtype: DT_FLOAT float_val: [1, 2] " + huge), "would unpack to"},
       {constant("c", "dtype: 77"), "data type 77 is unknown"},
       {input + node("s", "Split", {"x", "x"}, attr("num_split", "i: 99999999999")), "cannot have"},
       {input + node("call", "PartitionedCall", {"x"},

@@ -1,8 +1,8 @@
 #include "tests/testing/Testing.h"
 
-#include "core/support/File.h"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 #include <fstream>
 
@@ -18,8 +18,10 @@ fs::path programPath(std::string_view name) {
 }
 
 std::string contentsOf(const fs::path &path) {
-  const Bytes bytes = readFile(path);
-  return {reinterpret_cast<const char *>(bytes.data()), bytes.size()};
+  const auto file = llvm::MemoryBuffer::getFile(path.string());
+  if (!file)
+    fail("{0}: {1}", path.string(), file.getError().message());
+  return (*file)->getBuffer().str();
 }
 
 ScratchFolder::ScratchFolder() {

@@ -49,24 +49,24 @@ void writeFigures(PageWriter &page, const ExportSummary &summary) {
       rows.back() = {rows.back().front(), before, before == after ? after : Markup(after).bold()};
   };
   const auto count = [](size_t number) { return number ? formatted("{0:N}", number) : "–"; };
-  add("size", [](const Outline &model) { return formatByteCount(model.bytes); });
+  add("size", [](const Overview &model) { return formatByteCount(model.bytes); });
   std::set<std::string> precisions;
-  for (const Outline &model : {summary.before.value_or(Outline()), summary.after})
+  for (const Overview &model : {summary.before.value_or(Overview()), summary.after})
     for (const auto &[name, ops] : model.precisions)
       precisions.insert(name);
   for (const std::string &name : precisions)
-    add(name + " ops", [&](const Outline &model) {
+    add(name + " ops", [&](const Overview &model) {
       return count(model.precisions.contains(name) ? model.precisions.at(name) : 0);
     });
-  add("casts", [&](const Outline &model) { return count(model.casts); });
+  add("casts", [&](const Overview &model) { return count(model.casts); });
   if (summary.wasReadBack)
-    add("TensorFlow Lite", [](const Outline &model) {
+    add("TensorFlow Lite", [](const Overview &model) {
       return model.minRuntime.empty() ? "–" : "≥ " + model.minRuntime;
     });
   page.table(rows);
 }
 
-void writeNeeds(PageWriter &page, const Outline &model) {
+void writeNeeds(PageWriter &page, const Overview &model) {
   for (const auto &[need, ops] : {std::pair("Needs the Flex delegate: ", &model.flexOps),
                                   std::pair("Needs custom kernels: ", &model.customOps)})
     if (!ops->empty())
@@ -92,9 +92,12 @@ void writeInterface(PageWriter &page, const ExportSummary &summary) {
     page.paragraph(summary.changesInterface() ? "They have changed, so the app must change too."
                                               : "They are as they were.");
   // With too many to list, those that have changed come first.
-  std::vector<PortChange> ports = summary.ports;
-  if (ports.size() > mostListed)
-    std::ranges::stable_partition(ports, &PortChange::isChanged);
+  const bool isLong = summary.ports.size() > mostListed;
+  std::vector<PortChange> ports;
+  std::vector<PortChange> later;
+  for (const PortChange &port : summary.ports)
+    (isLong && !port.isChanged() ? later : ports).push_back(port);
+  llvm::append_range(ports, later);
   for (const PortChange &port : llvm::ArrayRef(ports).take_front(mostListed))
     writePort(page, port, summary.before.has_value());
   noteTheRest(page, ports.size());
