@@ -8,6 +8,7 @@ quantlens_test(ui OWN_MAIN
     ErrorViewTest.cpp
     ExportTest.cpp
     FoldingTest.cpp
+    GraphMenuTest.cpp
     GraphTest.cpp
     InspectorTest.cpp
     LiftTest.cpp

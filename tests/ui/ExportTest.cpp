@@ -32,6 +32,7 @@ protected:
 
   /// Agrees to replace the file if it is asked.
   void saveAs(const fs::path &path) {
+    settle();
     openDialog<QFileDialog>().setOption(QFileDialog::DontConfirmOverwrite);
     chooseFile(path);
   }
