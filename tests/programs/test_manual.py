@@ -41,6 +41,14 @@ class Manual(ProgramTest):
                     self.assertTrue(target.exists())
                     self.assertTrue(not anchor or anchor in anchors_of(target))
 
+    def test_the_script_makes_every_picture(self):
+        self.execute(ROOT / "tools/make_pictures.sh", BUILD / "bin", self.folder)
+        made, kept = (
+            {each.name for each in folder.glob("*.png")}
+            for folder in (self.folder, ROOT / "docs/images")
+        )
+        self.assertEqual(made, kept)
+
     def test_every_command_of_the_readme_and_the_guide_runs(self):
         """Each page runs in one shell. A command that must fail ends in a comment `# exit N`."""
         dev_usage = (ROOT / "dev").read_text().partition("usage: ./dev")[2].partition("TEXT")[0]
