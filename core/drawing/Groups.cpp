@@ -28,6 +28,7 @@ public:
 
   Groups find() {
     addMembers();
+    placeLooseEnds();
     preferSecondNames();
     if (llvm::none_of(scopes_, [](const Known &known) { return known.opCount >= fewestOps; }))
       return withoutGroups(graph_);
@@ -60,6 +61,8 @@ private:
     llvm::SmallVector<int, 2> targets;
     Path path;
     Path secondPath;
+    /// An op that reads nothing but constants.
+    bool isSource = false;
     /// The part of `path` that lies within the group at hand starts here.
     size_t depth = 0;
     /// Its position among the members at hand, if it is one of them.
@@ -110,8 +113,25 @@ private:
     const auto [first, second] = scopesIn(node.name);
     member.path = pathOf(first);
     member.secondPath = pathOf(second);
-    for (const int scope : member.path)
-      ++scopes_[scope].opCount;
+    member.isSource = sources.empty();
+    if (node.outputs.empty() && !sources.empty())
+      takeScopes(member, members_[std::ranges::max(sources)]);
+  }
+
+  static void takeScopes(Member &member, const Member &neighbour) {
+    member.path = neighbour.path;
+    member.secondPath = neighbour.secondPath;
+  }
+
+  /// A variable's handle is named for the variable, and its assignment not at all. Both belong
+  /// where the values are, or their edges would run around the whole model.
+  void placeLooseEnds() {
+    for (Member &member : members_) {
+      if (member.isSource && !member.targets.empty())
+        takeScopes(member, members_[member.targets.front()]);
+      for (const int scope : member.path)
+        ++scopes_[scope].opCount;
+    }
   }
 
   /// A convolution goes by the name of its activation, which may lie in no block. Its second name

@@ -108,6 +108,18 @@ protected:
   }
 };
 
+TEST_F(Grouping, AVariableStandsWhereItsValuesAre) {
+  Index last = add({.kind = NodeKind::Input, .type = "INPUT"});
+  for (const std::string scope : {"first/", "second/"}) {
+    const Index handle = add({.type = "VAR_HANDLE", .name = "states/" + scope});
+    const Index old = add({.type = "READ_VARIABLE", .name = scope + "read", .inputs = {{handle}}});
+    last = add({.type = "ADD", .name = scope + "add", .inputs = {{last}, {old}}});
+    add({.type = "ASSIGN_VARIABLE", .inputs = {{handle}, {last}}});
+    graph.nodes.back().outputs.clear();
+  }
+  EXPECT_THAT(outline(), ElementsAre("first 4", "second 4"));
+}
+
 TEST_F(Grouping, ScopesNestAndTheModelsOwnNameMakesNoGroup) {
   addChain({"net/stem/conv", "net/a/norm/mean", "net/a/norm/mul", "net/a/add", "net/b/only/x",
             "net/b/only/y", "net/head", "Identity"});

@@ -16,7 +16,7 @@ from harness import (
 
 # Float, float16, sparse, int8, uint8, int16 and hybrid; then calls, state and repeated names.
 MODELS = """
-    tflm_hello_world_float mediapipe_selfie_segmentation mediapipe_face_detection_full_range_sparse
+    tflm_hello_world_float mediapipe_face_landmark mediapipe_face_detection_full_range_sparse
     mlperf_pretrainedResnet_quant mlperf_vww_96_int8 coral_mobilenet_v1_0.25_128_quant
     gen_resnet8_int16x8 gen_resnet8_hybrid_buffer_offsets gen_if_two_branches aeq_simple_composite
     tflm_trained_lstm_int8 wakeword_okay_nabu aeq_duplicated_tensor_names

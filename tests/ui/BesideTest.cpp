@@ -106,6 +106,21 @@ protected:
   Beside &beside = window.beside();
 };
 
+TEST_F(SideBySide, TheSelectedOpStaysInSightWhenTheGraphNarrows) {
+  openClassifier();
+  workbench.select(firstOf("CONV_2D"));
+  const layout::Point middle = view.camera().visibleArea().centre();
+  view.centreOn({middle.x - view.width() / 2.0 + 180, middle.y});
+  const auto isInSight = [&] {
+    const layout::Rect area = view.camera().visibleArea();
+    const snapshot::Index node = workbench.document()->picture->locate(selected().id)->node;
+    return area.united(view.scene()->cardOf(node).rect) == area;
+  };
+  ASSERT_TRUE(isInSight());
+  trigger("beside-pinned");
+  EXPECT_TRUE(isInSight());
+}
+
 TEST_F(SideBySide, ThePreviousStepFollowsAndClosingLeavesAllAsItWas) {
   EXPECT_FALSE(widget<QAction>("beside-previous").isEnabled());
   openClassifier();

@@ -359,11 +359,21 @@ void GraphView::paintEvent(QPaintEvent *) {
 }
 
 void GraphView::resizeEvent(QResizeEvent *) {
+  const std::vector<Index> selected = inShownGraph({workbench_.selection()});
+  const Rect card = selected.empty() ? Rect() : scene()->cardOf(selected.front()).rect;
+  const auto showsSelection = [&] {
+    const Rect area = camera_.visibleArea();
+    return !selected.empty() && area.united(card) == area;
+  };
+  const bool didShowSelection = showsSelection();
   camera_.setViewport({static_cast<double>(width()), static_cast<double>(height())});
   if (isAtFirstView_)
     showFirstView();
   else
     afterMove();
+  // As when a second graph takes half of the room.
+  if (didShowSelection && !showsSelection())
+    centreOnCards(card);
 }
 
 } // namespace quantlens::ui

@@ -58,7 +58,7 @@ void writeSlices(PageWriter &out, const std::vector<SliceError> &slices) {
                  .faint(),
          heatChip(slice->local.sqnrDb)});
   if (!rows.empty())
-    out.heading("Slices that share this scale");
+    out.heading("Slices of the result");
   out.table(rows);
   writeRest(out, slices.size());
 }
