@@ -14,7 +14,7 @@ namespace quantlens::ui {
 namespace {
 
 /// What no menu lists.
-constexpr std::array<std::pair<const char *, const char *>, 10> gestures = {{
+constexpr std::array<std::pair<const char *, const char *>, 11> gestures = {{
     {"Select an op", "Click"},
     {"Add an op to the selection", "Ctrl+click, Shift+click"},
     {"Add all ops in a rectangle", "Ctrl+drag, Shift+drag"},
@@ -24,6 +24,7 @@ constexpr std::array<std::pair<const char *, const char *>, 10> gestures = {{
     {"Pan sideways", "Shift+wheel"},
     {"Zoom", "Ctrl+wheel, pinch"},
     {"Go to the inputs, or the outputs", "Home, End"},
+    {"Fold or unfold a group", "Click its triangle, or double click its title"},
     {"Open a call, or return to full size", "Double click"},
 }};
 

@@ -10,6 +10,7 @@
 #include "core/drawing/Marks.h"
 #include "core/drawing/Trace.h"
 
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <set>
@@ -245,7 +246,14 @@ private:
     if (!severity)
       return;
     const double size = atLeastPixels(17, 11);
-    paintSeverity(canvas_, {item.rect.right + 0.3 * size, item.rect.centre().y}, size, *severity);
+    const Point centre{item.rect.right + 0.3 * size, item.rect.centre().y};
+    // From afar, one mark stands for its neighbours; they would bury the graph.
+    const double spacing = 3 * size;
+    if (showsCards() ||
+        markedCells_
+            .emplace(std::lround(centre.x / spacing), std::lround(centre.y / spacing), *severity)
+            .second)
+      paintSeverity(canvas_, centre, size, *severity);
   }
 
   void paintChange(const Scene::Item &item) {
@@ -272,6 +280,7 @@ private:
   FadingCanvas canvas_;
   std::vector<int> items_;
   std::vector<int> wires_;
+  std::set<std::tuple<long, long, Severity>> markedCells_;
   std::set<int> selected_;
   std::set<int> touched_;
 };

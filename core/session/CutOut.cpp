@@ -10,6 +10,7 @@
 #include "core/support/NearestNames.h"
 #include "core/support/Text.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <mlir/IR/IRMapping.h>
 
 namespace quantlens::session {
@@ -95,9 +96,17 @@ public:
 private:
   Value tensorNamed(const std::string &wanted) const {
     std::vector<std::string> known;
-    for (const ir::TensorTable::Entry &entry : names_.table().entries())
+    SmallVector<Value> fused;
+    for (const ir::TensorTable::Entry &entry : names_.table().entries()) {
       if (known.emplace_back(printable(names_[entry.value])) == wanted)
         return entry.value;
+      if (llvm::is_contained(llvm::split(known.back(), ';'), wanted) &&
+          !ir::constantAttrOf(entry.value))
+        fused.push_back(entry.value);
+    }
+    // The converter joins the names of the ops that it fuses.
+    if (fused.size() == 1)
+      return fused.front();
     fail("there is no tensor '{0}'{1}", printable(wanted),
          offerNearest(wanted, SmallVector<StringRef>(known.begin(), known.end())));
   }
@@ -339,7 +348,7 @@ func::FuncOp Cut::exposeInputs() {
     fail("the ops lie in the called graph '{0}', which the samples do not feed",
          printable(function_.getName()));
   if (inputs_.empty())
-    fail("those ops have no inputs");
+    fail("those ops read only constants, so they have no inputs to save");
   const auto module = function_->getParentOfType<ModuleOp>();
   std::vector<ir::Signature> signatures = ir::signaturesOf(module);
   for (ir::Signature &signature : signatures)

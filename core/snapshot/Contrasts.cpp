@@ -117,7 +117,9 @@ public:
       add(Aspect::Type, "op", left_.node.type, right_.node.type);
     compareResults();
     compareOperands();
-    compareOptions();
+    // Another op spells its options in other words.
+    if (left_.node.type == right_.node.type)
+      compareOptions();
     return std::move(found_);
   }
 
@@ -268,11 +270,18 @@ private:
     };
     if (std::ranges::equal(left_.node.options, right_.node.options, areEqual))
       return;
-    // The first two are notes of our passes, and the others follow from the op's types.
     const bool isExplained = !found_.empty();
     const auto matters = [&](const std::string &name) {
-      return name != "volatile" && name != "trait" &&
-             !(isExplained && (name == "operator version" || name == "quantized_bias_type"));
+      const auto hasIt = [&](const Node &node) {
+        return std::ranges::count(node.options, name, &Property::name) > 0;
+      };
+      // Both follow from the op's types, and a new op gets its version only when it is exported.
+      if (name == "operator version")
+        return !isExplained && hasIt(left_.node) && hasIt(right_.node);
+      if (name == "quantized_bias_type")
+        return !isExplained;
+      // Notes of our passes.
+      return name != "volatile" && name != "trait" && name != "rule";
     };
     llvm::StringMap<const std::string *> open;
     for (const Property &option : left_.node.options)

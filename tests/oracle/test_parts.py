@@ -15,12 +15,21 @@ from harness import (
 )
 
 # Float, float16, sparse, int8, uint8, int16 and hybrid; then calls, state and repeated names.
-MODELS = """
-    tflm_hello_world_float mediapipe_face_landmark mediapipe_face_detection_full_range_sparse
-    mlperf_pretrainedResnet_quant mlperf_vww_96_int8 coral_mobilenet_v1_0.25_128_quant
-    gen_resnet8_int16x8 gen_resnet8_hybrid_buffer_offsets gen_if_two_branches aeq_simple_composite
-    tflm_trained_lstm_int8 wakeword_okay_nabu aeq_duplicated_tensor_names
-""".split()
+MODELS = [
+    "tflm_hello_world_float",
+    "mediapipe_face_landmark",
+    "mediapipe_face_detection_full_range_sparse",
+    "mlperf_pretrainedResnet_quant",
+    "mlperf_vww_96_int8",
+    "coral_mobilenet_v1_0.25_128_quant",
+    "gen_resnet8_int16x8",
+    "gen_resnet8_hybrid_buffer_offsets",
+    "gen_if_two_branches",
+    "aeq_simple_composite",
+    "tflm_trained_lstm_int8",
+    "wakeword_okay_nabu",
+    "aeq_duplicated_tensor_names",
+]
 
 
 def random_samples(content):
@@ -39,7 +48,10 @@ def all_tensors(content, samples):
     """The inputs and each op's results, by key; the first axis is the sample."""
     graph = parse_model(content).subgraphs[0]
     keys = tensor_keys(graph)
-    made = [*graph.inputs, *(i for op in graph.operators if op.outputs is not None for i in op.outputs)]
+    made = [
+        *graph.inputs,
+        *(i for op in graph.operators if op.outputs is not None for i in op.outputs),
+    ]
     values = {int(i): [] for i in made if graph.tensors[i].type != schema.TensorType.RESOURCE}
     runner = interpreter(content, OPTIMIZED, keep_all=True)
     for sample in range(3):
@@ -80,7 +92,9 @@ class PartsTest(OracleTest):
             ops = [op for op in listed if op["graph"] == "main"]
             has_state = any(op["op"] == "ASSIGN_VARIABLE" for op in ops)
             computing = [
-                op for op in ops if op["name"] in whole and op["op"] not in ("DEQUANTIZE", "DENSIFY")
+                op
+                for op in ops
+                if op["name"] in whole and op["op"] not in ("DEQUANTIZE", "DENSIFY")
             ]
             cuts = {"all": ("--ops", f"{ops[0]['id']}-{ops[-1]['id']}")}
             if len(computing) > 2:

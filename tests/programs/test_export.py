@@ -93,6 +93,7 @@ class SessionTest(ProgramTest):
         self.cli("convert", "tuned.qlens", "-o", "first.tflite")
         self.cli("quantize", "tuned.qlens", "-o", "second.tflite")
         self.assertEqual(self.read("first.tflite"), self.read("second.tflite"))
+        self.assertEqual(self.cli_json("diff", "tuned.qlens", "first.tflite")["differences"], [])
 
     def test_what_would_lose_a_part_of_it_is_refused(self):
         output = ("-o", "out.tflite")
@@ -110,7 +111,9 @@ class FaultTest(ProgramTest):
         before = sorted(os.listdir(self.folder))
         command = f"ulimit -f 4; exec quantlens-cli convert {CNN} -o out.tflite"
         self.assertIn("out.tflite: cannot be written", self.refusal("-c", command, program="sh"))
-        self.assertEqual((self.read("out.tflite"), sorted(os.listdir(self.folder))), (b"old", before))
+        self.assertEqual(
+            (self.read("out.tflite"), sorted(os.listdir(self.folder))), (b"old", before)
+        )
 
     def test_only_commands_that_do_not_round_may_replace_the_model(self):
         os.symlink(CNN, self.folder / "link.tflite")

@@ -11,6 +11,7 @@
 #include <QMenu>
 #include <QMimeData>
 #include <QTabWidget>
+#include <QtCore/qtestsupport_core.h>
 
 namespace quantlens::ui {
 namespace {
@@ -106,6 +107,41 @@ protected:
   Beside &beside = window.beside();
 };
 
+TEST_F(SideBySide, BothSidesFoldAlike) {
+  drop({sample("digits_detector.tflite")});
+  trigger("fold-all");
+  trigger("beside-pinned");
+  const auto haveFolds = [&](size_t count) {
+    return QTest::qWaitFor([&] {
+      return left().scene()->folds.size() == count && view.scene()->folds.size() == count;
+    });
+  };
+  EXPECT_TRUE(haveFolds(2));
+  left().setFolded({left().scene()->folds.front().group}, false);
+  EXPECT_TRUE(haveFolds(1));
+  trigger("unfold-all");
+  EXPECT_TRUE(haveFolds(0));
+}
+
+TEST_F(SideBySide, TheLeftFollowsItsFile) {
+  openTwoVersions();
+  for (const size_t count : {1U, 2U}) {
+    std::filesystem::rename(
+        scratch.write("new.mlir", chainOf("@main", std::vector<std::string>(count, "tfl.sin"))),
+        scratch / "old.mlir");
+    EXPECT_TRUE(QTest::qWaitFor(
+        [&] { return beside.left().document()->state.snapshot->totals.ops == count; }, 20000));
+  }
+}
+
+TEST_F(SideBySide, TheGraphStaysInTheMiddleWhenItNarrows) {
+  openClassifier();
+  view.zoomBy(1.1);
+  const double middle = view.camera().visibleArea().centre().x;
+  trigger("beside-pinned");
+  EXPECT_NEAR(view.camera().visibleArea().centre().x, middle, 1);
+}
+
 TEST_F(SideBySide, TheSelectedOpStaysInSightWhenTheGraphNarrows) {
   openClassifier();
   workbench.select(firstOf("CONV_2D"));
@@ -188,7 +224,7 @@ TEST_F(SideBySide, TheFloatReferenceIsTheImportOrAFile) {
   openClassifier();
   goTo(99);
   trigger("beside-reference");
-  EXPECT_EQ(title("leftTitle"), "import, pinned step");
+  EXPECT_EQ(title("leftTitle"), "import, float reference");
   const size_t count = beside.differences()->all().size();
   EXPECT_EQ(beside.differences()->countOf(Aspect::Weights), 0U);
 

@@ -73,8 +73,11 @@ TEST_F(Exports, TheSummaryComesUpAndGivesWayToTheNextSelection) {
                                HasSubstr(" dB"), HasSubstr("was float32 1x8x8x1"),
                                HasSubstr("Feed it round(value / ")));
   EXPECT_FALSE(widget<QWidget>("savePartInputs").isVisible());
+  EXPECT_TRUE(widget<QWidget>("exportOutdated").isHidden());
   workbench.select(firstOf("CONV_2D"));
   EXPECT_EQ(summary(), "");
+  press(Qt::Key_3, Qt::ControlModifier);
+  EXPECT_FALSE(widget<QWidget>("exportOutdated").isHidden());
 }
 
 TEST_F(Exports, TheSummaryIsForTheTargetAndKeepsNamesAsText) {

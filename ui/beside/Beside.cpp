@@ -2,6 +2,8 @@
 
 #include "ui/Strings.h"
 
+#include <QFileInfo>
+
 namespace quantlens::ui {
 namespace fs = std::filesystem;
 using namespace snapshot;
@@ -19,6 +21,11 @@ size_t previousStepOf(const session::State &state) {
   return std::max<size_t>(state.current, 1) - 1;
 }
 
+void passFolding(const Workbench &leader, Workbench &follower) {
+  if (follower.folding() != leader.folding())
+    follower.setFolding(leader.folding());
+}
+
 } // namespace
 
 Beside::Beside(Workbench &workbench) : right_(workbench) {
@@ -31,13 +38,23 @@ Beside::Beside(Workbench &workbench) : right_(workbench) {
     else if (view.beside)
       showPreviousStep();
   });
+  for (const auto &[leader, follower] : {std::pair(&left_, &right_), std::pair(&right_, &left_)})
+    connect(leader, &Workbench::foldingChanged, this, [=] { passFolding(*leader, *follower); });
+  // A converter may take a while to write the file.
+  quiet_.setSingleShot(true);
+  quiet_.setInterval(300);
+  connect(&watcher_, &QFileSystemWatcher::fileChanged, &quiet_, qOverload<>(&QTimer::start));
+  connect(&quiet_, &QTimer::timeout, this, [this] {
+    if (choice_ && loading_.empty() && QFileInfo::exists(toQt(choice_->file)))
+      showFile(choice_->file);
+  });
   connect(&left_, &Workbench::failed, this, [this](const QString &message) {
     // A failure drops the requests behind it.
     if (!std::exchange(loading_, {}).empty() && choice_)
       requestSides();
     else
       close();
-    Q_EMIT right_.failed(message);
+    Q_EMIT right_.failed("Side by side: " + message);
   });
 }
 
@@ -78,10 +95,13 @@ void Beside::showFile(const fs::path &model) {
   // A folder's name may end in a slash.
   loading_ = model.has_filename() ? model : model.parent_path();
   Q_EMIT changed();
+  if (QFileInfo::exists(toQt(loading_)))
+    watcher_.addPath(toQt(loading_));
   const auto read = [this, file = loading_, job = Job(loadingStop_.get_token(), nullptr),
+                     folding = right_.folding(),
                      signature = right_.document()->state.recipe.signature](const Job &) {
     const auto side = session::Session(file, job, {.signature = signature}).side(0, job);
-    const auto picture = std::make_shared<const Picture>(side->snapshot, job);
+    const auto picture = std::make_shared<const Picture>(side->snapshot, job, folding);
     QMetaObject::invokeMethod(this, [=, this] {
       if (job.isCancelled())
         return;
@@ -99,6 +119,10 @@ void Beside::choose(session::View::Beside choice) {
   loading_.clear();
   choice_ = std::move(choice);
   ++choiceCount_;
+  for (const QString &watched : watcher_.files())
+    if (watched != toQt(choice_->file))
+      watcher_.removePath(watched);
+  passFolding(right_, left_);
   sharesIds_ = choice_->file.empty();
   left_.submit("Freeing", [old = std::exchange(fixed_, nullptr)](const Job &) {});
   replaceDifferences(nullptr);
@@ -162,10 +186,11 @@ void Beside::requestMatching(std::shared_ptr<const Side> left, std::shared_ptr<c
     return;
   }
   matchingStop_ = {};
-  const auto work = [=, this, known = knownPictureOf(*left),
+  const auto work = [=, this, known = knownPictureOf(*left), folding = right_.folding(),
                      job = Job(matchingStop_.get_token(), nullptr)](const Job &) {
     const auto found = std::make_shared<const Differences>(left, right, shareIds, job);
-    const auto picture = known ? known : std::make_shared<const Picture>(left->snapshot, job);
+    const auto picture =
+        known ? known : std::make_shared<const Picture>(left->snapshot, job, folding);
     QMetaObject::invokeMethod(this, [this, job, found, picture] {
       if (job.isCancelled())
         return;
@@ -213,6 +238,8 @@ Beside::Title Beside::leftTitle() const {
   if (!choice_->file.empty())
     return {nameOfFile(choice_->file, state.model),
             choice_->file == state.reference ? "float reference" : "other model"};
+  if (choice_->step == 0U && !right_.document()->cameQuantized)
+    return {pinnedTitle_, "float reference"};
   if (choice_->step)
     return {pinnedTitle_, sharesIds_ ? "pinned step" : "pinned, and since replaced"};
   return {toQt(state.steps[previousStepOf(state)].title),

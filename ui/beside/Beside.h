@@ -3,6 +3,9 @@
 #include "core/snapshot/Differences.h"
 #include "ui/Workbench.h"
 
+#include <QFileSystemWatcher>
+#include <QTimer>
+
 namespace quantlens::ui {
 
 /// What stands to the left of the current graph, and how the two differ.
@@ -16,6 +19,7 @@ public:
   struct Title {
     QString name;
     QString role;
+    QString note;
   };
 
   explicit Beside(Workbench &workbench);
@@ -29,7 +33,7 @@ public:
   void showPreviousStep();
   /// It stays as it is now, even once an edit has replaced it.
   void pin(size_t step);
-  /// If it cannot be read, what was there stays.
+  /// It is read again whenever it changes. If it cannot be read, what was there stays.
   void showFile(const std::filesystem::path &model);
   /// Returns false if the session knows no float model.
   bool showReference();
@@ -82,6 +86,8 @@ private:
   /// The last that the right side showed; after a step, the left needs it.
   std::shared_ptr<const Picture> lastPicture_;
   int choiceCount_ = 0;
+  QFileSystemWatcher watcher_;
+  QTimer quiet_;
   std::stop_source loadingStop_;
   std::stop_source sidesStop_;
   std::stop_source matchingStop_;

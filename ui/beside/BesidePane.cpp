@@ -48,6 +48,8 @@ protected:
     };
     write(title_.name, true);
     write(title_.role, false);
+    if (room.width() > 40)
+      write(title_.note, false);
   }
 
 private:
@@ -136,11 +138,16 @@ void addBesidePane(Beside &beside, GraphPane &pane, QAction *close) {
     Beside::Title title = beside.leftTitle();
     if (const drawing::Scene *scene = view->scene(); scene && view->graphIndex() != 0)
       title.role += "  ·  " + toQt(drawing::titleOfGraph(*scene->snapshot, view->graphIndex()));
+    // The legend above is that of the right side.
+    if (beside.right().shownErrors() || beside.right().shownStates())
+      title.note = "·  by precision";
     leftTitle->set(title);
     rightTitle->set(beside.rightTitle());
   };
   const QList<QWidget *> minimaps = pane.findChildren<QWidget *>("minimap");
   QObject::connect(view, &GraphView::sceneChanged, left, showTitles);
+  for (const auto signal : {&Workbench::colouringChanged, &Workbench::diagnosisChanged})
+    QObject::connect(&beside.right(), signal, left, showTitles);
   QObject::connect(&beside, &Beside::changed, left,
                    [=, &beside, &pane, wide = minimaps.front()->width()] {
                      constexpr int narrow = 52;

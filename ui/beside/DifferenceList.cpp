@@ -12,6 +12,8 @@
 #include "ui/models/NodeTable.h"
 #include "ui/panels/TablePanel.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <QBoxLayout>
 #include <QLabel>
 #include <QPainter>
@@ -106,9 +108,14 @@ public:
   void refresh() {
     const std::shared_ptr<const Differences> differences = beside_.differences();
     table_.set(differences, beside_.shownAspects());
-    setEmptyText(!differences                 ? "Looking for differences…"
-                 : differences->all().empty() ? "The two sides are the same, but perhaps for names."
-                                              : "Each kind of difference is switched off above.");
+    if (!differences)
+      setEmptyText("Looking for differences…");
+    else if (!differences->all().empty())
+      setEmptyText("Each kind of difference is switched off above.");
+    else if (beside_.saved() && beside_.saved()->file.empty() && !beside_.saved()->step)
+      setEmptyText("This step changed nothing. View > Side by side also offers the float model.");
+    else
+      setEmptyText("The two sides are the same, but perhaps for names.");
     reveal();
   }
 
@@ -176,12 +183,6 @@ QToolButton *makeSwitch(Beside &beside, Aspect aspect) {
   }));
   QObject::connect(button, &QToolButton::clicked, &beside,
                    [&beside, aspect](bool isOn) { beside.setShown(aspect, isOn); });
-  QObject::connect(&beside, &Beside::changed, button, [&beside, button, aspect] {
-    const size_t count = beside.differences() ? beside.differences()->countOf(aspect) : 0;
-    button->setText(QString("%1 %L2").arg(wordFor(aspect)).arg(count));
-    button->setChecked(beside.shownAspects()[static_cast<size_t>(aspect)]);
-    button->setVisible(count > 0);
-  });
   return button;
 }
 
@@ -189,6 +190,59 @@ QString countOf(const Differences &differences) {
   const size_t count = differences.all().size();
   return count == 0 ? "No differences" : toQt(formatCount(count, "difference"));
 }
+
+class DifferenceBar : public QFrame {
+public:
+  DifferenceBar(Beside &beside, const QList<QAction *> &moves)
+      : beside_(beside), count_(plainLabel({}, "strong")) {
+    setObjectName("differenceBar");
+    count_->setObjectName("differenceCount");
+    auto *row = new QHBoxLayout(this);
+    row->setContentsMargins(10, 2, 6, 2);
+    row->setSpacing(2);
+    row->addWidget(count_);
+    row->addSpacing(6);
+    for (size_t aspect = 0; aspect < aspectCount; ++aspect)
+      row->addWidget(switches_[aspect] = makeSwitch(beside, static_cast<Aspect>(aspect)));
+    row->addStretch();
+    for (QAction *move : moves)
+      row->addWidget(toolButton(move));
+    // Many kinds at once must not widen the window, nor may the first make the graph move.
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    setFixedHeight(sizeHint().height());
+    connect(&beside, &Beside::changed, this, [this] {
+      setVisible(beside_.isOpen());
+      refresh();
+    });
+  }
+
+protected:
+  void resizeEvent(QResizeEvent *) override { refresh(); }
+
+private:
+  /// Where room is short the words go, since a clipped number would be a wrong one.
+  void refresh() {
+    const std::shared_ptr<const Differences> differences = beside_.differences();
+    count_->setText(differences ? countOf(*differences) : "Comparing…");
+    for (const bool hasWords : {true, false}) {
+      for (const auto [index, button] : llvm::enumerate(switches_)) {
+        const auto aspect = static_cast<Aspect>(index);
+        const size_t count = differences ? differences->countOf(aspect) : 0;
+        const QString number = QString("%L1").arg(count);
+        button->setAccessibleName(wordFor(aspect) + " " + number);
+        button->setText(hasWords ? button->accessibleName() : number);
+        button->setChecked(beside_.shownAspects()[index]);
+        button->setVisible(count > 0);
+      }
+      if (layout()->sizeHint().width() <= width())
+        return;
+    }
+  }
+
+  Beside &beside_;
+  QLabel *count_;
+  std::array<QToolButton *, aspectCount> switches_{};
+};
 
 } // namespace
 
@@ -215,28 +269,7 @@ void addDifferenceList(Beside &beside, QTabWidget &tabs) {
 }
 
 QWidget *makeDifferenceBar(Beside &beside, const QList<QAction *> &moves) {
-  auto *bar = new QFrame;
-  bar->setObjectName("differenceBar");
-  QLabel *count = plainLabel({}, "strong");
-  count->setObjectName("differenceCount");
-  auto *layout = new QHBoxLayout(bar);
-  layout->setContentsMargins(10, 2, 6, 2);
-  layout->setSpacing(2);
-  layout->addWidget(count);
-  layout->addSpacing(6);
-  for (size_t aspect = 0; aspect < aspectCount; ++aspect)
-    layout->addWidget(makeSwitch(beside, static_cast<Aspect>(aspect)));
-  layout->addStretch();
-  for (QAction *move : moves)
-    layout->addWidget(toolButton(move));
-  // Many kinds at once must not widen the window, nor may the first make the graph move.
-  bar->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  bar->setFixedHeight(bar->sizeHint().height());
-  QObject::connect(&beside, &Beside::changed, bar, [&beside, bar, count] {
-    count->setText(beside.differences() ? countOf(*beside.differences()) : "Comparing…");
-    bar->setVisible(beside.isOpen());
-  });
-  return bar;
+  return new DifferenceBar(beside, moves);
 }
 
 } // namespace quantlens::ui

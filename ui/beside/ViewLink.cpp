@@ -161,6 +161,9 @@ void ViewLink::passCamera(const End &leader, const End &follower) {
   const double ratio = camera.zoom() / follower.view.camera().zoom();
   follower.view.centreOn({focus.x + shift->x + (middle.x - focus.x) * ratio,
                           focus.y + shift->y + (middle.y - focus.y) * ratio});
+  // An op without a partner may stand where the other side has nothing.
+  if (leader.workbench.selection() != 0 && follower.workbench.selection() == 0)
+    follower.view.driftTowardsCards();
 }
 
 } // namespace quantlens::ui

@@ -11,7 +11,6 @@
 #include <QPainter>
 
 #include <cmath>
-#include <limits>
 
 namespace quantlens::ui {
 
@@ -154,7 +153,7 @@ void GraphView::keepPlace(const Scene &before) {
                               before.nodesOf(was).size() == scene()->nodesOf(card).size();
       camera_.pin(topOf(card), camera_.toScreen({topOf(isSameCard ? was : card).x, was.rect.top}));
       if (!isSameCard)
-        driftTowardsCards(std::numeric_limits<double>::max());
+        driftTowardsCards();
       afterMove();
       return;
     }
@@ -366,7 +365,9 @@ void GraphView::resizeEvent(QResizeEvent *) {
     return !selected.empty() && area.united(card) == area;
   };
   const bool didShowSelection = showsSelection();
+  const double middle = camera_.visibleArea().centre().x;
   camera_.setViewport({static_cast<double>(width()), static_cast<double>(height())});
+  camera_.panBy((camera_.visibleArea().centre().x - middle) * camera_.zoom(), 0);
   if (isAtFirstView_)
     showFirstView();
   else

@@ -6,6 +6,7 @@
 
 #include <QWidget>
 
+#include <limits>
 #include <stop_token>
 
 namespace quantlens::drawing {
@@ -56,6 +57,9 @@ public:
   void fit();
   void zoomBy(double factor);
   void centreOn(layout::Point point);
+  /// Sideways, by at most `farthest` pixels: a tall graph meanders out of a view that goes
+  /// straight.
+  void driftTowardsCards(double farthest = std::numeric_limits<double>::max());
   /// On the ops that the last small step touched, if there are any.
   void centreOnTouched();
 
@@ -109,9 +113,6 @@ private:
   /// group all of whose ops are among them stands for them.
   bool unfoldAround(const std::vector<snapshot::Index> &nodes, std::function<void()> then);
   void scrollBy(double dx, double dy);
-  /// Sideways, by at most `farthest` pixels: a tall graph meanders out of a view that goes
-  /// straight.
-  void driftTowardsCards(double farthest);
   void afterMove();
 
   Workbench &workbench_;

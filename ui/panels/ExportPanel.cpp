@@ -18,7 +18,9 @@
 namespace quantlens::ui {
 
 ExportPanel::ExportPanel(Workbench &workbench, Commands &commands)
-    : workbench_(workbench), commands_(commands), page_(new QTextBrowser), offer_(new QWidget),
+    : workbench_(workbench), commands_(commands),
+      outdated_(plainLabel("The model has changed since this export.", "strong")),
+      page_(new QTextBrowser), offer_(new QWidget),
       saveInputs_(pushButton("savePartInputs", "Save its inputs as .npz…")) {
   page_->setObjectName("exportSummary");
   page_->setAccessibleName("What the export changed");
@@ -32,9 +34,13 @@ ExportPanel::ExportPanel(Workbench &workbench, Commands &commands)
   offer->addWidget(purpose);
   offer->addWidget(saveInputs_);
   offer_->hide();
+  outdated_->setObjectName("exportOutdated");
+  outdated_->setWordWrap(true);
+  outdated_->setContentsMargins(12, 10, 12, 0);
   auto *layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
+  layout->addWidget(outdated_);
   layout->addWidget(page_, 1);
   layout->addWidget(offer_);
 
@@ -44,9 +50,9 @@ ExportPanel::ExportPanel(Workbench &workbench, Commands &commands)
             source_ = workbench_.document()->state.snapshot;
             html_ = toQt(exportPage(request.path, summary));
             showPage();
-            updateOffer();
+            followDocument();
           });
-  connect(&workbench, &Workbench::documentChanged, this, &ExportPanel::updateOffer);
+  connect(&workbench, &Workbench::documentChanged, this, &ExportPanel::followDocument);
   connect(&Themes::instance(), &Themes::changed, this, &ExportPanel::showPage);
   connect(saveInputs_, &QPushButton::clicked, this, &ExportPanel::saveInputs);
 }
@@ -55,9 +61,11 @@ void ExportPanel::showPage() {
   page_->setHtml(inTheme(html_));
 }
 
-void ExportPanel::updateOffer() {
+void ExportPanel::followDocument() {
   const session::State &state = workbench_.document()->state;
-  offer_->setVisible(request_.part && !state.samples.empty() && source_.lock() == state.snapshot);
+  const bool isCurrent = source_.lock() == state.snapshot;
+  outdated_->setVisible(!isCurrent);
+  offer_->setVisible(request_.part && !state.samples.empty() && isCurrent);
 }
 
 void ExportPanel::saveInputs() {

@@ -6,6 +6,7 @@
 
 #include <memory>
 
+class QLabel;
 class QPushButton;
 class QTextBrowser;
 
@@ -21,17 +22,18 @@ public:
 
 private:
   void showPage();
-  void updateOffer();
+  void followDocument();
   void saveInputs();
 
   Workbench &workbench_;
   Commands &commands_;
+  QLabel *outdated_;
   QTextBrowser *page_;
   QWidget *offer_;
   QPushButton *saveInputs_;
   QString html_;
   session::ExportRequest request_;
-  /// The place that the part was cut from.
+  /// The place that was exported.
   std::weak_ptr<const snapshot::Snapshot> source_;
 };
 
