@@ -9,6 +9,8 @@
 #include "core/support/File.h"
 #include "core/support/Text.h"
 
+#include <llvm/Support/BuryPointer.h>
+
 namespace quantlens::cli {
 namespace json = llvm::json;
 
@@ -115,6 +117,7 @@ session::ExportRequest Work::exportRequest() const {
 }
 
 void Work::exportModel(Replacing replacing, json::Object result) {
+  session.skipOtherSnapshots();
   // As a step, so that its warnings show.
   if (lowerCaseExtension(arguments.output) == ".tflite" && !session.state().inside)
     session.lowerToTflite(progress.job());
@@ -138,6 +141,8 @@ void Work::exportModel(Replacing replacing, json::Object result) {
   reportWritten(std::move(result), describe(exported.after));
   if (!arguments.json)
     print(exported, llvm::outs());
+  // The process is about to end, and freeing a large model op by op takes a while.
+  llvm::BuryPointer(std::move(opened_));
 }
 
 void Work::printJson(json::Object result, llvm::function_ref<void(json::OStream &)> addMoreKeys) {

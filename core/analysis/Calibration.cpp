@@ -1,10 +1,12 @@
 #include "core/analysis/Calibration.h"
 
 #include "core/analysis/RangeChoice.h"
+#include "core/exec/Cohort.h"
 #include "core/exec/Lowering.h"
 #include "core/exec/Pruning.h"
 #include "core/exec/SampleRunner.h"
 #include "core/exec/simd/Simd.h"
+#include "core/ir/TensorInfo.h"
 #include "core/quant/Values.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -129,22 +131,25 @@ private:
         plan, exec::openSamples(function, function.getNumArguments() > 0 ? samples_ : once));
 
     std::vector recordsByWorker(runner.workerCount(), recordsFor(plan, lowered.values));
-    runner.run(job_, activity, [&](exec::SampleRunner::Turn turn) {
-      turn.interpreter.run(
-          std::move(turn.inputs), [&](exec::TensorId id, const exec::Tensor &tensor) {
-            Record *&record = recordsByWorker[turn.worker][id];
-            if (!record)
-              return;
-            const Extent extent = exec::simd::extentOf(tensor.values());
-            if (extent.hasNaN)
-              fail("tensor '{0}' holds NaN, so it has no range; {1}",
-                   printable(plan.program().tensors[id].name),
-                   samples_.isRandom() ? "this model needs real samples"
-                                       : "check how the samples are scaled, or remove this one");
-            record->add(tensor.values(), extent);
-            if (plan.isConstant(id))
-              record = nullptr;
-          });
+    const size_t cohortSize = exec::cohortSizeFor(plan, [&](exec::TensorId id) {
+      const auto type = mlir::dyn_cast<mlir::RankedTensorType>(lowered.values[id].getType());
+      return type ? checkedElementCount(ir::initialShapeOf(lowered.values[id])) : std::nullopt;
+    });
+    runner.runInCohorts(job_, activity, cohortSize, [&](std::span<exec::SampleRunner::Turn> turns) {
+      exec::runCohort(plan, turns, [&](exec::TensorId id, const exec::Tensor &tensor) {
+        Record *&record = recordsByWorker[turns.front().worker][id];
+        if (!record)
+          return;
+        const Extent extent = exec::simd::extentOf(tensor.values());
+        if (extent.hasNaN)
+          fail("tensor '{0}' holds NaN, so it has no range; {1}",
+               printable(plan.program().tensors[id].name),
+               samples_.isRandom() ? "this model needs real samples"
+                                   : "check how the samples are scaled, or remove this one");
+        record->add(tensor.values(), extent);
+        if (plan.isConstant(id))
+          record = nullptr;
+      });
     });
   }
 

@@ -283,6 +283,13 @@ std::optional<quant::Range> Report::calibratedRangeOf(Value tensor) {
   return found == calibrated_.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::optional<analysis::WeightSums> Report::weightSumsOf(const TensorView &weights, int axis) {
+  const auto [known, isNew] = weightSums_.try_emplace({weights.value, axis});
+  if (isNew)
+    known->second = analysis::weightSumsOf(weights, axis);
+  return known->second;
+}
+
 bool Report::applies(fixes::Repair::ForModel plan) {
   const auto [known, isNew] = applicable_.try_emplace(plan);
   if (isNew)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/OpView.h"
+#include "core/analysis/KernelRules.h"
 #include "core/checks/Checks.h"
 #include "core/ir/LastingNames.h"
 #include "core/ir/TensorTable.h"
@@ -83,6 +83,9 @@ public:
   /// The range that calibration gave the op that `tensor` comes from.
   std::optional<quant::Range> calibratedRangeOf(mlir::Value tensor);
 
+  /// Worked out once for weights that many ops share, as those of an unrolled loop do.
+  std::optional<analysis::WeightSums> weightSumsOf(const TensorView &weights, int axis);
+
   /// Whether a repair of the whole model has anything to do.
   bool applies(fixes::Repair::ForModel plan);
 
@@ -100,6 +103,7 @@ private:
   mlir::ModuleOp module_;
   const Circumstances &circumstances_;
   std::deque<Draft> drafts_;
+  llvm::DenseMap<std::pair<mlir::Value, int>, std::optional<analysis::WeightSums>> weightSums_;
   std::map<fixes::Repair::ForModel, bool> applicable_;
   std::vector<snapshot::Findings::Skipped> skipped_;
   llvm::DenseMap<mlir::Operation *, std::unique_ptr<Names>> names_;

@@ -209,7 +209,7 @@ void checkWeights(const OpView &op, Report &report) {
   const std::optional<TensorView> stored =
       op.weights().params ? std::nullopt : std::optional(TensorView(source));
   const TensorView &weights = stored ? *stored : op.weights();
-  const std::optional<WeightSums> sums = weightSumsOf(weights, op.facts->weightAxis);
+  const std::optional<WeightSums> sums = report.weightSumsOf(weights, op.facts->weightAxis);
   if (sums)
     checkSharedScale(op, weights, *sums, report);
   if (stored)

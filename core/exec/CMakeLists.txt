@@ -5,6 +5,7 @@ quantlens_library(kernels
   SOURCES
     BufferPool.cpp
     Call.cpp
+    Cohort.cpp
     ConstantData.cpp
     Dnn.cpp
     Fingerprints.cpp

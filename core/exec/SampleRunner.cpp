@@ -2,6 +2,9 @@
 
 #include "core/exec/Quantization.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
+#include <deque>
 #include <mutex>
 #include <numeric>
 
@@ -36,15 +39,45 @@ LoadedSample SampleRunner::load(size_t sample) {
   return {toInputs(std::move(read.arrays)), read.label, std::move(read.name)};
 }
 
-void SampleRunner::run(const Job &job, std::string_view activity,
-                       llvm::function_ref<void(Turn)> take) {
+std::vector<size_t> SampleRunner::allSamples() const {
   std::vector<size_t> all(sampleCount());
   std::iota(all.begin(), all.end(), 0);
-  run(job, activity, all, take);
+  return all;
+}
+
+void SampleRunner::run(const Job &job, std::string_view activity,
+                       llvm::function_ref<void(Turn)> take) {
+  run(job, activity, allSamples(), take);
 }
 
 void SampleRunner::run(const Job &job, std::string_view activity, std::span<const size_t> chosen,
                        llvm::function_ref<void(Turn)> take) {
+  run(job, activity, chosen, 1, [&](std::span<Turn> turns) { take(std::move(turns.front())); });
+}
+
+void SampleRunner::runInCohorts(const Job &job, std::string_view activity, size_t size,
+                                TakeCohort take) {
+  run(job, activity, allSamples(), size, take);
+}
+
+static std::string describeSample(size_t sample, const std::string &file) {
+  return formatted("sample {0}{1}", sample, file.empty() ? "" : " ('" + printable(file) + "')");
+}
+
+static void takeNamingTheFault(std::span<SampleRunner::Turn> turns, SampleRunner::TakeCohort take) {
+  if (turns.size() == 1)
+    return concerning(describeSample(turns[0].sample, turns[0].name), [&] { take(turns); });
+  try {
+    take(turns);
+  } catch (const Error &) {
+    for (SampleRunner::Turn &turn : turns)
+      takeNamingTheFault({&turn, 1}, take);
+    throw;
+  }
+}
+
+void SampleRunner::run(const Job &job, std::string_view activity, std::span<const size_t> chosen,
+                       size_t size, TakeCohort take) {
   // Guards the reader, the job's reporter and everything below.
   std::mutex mutex;
   size_t started = 0;
@@ -56,20 +89,29 @@ void SampleRunner::run(const Job &job, std::string_view activity, std::span<cons
     size_t turn = 0;
     std::unique_lock lock(mutex, std::defer_lock);
     try {
-      Interpreter interpreter(plan_, job);
+      const BufferPool pool;
+      std::deque<Interpreter> interpreters;
+      while (interpreters.size() < size)
+        interpreters.emplace_back(plan_, job, pool);
       for (lock.lock(); !failure && started < chosen.size();) {
-        turn = started++;
-        const size_t sample = chosen[turn];
-        const std::function<samples::Sample()> finishReading = reader_.fetch(sample);
+        turn = started;
+        const std::span cohort = chosen.subspan(turn, std::min(size, chosen.size() - turn));
+        started += cohort.size();
+        const auto readings =
+            llvm::map_to_vector(cohort, [&](size_t sample) { return reader_.fetch(sample); });
         lock.unlock();
-        samples::Sample read = finishReading();
-        const std::string file = read.name.empty() ? "" : " ('" + printable(read.name) + "')";
-        concerning(formatted("sample {0}{1}", sample, file), [&] {
-          take({worker, sample, interpreter, toInputs(std::move(read.arrays)), read.label,
-                std::move(read.name)});
-        });
+        std::vector<Turn> turns;
+        for (const auto [sample, finishReading, interpreter] :
+             llvm::zip_first(cohort, readings, interpreters)) {
+          samples::Sample read = finishReading();
+          std::vector<Tensor> inputs = concerning(describeSample(sample, read.name),
+                                                  [&] { return toInputs(std::move(read.arrays)); });
+          turns.push_back(
+              {worker, sample, interpreter, std::move(inputs), read.label, std::move(read.name)});
+        }
+        takeNamingTheFault(turns, take);
         lock.lock();
-        job.report(activity, ++finished, chosen.size());
+        job.report(activity, finished += cohort.size(), chosen.size());
       }
     } catch (...) {
       if (!lock)

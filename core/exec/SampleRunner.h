@@ -30,6 +30,8 @@ public:
     std::string name;
   };
 
+  using TakeCohort = llvm::function_ref<void(std::span<Turn>)>;
+
   SampleRunner(const Plan &plan, samples::SampleReader reader,
                size_t threads = quantlens::workerCount());
 
@@ -43,10 +45,16 @@ public:
   /// Only the `chosen` samples. Ascending order is fastest.
   void run(const Job &job, std::string_view activity, std::span<const size_t> chosen,
            llvm::function_ref<void(Turn)> take);
+  /// Gives up to `size` samples their turns at once. If that throws an Error, each of them is tried
+  /// alone to find the one at fault. Above 1, the plan must have no state.
+  void runInCohorts(const Job &job, std::string_view activity, size_t size, TakeCohort take);
   /// One sample as the plan takes it. Not during a run.
   LoadedSample load(size_t sample);
 
 private:
+  void run(const Job &job, std::string_view activity, std::span<const size_t> chosen, size_t size,
+           TakeCohort take);
+  std::vector<size_t> allSamples() const;
   std::vector<Tensor> toInputs(std::vector<samples::Array> arrays) const;
 
   const Plan &plan_;

@@ -44,7 +44,7 @@ ModuleOp History::previousModule() const {
   return current_ > 0 ? *entries_[current_ - 1].end.module : nullptr;
 }
 
-/// `previous` is null for the import.
+/// Without `previous`, no change is marked.
 static void giveSnapshot(HistoryEntry &entry, const HistoryEntry *previous, const Job &job) {
   Snapshot taken = takeSnapshot(*entry.end.module, job);
   job.throwIfCancelled();
@@ -66,7 +66,10 @@ void History::keepSnapshots(const Job &job) {
 }
 
 std::shared_ptr<const Snapshot> History::snapshot() {
-  takeMissingSnapshots({});
+  if (!skipsOtherSnapshots_)
+    takeMissingSnapshots({});
+  else if (!currentEntry().end.snapshot)
+    giveSnapshot(entries_[current_], nullptr, {});
   if (!position_)
     return currentEntry().end.snapshot;
   if (insideSnapshot_)

@@ -60,6 +60,8 @@ public:
   std::shared_ptr<const snapshot::Snapshot> snapshot();
   /// Takes the snapshots that are missing, and from now on each new one as part of its step.
   void keepSnapshots(const Job &job);
+  /// From now on `snapshot` takes only the current step's, with no changes marked.
+  void skipOtherSnapshots() { skipsOtherSnapshots_ = true; }
   /// The propagation events of the current step that have happened by the current place.
   llvm::ArrayRef<propagation::Event> trace() const;
   /// Where those events leave the ports and the worklist; null if there are none.
@@ -127,6 +129,7 @@ private:
   std::shared_ptr<const snapshot::Propagation> propagation_;
   std::pair<std::shared_ptr<const std::vector<SmallStep>>, std::optional<size_t>> propagationPlace_;
   bool keepsSnapshots_ = false;
+  bool skipsOtherSnapshots_ = false;
   std::optional<Action> open_;
   std::deque<Action> done_;
   std::deque<Action> undone_;

@@ -241,6 +241,10 @@ State Session::state() {
   return state;
 }
 
+void Session::skipOtherSnapshots() {
+  impl_->history.skipOtherSnapshots();
+}
+
 void Session::keepSnapshots(const Job &job) {
   impl_->history.keepSnapshots(job);
 }

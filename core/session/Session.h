@@ -52,6 +52,9 @@ public:
   /// `state` takes the snapshots that it lacks, which cannot be cancelled. After this, each step
   /// takes its own, under its job.
   void keepSnapshots(const Job &job = {});
+  /// For a caller that only exports from now on: `state` no longer describes the steps on the way,
+  /// nor what the current one changed.
+  void skipOtherSnapshots();
   /// The current step's IR against the previous step's.
   IrListing irListing(const Job &job = {});
 

@@ -5,10 +5,12 @@
 #include "core/ir/Signatures.h"
 #include "tests/testing/Testing.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <mlir/Parser/Parser.h>
 
 #include <cmath>
 #include <numeric>
+#include <random>
 
 namespace quantlens::analysis {
 namespace {
@@ -56,6 +58,45 @@ protected:
   mlir::func::FuncOp function;
   RangeRule rule;
 };
+
+/// Its weights are many beside its values, so its samples run in cohorts.
+std::string denseLayers() {
+  std::mt19937 random(5);
+  const std::array widths = {2, 100, 99, 2};
+  std::string body = "%none = \"tfl.no_value\"() : () -> none\n"
+                     "%v0 = \"tfl.sqrt\"(%x) : (!t) -> !t\n";
+  std::string type = "!t";
+  for (size_t layer = 1; layer < widths.size(); ++layer) {
+    std::vector<float> weights(size_t{1} * widths[layer] * widths[layer - 1]);
+    for (float &weight : weights)
+      weight = std::uniform_real_distribution<float>(-1, 1)(random);
+    const std::string result = formatted("tensor<{0}xf32>", widths[layer]);
+    body += formatted(
+        "%w{0} = arith.constant dense<\"0x{1}\"> : tensor<{2}x{3}xf32>\n"
+        "{4} = \"tfl.fully_connected\"(%v{5}, %w{0}, %none) <{{keep_num_dims = true}> "
+        ": ({6}, tensor<{2}x{3}xf32>, none) -> {7}\n",
+        layer,
+        llvm::toHex(llvm::StringRef(reinterpret_cast<char *>(weights.data()), 4 * weights.size())),
+        widths[layer], widths[layer - 1], layer == 3 ? "%y" : "%v" + std::to_string(layer),
+        layer - 1, type, result);
+    type = result;
+  }
+  return body;
+}
+
+TEST_F(Calibration, SamplesInACohortGetTheValuesThatTheyGetAlone) {
+  parse(denseLayers());
+  std::vector<float> values(42);
+  std::iota(values.begin(), values.end(), 0.25F);
+  std::vector<Range> wanted = rangesOver({values[0], values[1]});
+  for (size_t at = 2; at < values.size(); at += 2)
+    for (const auto [all, one] : llvm::zip(wanted, rangesOver({values[at], values[at + 1]})))
+      all = {std::min(all.min, one.min), std::max(all.max, one.max)};
+  EXPECT_EQ(rangesOver(values), wanted);
+
+  values[2 * 13] = -1;
+  EXPECT_THAT([&] { rangesOver(values); }, failsWith("sample 13: tensor"));
+}
 
 TEST_F(Calibration, CoversArgumentsAndFloatResultsButNoConstants) {
   parse(R"(%c = "tfl.pseudo_const"() <{value = dense<[-1.0, -2.0]> : !t}> : () -> !t

@@ -8,6 +8,8 @@ namespace quantlens::analysis {
 struct Link {
   TensorId quantized = exec::noTensor;
   TensorId reference = exec::noTensor;
+
+  bool operator==(const Link &) const = default;
 };
 
 /// The steps of both networks that lead from other links to a layer.
@@ -15,6 +17,8 @@ struct Region {
   std::vector<Link> inputs;
   std::vector<size_t> steps;
   std::vector<size_t> referenceSteps;
+
+  bool operator==(const Region &) const = default;
 };
 
 /// The part of a layer that one operand of a CONCATENATION or PACK fills.

@@ -8,18 +8,6 @@ namespace quantlens::analysis {
 using exec::noTensor;
 using exec::Tensor;
 
-/// Leaves no tensor behind, as the next use of this interpreter is another layer's.
-static Tensor runSteps(exec::Interpreter &interpreter, const Network &network,
-                       llvm::ArrayRef<size_t> steps, TensorId result) {
-  const llvm::scope_exit release([&] {
-    for (const size_t step : steps)
-      interpreter.release(network.op(step).outputs);
-  });
-  for (const size_t step : steps)
-    interpreter.execute(network.step(step));
-  return interpreter.valueOf(result);
-}
-
 Lockstep::Lockstep(const Pair &pair, const PairShortcuts &shortcuts, const Job &job)
     : pair_(pair), reference_(pair.reference.plan(), job, pool_),
       quantized_(pair.quantized.plan(), job, pool_),
@@ -73,6 +61,7 @@ Tensor Lockstep::cleanValuesOf(Link link) {
 }
 
 void Lockstep::visitLayersOf(llvm::ArrayRef<TensorId> results, Visitor visit) {
+  const llvm::scope_exit release([&] { releaseRegion(); });
   for (const TensorId result : results) {
     if (!layerOf_[result])
       continue;
@@ -125,14 +114,24 @@ std::vector<Values> Lockstep::run(const std::vector<Tensor> &inputs, Visitor vis
   return outputs;
 }
 
-Values Lockstep::runAlone(const Layer &layer) {
-  const Region &region = *layer.region;
-  const llvm::scope_exit release([&] {
-    for (const Link input : region.inputs) {
-      quantizedAlone_.release(input.quantized);
-      referenceAlone_.release(input.reference);
-    }
-  });
+void Lockstep::releaseRegion() {
+  const Region *region = std::exchange(lastRegion_, nullptr);
+  if (!region)
+    return;
+  for (const Link input : region->inputs) {
+    quantizedAlone_.release(input.quantized);
+    referenceAlone_.release(input.reference);
+  }
+  for (const size_t step : region->referenceSteps)
+    referenceAlone_.release(pair_.reference.op(step).outputs);
+  for (const size_t step : region->steps)
+    quantizedAlone_.release(pair_.quantized.op(step).outputs);
+}
+
+void Lockstep::runRegion(const Region &region) {
+  releaseRegion();
+  lastRegion_ = &region;
+  llvm::scope_exit onFailure([&] { releaseRegion(); });
   for (const Link input : region.inputs) {
     const exec::TensorInfo &info = pair_.quantized.info(input.quantized);
     Tensor given = holdsRealValues(info) ? cleanValuesOf(input) : held_[input.reference].value;
@@ -144,11 +143,19 @@ Values Lockstep::runAlone(const Layer &layer) {
     referenceAlone_.assign(input.reference,
                            storedValuesOf(given, pair_.reference.info(input.reference), pool_));
   }
+  for (const size_t step : region.referenceSteps)
+    referenceAlone_.execute(pair_.reference.step(step));
+  for (const size_t step : region.steps)
+    quantizedAlone_.execute(pair_.quantized.step(step));
+  onFailure.release();
+}
 
+Values Lockstep::runAlone(const Layer &layer) {
+  if (!lastRegion_ || *lastRegion_ != *layer.region)
+    runRegion(*layer.region);
   const Link link = layer.link;
-  const Tensor wanted =
-      runSteps(referenceAlone_, pair_.reference, region.referenceSteps, link.reference);
-  const Tensor got = runSteps(quantizedAlone_, pair_.quantized, region.steps, link.quantized);
+  const Tensor &wanted = referenceAlone_.valueOf(link.reference);
+  const Tensor &got = quantizedAlone_.valueOf(link.quantized);
   return {withGains(realValuesOf(wanted, pair_.reference.info(link.reference), pool_),
                     pair_.gains.of(link.quantized), pool_),
           realValuesOf(got, pair_.quantized.info(link.quantized), pool_)};

@@ -44,6 +44,8 @@ private:
   void reach(TensorId id);
   void runReferenceStep();
   void visitLayersOf(llvm::ArrayRef<TensorId> results, Visitor visit);
+  void runRegion(const Region &region);
+  void releaseRegion();
   /// In the quantized network's terms.
   exec::Tensor cleanValuesOf(Link link);
 
@@ -60,6 +62,8 @@ private:
   std::vector<Held> held_;
   std::vector<std::optional<size_t>> layerOf_;
   size_t referenceStepsDone_ = 0;
+  /// Its tensors are kept, so that an op with many results runs alone only once.
+  const Region *lastRegion_ = nullptr;
 };
 
 } // namespace quantlens::analysis

@@ -27,13 +27,14 @@ void applyWeights(Call &call, const dnn::ConvolutionShape &shape, const Tensor &
   if (output.count() == 0)
     return;
 
-  // A single pixel reads each weight once, so packing them would only cost time and memory.
+  // A few pixels read each weight once, so packing them would only cost time and memory.
   const bool isOneMatrix =
       shape.groups == 1 && weights.count() == shape.outputChannels * shape.inputChannels;
-  if (isOneMatrix && input.count() == shape.inputChannels) {
+  const int64_t pixels = output.count() / shape.outputChannels;
+  if (isOneMatrix && pixels <= simd::mostVectors && input.count() == pixels * shape.inputChannels) {
     fillWithBias(output, bias);
-    simd::addProduct(weights.data(), input.data(), output.writable(), output.count(),
-                     input.count());
+    simd::addProduct(weights.data(), input.data(), output.writable(), shape.outputChannels,
+                     shape.inputChannels, pixels);
     simd::clamp(bounds, output.data(), output.writable(), output.count());
     return;
   }

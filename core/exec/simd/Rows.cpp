@@ -21,25 +21,48 @@ HWY_INLINE float total(Vector sums) {
   return hn::GetLane(hn::SumOfLanes(Full(), sums));
 }
 
-template <int64_t Rows>
-HWY_INLINE void addProductOfRows(const float *matrix, const float *vector, float *output,
-                                 int64_t columns) {
-  Vector sums[Rows];
+struct Product {
+  const float *matrix;
+  const float *vectors;
+  float *output;
+  int64_t rows;
+  int64_t columns;
+};
+
+template <int64_t Rows, int64_t Count>
+HWY_INLINE void addProductOfTile(const Product &product, int64_t row, int64_t first) {
+  const int64_t columns = product.columns;
+  const float *matrix = product.matrix + row * columns;
+  const float *vectors = product.vectors + first * columns;
+  Vector sums[Rows * Count];
+  HWY_UNROLL(16)
   for (Vector &sum : sums)
     sum = hn::Zero(Full());
   int64_t column = 0;
   for (; column + lanes <= columns; column += lanes) {
-    const Vector factor = hn::LoadU(Full(), vector + column);
-    HWY_UNROLL(4)
-    for (int64_t row = 0; row < Rows; ++row)
-      sums[row] = hn::MulAdd(hn::LoadU(Full(), matrix + row * columns + column), factor, sums[row]);
+    HWY_UNROLL(16)
+    for (int64_t i = 0; i < Rows * Count; ++i)
+      sums[i] = hn::MulAdd(hn::LoadU(Full(), matrix + i / Count * columns + column),
+                           hn::LoadU(Full(), vectors + i % Count * columns + column), sums[i]);
   }
-  for (int64_t row = 0; row < Rows; ++row) {
-    float sum = total(sums[row]);
+  HWY_UNROLL(16)
+  for (int64_t i = 0; i < Rows * Count; ++i) {
+    float sum = total(sums[i]);
     for (int64_t rest = column; rest < columns; ++rest)
-      sum += matrix[row * columns + rest] * vector[rest];
-    output[row] += sum;
+      sum += matrix[i / Count * columns + rest] * vectors[i % Count * columns + rest];
+    product.output[(first + i % Count) * product.rows + row + i / Count] += sum;
   }
+}
+
+template <int64_t Rows>
+HWY_INLINE void addProductOfRows(const Product &product, int64_t row, int64_t count) {
+  // As many as keep the sums in registers.
+  constexpr int64_t together = lanes >= 16 ? 4 : 2;
+  int64_t first = 0;
+  for (; first + together <= count; first += together)
+    addProductOfTile<Rows, together>(product, row, first);
+  for (; first < count; ++first)
+    addProductOfTile<Rows, 1>(product, row, first);
 }
 
 /// Calls `visit(index, isNew)` for vectors that cover a row of at least one. The last overlaps the
@@ -180,21 +203,22 @@ void softmax(std::span<const float> input, int64_t length, float beta, float *ou
                          beta, output + first);
 }
 
-void addProduct(const float *matrix, const float *vector, float *output, int64_t rows,
-                int64_t columns) {
+void addProduct(const float *matrix, const float *vectors, float *output, int64_t rows,
+                int64_t columns, int64_t count) {
   // A recurrent layer reads one matrix again and again. If that is too large for the cache, only
   // the rows that were read last are still there, so each product starts where the last one ended.
   thread_local bool goesUp = false;
   goesUp = !goesUp;
+  const Product product{matrix, vectors, output, rows, columns};
   constexpr int64_t bandRows = 16 * chains;
   const int64_t bands = (rows + bandRows - 1) / bandRows;
   for (int64_t band = 0; band < bands; ++band) {
     int64_t row = (goesUp ? bands - 1 - band : band) * bandRows;
     const int64_t end = std::min(row + bandRows, rows);
     for (; row + chains <= end; row += chains)
-      addProductOfRows<chains>(matrix + row * columns, vector, output + row, columns);
+      addProductOfRows<chains>(product, row, count);
     for (; row < end; ++row)
-      addProductOfRows<1>(matrix + row * columns, vector, output + row, columns);
+      addProductOfRows<1>(product, row, count);
   }
 }
 
@@ -225,9 +249,9 @@ void softmax(std::span<const float> input, int64_t length, float beta, float *ou
 }
 
 HWY_EXPORT(addProduct);
-void addProduct(const float *matrix, const float *vector, float *output, int64_t rows,
-                int64_t columns) {
-  HWY_DYNAMIC_DISPATCH(addProduct)(matrix, vector, output, rows, columns);
+void addProduct(const float *matrix, const float *vectors, float *output, int64_t rows,
+                int64_t columns, int64_t count) {
+  HWY_DYNAMIC_DISPATCH(addProduct)(matrix, vectors, output, rows, columns, count);
 }
 
 } // namespace quantlens::exec::simd

@@ -56,9 +56,12 @@ size_t floorNonZeros(std::span<const float> values, float factor, int32_t *floor
 /// The softmax of `beta * input`, for each row of `length` values. `input` may not be `output`.
 void softmax(std::span<const float> input, int64_t length, float beta, float *output);
 
-/// output[rows] += matrix[rows, columns] x vector[columns]
-void addProduct(const float *matrix, const float *vector, float *output, int64_t rows,
-                int64_t columns);
+/// Beyond so many, it pays to pack the matrix.
+inline constexpr int64_t mostVectors = 8;
+/// output[count, rows] += vectors[count, columns] x matrix[rows, columns] transposed. A vector's
+/// result does not depend on the others.
+void addProduct(const float *matrix, const float *vectors, float *output, int64_t rows,
+                int64_t columns, int64_t count = 1);
 
 enum class Windowed : uint8_t { Average, Maximum, WeightedSum };
 /// One image, channels last, in which each channel is filtered on its own.
