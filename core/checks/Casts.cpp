@@ -173,7 +173,9 @@ void explain(Draft &draft, const FloatGroup &group, Report &report) {
       return;
     }
     if (const std::string reason = passes::whyNotQuantizable(op, bits); !reason.empty()) {
-      draft.advise(formatted("{0} stays float: {1}.", ir::describe(op), reason));
+      draft.advise(formatted("{0}{1} stays float: {2}.", printable(ir::displayName(op)),
+                             op->getNumResults() > 0 ? " " + report.quoted(op->getResult(0)) : "",
+                             reason));
       return;
     }
     if (const double spread = spreadOf(OpView(op)); spread >= mostSpreadFor(bits)) {
