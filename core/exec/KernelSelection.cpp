@@ -76,8 +76,7 @@ private:
       const size_t end = port.ends_with("*") ? tensors.size() : next + 1;
       for (; next < end; ++next) {
         if (next >= tensors.size() || tensors[next] == noTensor) {
-          // A kernel that counts a result writes it.
-          if (!port.ends_with("?") || (noun == "result" && next < tensors.size()))
+          if (!port.ends_with("?"))
             return formatted("its {0} {1} is missing", noun, next);
           continue;
         }

@@ -155,6 +155,8 @@ private:
     concerning(ir::describe(op), [&] {
       plain.inputs = idsOf(op->getOperands(), names);
       plain.outputs = idsOf(op->getResults(), names);
+      if (llvm::is_contained(plain.outputs, noTensor))
+        fail("it cannot be executed: one of its results is missing");
       plain.intermediates = intermediatesOf(op, names);
     });
     if (isa<ir::QuantizeLike>(op))

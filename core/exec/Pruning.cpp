@@ -3,6 +3,7 @@
 #include "core/exec/Kernel.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace quantlens::exec {
 namespace {
@@ -72,10 +73,15 @@ bool touchesResource(const Program &program, const Op &op) {
   const auto isResource = [&](TensorId id) {
     return id != noTensor && program.tensors[id].type == ElementType::Resource;
   };
-  return llvm::any_of(op.inputs, isResource) || llvm::any_of(op.callees, [&](const auto &callee) {
-           return llvm::any_of(program.functions[callee.second].ops,
-                               [&](const Op &inner) { return touchesResource(program, inner); });
-         });
+  llvm::SmallSetVector<size_t, 4> reached;
+  const auto touches = [&](const Op &each) {
+    reached.insert_range(llvm::make_second_range(each.callees));
+    return llvm::any_of(each.inputs, isResource);
+  };
+  bool isFound = touches(op);
+  for (size_t next = 0; !isFound && next < reached.size(); ++next)
+    isFound = llvm::any_of(program.functions[reached[next]].ops, touches);
+  return isFound;
 }
 
 std::vector<OmittedOp> leaveOutUnrunnable(Program &program) {

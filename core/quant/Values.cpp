@@ -82,7 +82,8 @@ Bytes quantizeValues(FloatTensor tensor, const Params &params, Arithmetic arithm
     std::vector<uint8_t> unpacked(bits < 8 ? end - begin : 0);
     loops::quantize(tensor.values.data(), runs, begin, end, params, arithmetic,
                     bits < 8 ? unpacked.data() : target);
-    pack(unpacked, bits, target);
+    if (bits < 8)
+      pack(unpacked, bits, target);
   });
   return stored;
 }

@@ -193,7 +193,8 @@ Graph GraphBuilder::build(const Job &job) {
       llvm::count_if(function_.getOps(), [](Operation &op) { return op.getNumOperands() > 0; }));
   tensors_.reserve(tensorCount);
   for (const BlockArgument input : function_.getArguments())
-    addNode(ir::idOf(input.getLoc()), NodeKind::Input, "INPUT", {}, input);
+    if (!isa<NoneType>(input.getType()))
+      addNode(ir::idOf(input.getLoc()), NodeKind::Input, "INPUT", {}, input);
   Block &body = function_.front();
   for (Operation &op : body.without_terminator()) {
     job.throwIfCancelled();

@@ -142,7 +142,8 @@ Results segments(const ShapeQuery &op) {
 
 Results realFourier(const ShapeQuery &op) {
   Sizes shape = op.shape();
-  for (auto [size, length] : llvm::zip(llvm::reverse(shape), llvm::reverse(op.values(1))))
+  const Sizes lengths = op.values(1);
+  for (auto [size, length] : llvm::zip(llvm::reverse(shape), llvm::reverse(lengths)))
     size = length;
   Size &bins = shape[resolveAxis(-1, shape.size())];
   bins = bins / 2 + 1;
