@@ -153,7 +153,8 @@ def huge(bench: Bench, shape: str) -> None:
         for name, (_, arguments) in exports.items()
     }
     costs["check"] = cost_of([cli, "check", model], 1)
-    window = [bench.programs / "quantlens", model, "--screenshot", bench.scratch / "window.png"]
+    picture = bench.scratch / "window.png"
+    window: Command = [bench.programs / "quantlens", model, "--screenshot", picture]
     costs["open in the window"] = cost_of(["env", "QT_QPA_PLATFORM=offscreen", *window], 1)
     _, printed = run_once([sys.executable, "-c", RUN_IN_TENSORFLOW, model, *files.values()])
     sqnr = dict(zip(files, map(float, printed.split()), strict=True))

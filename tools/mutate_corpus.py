@@ -2,11 +2,12 @@
 
 usage: mutate_corpus.py BUILD_DIR CORPUS_DIR COUNT [--first SEED] [--keep FOLDER]
 
-Each command must end in a result, or in one line that names the file and a cause, within 4 GB of
+Each command must end in a result, or in one line that names a file and a cause, within 4 GB of
 memory and 10 s of CPU time. The others are printed, and make the exit status 1.
 """
 
 import argparse
+import re
 import resource
 import shutil
 import signal
@@ -51,8 +52,8 @@ def outcome_of(build: Path, command: str, model: Path) -> str:
     if done.returncode == 0 or (command == "check" and done.returncode == 1):
         return "result"
     lines = [line for line in done.stderr.split("\n")[:-1] if not line.startswith("warning: ")]
-    cause = lines[0].partition(f"{model.name}: ")[2] if len(lines) == 1 else ""
-    if done.returncode == BAD_INPUT and cause:
+    names_a_file = rf"({re.escape(model.name)}|out\.\w+): ."
+    if done.returncode == BAD_INPUT and len(lines) == 1 and re.search(names_a_file, lines[0]):
         return "refusal"
     return f"exit {done.returncode} {done.stderr[:400]!r}"
 
@@ -68,7 +69,7 @@ def try_mutations(
         source = models[seed % len(models)]
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder, f"{seed}-{source.name}")
-            mutate = [build / "tests/bin/mutate_model", source, str(seed)]
+            mutate: list[str | Path] = [build / "tests/bin/mutate_model", source, str(seed)]
             model.write_bytes(subprocess.check_output(mutate))
             for command in COMMANDS:
                 outcome = outcome_of(build, command, model)

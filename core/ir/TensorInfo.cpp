@@ -69,6 +69,10 @@ std::optional<quant::Params> paramsOf(Value value) {
                        {scales.begin(), scales.end()},
                        quantizationField<int64_t>(value, "zero_point").vec(),
                        std::nullopt};
+  // A damaged one stays far outside its type, but sums with it cannot overflow.
+  constexpr int64_t farthest = int64_t{1} << 53;
+  for (int64_t &zeroPoint : params.zeroPoints)
+    zeroPoint = std::clamp(zeroPoint, -farthest, farthest);
   const auto axis =
       extraOf<DictionaryAttr>(value, extra::quantization).getAs<IntegerAttr>("quantized_dimension");
   if (scales.size() > 1)

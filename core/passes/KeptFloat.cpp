@@ -92,16 +92,15 @@ void spareDeliberateFloatOps(func::FuncOp function, Ranges &ranges) {
       continue;
     const bool followsJoin = llvm::any_of(
         op.getOperands(), [&](Value input) { return afterJoin.contains(input.getDefiningOp()); });
+    const bool isInIsland = islands.contains(&op);
     if (followsJoin || joinsUnlikeRanges(&op, ranges)) {
       afterJoin.insert(&op);
       if (!followsJoin)
         keepFloat(&op, "its inputs' ranges are too unlike for one scale, here and in the float ops "
                        "after it; a rule can make them int8");
-    } else if (!islands.contains(&op)) {
-      continue;
-    } else if (llvm::count_if(sameScaleInputsOf(&op), std::not_fn(isConstant)) > 1) {
+    } else if (isInIsland && llvm::count_if(sameScaleInputsOf(&op), std::not_fn(isConstant)) > 1) {
       keepFloat(&op, "it keeps the scales of its inputs apart; a rule can make it int8");
-    } else if (llvm::none_of(op.getOperands(), [](Value input) {
+    } else if (!isInIsland || llvm::none_of(op.getOperands(), [](Value input) {
                  return input.getDefiningOp() && isMarkedToStayFloat(input.getDefiningOp());
                })) {
       continue;

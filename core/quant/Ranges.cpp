@@ -74,7 +74,8 @@ Params paramsForCalibratedRange(Range range, int bits, bool isSigned) {
 
 Params withSignedness(Params params, bool isSigned) {
   Storage &storage = params.storage;
-  if (storage.isSigned == isSigned)
+  // A 64-bit type has no counterpart that int64_t could describe.
+  if (storage.isSigned == isSigned || storage.bits == 64)
     return params;
   const int64_t shift = (isSigned ? -1 : 1) * (int64_t{1} << (storage.bits - 1));
   storage = {storage.bits, isSigned, storage.min + shift, storage.max + shift};
