@@ -192,6 +192,8 @@ int launch(int argc, char **argv) {
   options.samples = samples.source();
   if (!options.samples.empty() && options.model.empty())
     fail("samples need a model");
+  if (!options.screenshot.empty() && lowerCaseExtension(options.screenshot) != ".png")
+    fail("{0}: the picture's name must end in .png", options.screenshot);
   options.import.inputs = session::parseNames(inputs);
   options.import.outputs = session::parseNames(outputs);
   options.import.inputShapes = session::parseShapes(shapes);

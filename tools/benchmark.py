@@ -19,7 +19,7 @@ import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
 print()
-print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+print(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -27,7 +27,6 @@ sys.exit(os.waitstatus_to_exitcode(status))
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    processor_seconds: float
     peak_megabytes: float
 
 
@@ -51,7 +50,7 @@ def cost_of_peer(arguments: Command) -> Cost:
     """One run of tf_peer.py. Its times leave out start-up and the reading of samples."""
     whole, output = run_once([sys.executable, TOOLS / "tf_peer.py", *arguments])
     report = json.loads(output.splitlines()[-1])
-    return Cost(report["seconds"], report["processor_seconds"], whole.peak_megabytes)
+    return Cost(report["seconds"], whole.peak_megabytes)
 
 
 def generated_models(folder: Path, names: Sequence[str]) -> list[Path]:

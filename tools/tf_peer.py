@@ -162,11 +162,10 @@ def convert(args: argparse.Namespace) -> dict:
 
 
 def timed(work: Callable[[], dict]) -> dict:
-    start, processor_start = time.perf_counter(), time.process_time()
+    start = time.perf_counter()
     return {
         **work(),
         "seconds": round(time.perf_counter() - start, 4),
-        "processor_seconds": round(time.process_time() - processor_start, 4),
     }
 
 

@@ -15,7 +15,6 @@ OPTIONS = {
     "ADD": "AddOptions",
     "CONCATENATION": "ConcatenationOptions",
     "FULLY_CONNECTED": "FullyConnectedOptions",
-    "GATHER": "GatherOptions",
     "IF": "IfOptions",
     "MUL": "MulOptions",
 }

@@ -4,6 +4,7 @@ find_package(CLI11 REQUIRED)
 quantlens_library(ui
   SOURCES
     ActivityBar.cpp
+    ApplicationStyle.cpp
     Backend.cpp
     Bulky.cpp
     Chores.cpp

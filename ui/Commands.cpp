@@ -162,8 +162,9 @@ void Commands::openFiles(const QStringList &paths) {
       open(models.front());
     if (models.size() > 1)
       workbench_.compareWith(modelAt(models.back()));
-    // A folder leaves things to choose and to look over.
-    if (QFileInfo(samples).isDir())
+    // A folder or an image leaves things to choose and to look over.
+    if (QFileInfo(samples).isDir() ||
+        samples::encodingByExtension(toPath(samples)) == samples::Encoding::Image)
       openSamplesDialog({toPath(samples)}, [] {});
     else if (!samples.isEmpty() && models.isEmpty())
       replaceSamples({toPath(samples)});

@@ -46,7 +46,7 @@ QLabel *wrappingLabel(const char *name, const char *role) {
   return label;
 }
 
-/// "image: float32, 1x224x224x3".
+/// "'image' (float32, 1x224x224x3)".
 QString describeInputs(const std::vector<Input> &inputs) {
   constexpr size_t mostListed = 3;
   QStringList parts;

@@ -78,7 +78,7 @@ void SearchBox::advance(int by) {
   if (count == 0)
     return;
   const auto at = std::ranges::find(matches_, workbench_.selection()) - matches_.begin();
-  workbench_.select(matches_[at == count ? 0 : (at + by + count) % count]);
+  workbench_.select(matches_[at == count && by > 0 ? 0 : (at + by + count) % count]);
 }
 
 void SearchBox::showCount() {

@@ -203,6 +203,8 @@ Status check(const Arguments &arguments) {
     work.requireSamples("a comparison with the reference");
     work.session.setReference(modelOf(own.reference), work.progress.job());
   }
+  if (own.fix)
+    work.checkOutput(Replacing::Allowed);
   work.session.lowerToTflite(work.progress.job());
 
   std::vector<std::string> fixed;

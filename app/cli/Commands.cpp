@@ -39,10 +39,12 @@ Status info(const Arguments &arguments) {
 Status convert(const Arguments &arguments) {
   session::checkExportName(arguments.output);
   Work work(arguments);
-  work.checkOutput(Replacing::Allowed);
+  // A pass may round the weights.
+  const Replacing replacing = arguments.passes.empty() ? Replacing::Allowed : Replacing::Refused;
+  work.checkOutput(replacing);
   if (!arguments.passes.empty())
     work.session.runPasses(arguments.passes, work.progress.job());
-  work.exportModel(Replacing::Allowed);
+  work.exportModel(replacing);
   return Status::Done;
 }
 

@@ -12,8 +12,7 @@ constexpr size_t worstLayersShown = 15;
 
 static bool hasQuantizedTensors(const snapshot::Snapshot &model) {
   return llvm::any_of(model.graphs, [](const snapshot::Graph &graph) {
-    return llvm::any_of(graph.tensors,
-                        [](const snapshot::Tensor &tensor) { return tensor.params; });
+    return llvm::any_of(graph.tensors, isQuantized);
   });
 }
 

@@ -43,11 +43,15 @@ void write(const Cause &cause, json::OStream &out) {
 
 } // namespace
 
+bool isQuantized(const Tensor &tensor) {
+  return tensor.params && tensor.params->scales != std::vector{0.0};
+}
+
 bool hasQuantizedOps(const Snapshot &model) {
   return llvm::any_of(model.graphs, [](const Graph &graph) {
     return llvm::any_of(graph.nodes, [&](const Node &node) {
       return node.kind == NodeKind::Op && llvm::any_of(node.inputs, [&](const Port &input) {
-               return input.tensor != none && graph.tensors[input.tensor].params;
+               return input.tensor != none && isQuantized(graph.tensors[input.tensor]);
              });
     });
   });

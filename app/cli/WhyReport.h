@@ -7,6 +7,8 @@
 
 namespace quantlens::cli {
 
+/// A scale of 0 marks plain integers.
+bool isQuantized(const snapshot::Tensor &tensor);
 /// True if some op, other than a cast, works on integers.
 bool hasQuantizedOps(const snapshot::Snapshot &model);
 

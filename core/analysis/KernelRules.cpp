@@ -1,5 +1,6 @@
 #include "core/analysis/KernelRules.h"
 
+#include "core/exec/FixedFunctions.h"
 #include "core/ir/Constants.h"
 #include "core/ir/OpVersion.h"
 #include "core/ir/TensorInfo.h"
@@ -112,10 +113,6 @@ void sumPiece(const Bytes &data, size_t begin, size_t end, const quant::Runs &ru
         quant::dequantizeValues(piece, {&count, 1}, {weights.params->storage, {1}, {0}});
     sumChannels(stored.as<float>(), begin, runs, weights, result);
   }
-}
-
-bool isPowerOfTwo(double scale) {
-  return std::abs(std::log2(scale) - std::round(std::log2(scale))) < 1e-3;
 }
 
 bool isBinaryOnScales(const OpView &op) {
@@ -317,7 +314,7 @@ std::optional<FixedRangeFault> fixedRangeFaultOf(const OpView &op) {
     isRefused =
         op.operand(0).type == result.type && !result.is(UInt8) && (drift > 1e-3 || !zeroFits);
   else if (op.is("TANH"))
-    isRefused = result.is(Int16) && (std::abs(std::log2(result.scale()) + 15) >= 1e-3 || !zeroFits);
+    isRefused = result.is(Int16) && (exec::powerOfTwoIn(result.scale()) != -15 || !zeroFits);
   else if (op.is("LOGISTIC"))
     isRefused = drift != 0 || result.is(Int16);
   const bool isClose = drift <= 1e-3 && zeroFits;
@@ -438,7 +435,8 @@ double abortingScaleOf(const OpView &op) {
   // With powers of two, the int16 ADD only shifts.
   const auto shifts = op.op->getAttrOfType<IntegerAttr>("pot_scale_int16");
   if (op.result().is(Int16) && (!shifts || !shifts.getValue().isZero()) &&
-      llvm::all_of(op.dataPorts(), [](auto *port) { return isPowerOfTwo(port->scale()); }))
+      llvm::all_of(op.dataPorts(),
+                   [](auto *port) { return exec::powerOfTwoIn(port->scale()).has_value(); }))
     return 0;
   return quant::abortingOutputScale(op.facts->builtin, op.operand(0).scale(), op.operand(1).scale(),
                                     bitWidthOf(op.result().type));

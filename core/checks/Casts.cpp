@@ -120,7 +120,8 @@ double spreadOf(const OpView &op) {
   if (op.is("CONCATENATION") || op.is("PACK"))
     for (const TensorView &operand : op.operands)
       if (const TensorView stored(ir::dequantizedFrom(operand.value));
-          stored.isPerTensor() && !stored.isConstant() && stored.width() > 4e-6)
+          stored.isPerTensor() && !stored.isConstant() &&
+          stored.width() > 4 * quant::collapsedWidth)
         widths.push_back(stored.width());
   return widths.empty() ? 1 : std::ranges::max(widths) / std::ranges::min(widths);
 }

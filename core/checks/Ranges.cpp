@@ -157,7 +157,7 @@ void checkSum(const OpView &op, Report &report) {
     return;
   for (const TensorView &operand : op.operands) {
     // Zeros, or a range that never varied, have nothing to lose.
-    if (!operand.isPerTensor() || operand.width() <= 4e-6 ||
+    if (!operand.isPerTensor() || operand.width() <= 4 * quant::collapsedWidth ||
         operand.width() >= 4 * op.result().scale())
       continue;
     Draft &draft = report.add(

@@ -157,7 +157,7 @@ void checkError(const OpView &op, const TensorView &tensor, const LayerError &la
 Value inputNamed(ModuleOp module, const std::string &name, Report &report) {
   for (func::FuncOp function : ir::subgraphsOf(module))
     for (const Value input : function.getArguments())
-      if (report.nameOf(input) == name)
+      if (report.nameOf(input) == printable(name))
         return input;
   return nullptr;
 }

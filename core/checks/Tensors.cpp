@@ -126,7 +126,8 @@ void checkZeroPoint(const TensorView &tensor, Report &report) {
 
 void checkCollapse(const TensorView &tensor, Report &report) {
   auto isCollapsed = [](const TensorView &view) {
-    return view.isPerTensor() && view.isNarrowInteger() && view.width() <= 4e-6;
+    return view.isPerTensor() && view.isNarrowInteger() &&
+           view.width() <= 4 * quant::collapsedWidth;
   };
   Operation *producer = tensor.value.getDefiningOp();
   if (!isCollapsed(tensor) || (producer && !ir::isOperator(producer)) ||

@@ -83,6 +83,7 @@ Fold foldOf(const Graph &graph, const Groups &groups, Index index) {
   }
 
   std::vector<Card::Row> rows;
+  rows.reserve(ops.size() + 1);
   for (const auto &[precision, tally] : ops)
     rows.push_back({.value = tally.list(),
                     .type = std::to_string(tally.count()) + " × " + std::string(nameOf(precision)),

@@ -146,7 +146,7 @@ private:
     };
     if (llvm::any_of(llvm::concat<TensorId>(body.inputs, body.outputs), isUnusable))
       fail("function @{0} cannot be executed: an input or output is missing or holds no numbers",
-           function.getName());
+           printable(function.getName()));
     return body;
   }
 

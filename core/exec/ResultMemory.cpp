@@ -25,8 +25,7 @@ void ResultMemory::keep(const Key &key, const Tensor &tensor) {
   const size_t cost = costOf(tensor.bytes().size());
   if (!tensor || cost > budget_ || recall(key))
     return;
-  Tensor copy = Tensor::allocate(tensor.type(), tensor.shape());
-  std::ranges::copy(tensor.values<uint8_t>(), copy.writable<uint8_t>());
+  Tensor copy(tensor.type(), tensor.shape(), Bytes::copyOf(tensor.bytes().span()));
 
   const std::scoped_lock lock(mutex_);
   if (byKey_.contains(key))

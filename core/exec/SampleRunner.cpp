@@ -2,11 +2,11 @@
 
 #include "core/exec/Quantization.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 
 #include <deque>
 #include <mutex>
-#include <numeric>
 
 namespace quantlens::exec {
 
@@ -39,25 +39,9 @@ LoadedSample SampleRunner::load(size_t sample) {
   return {toInputs(std::move(read.arrays)), read.label, std::move(read.name)};
 }
 
-std::vector<size_t> SampleRunner::allSamples() const {
-  std::vector<size_t> all(sampleCount());
-  std::iota(all.begin(), all.end(), 0);
-  return all;
-}
-
 void SampleRunner::run(const Job &job, std::string_view activity,
                        llvm::function_ref<void(Turn)> take) {
-  run(job, activity, allSamples(), take);
-}
-
-void SampleRunner::run(const Job &job, std::string_view activity, std::span<const size_t> chosen,
-                       llvm::function_ref<void(Turn)> take) {
-  run(job, activity, chosen, 1, [&](std::span<Turn> turns) { take(std::move(turns.front())); });
-}
-
-void SampleRunner::runInCohorts(const Job &job, std::string_view activity, size_t size,
-                                TakeCohort take) {
-  run(job, activity, allSamples(), size, take);
+  runInCohorts(job, activity, 1, [&](std::span<Turn> turns) { take(std::move(turns.front())); });
 }
 
 static std::string describeSample(size_t sample, const std::string &file) {
@@ -76,8 +60,8 @@ static void takeNamingTheFault(std::span<SampleRunner::Turn> turns, SampleRunner
   }
 }
 
-void SampleRunner::run(const Job &job, std::string_view activity, std::span<const size_t> chosen,
-                       size_t size, TakeCohort take) {
+void SampleRunner::runInCohorts(const Job &job, std::string_view activity, size_t size,
+                                TakeCohort take) {
   // Guards the reader, the job's reporter and everything below.
   std::mutex mutex;
   size_t started = 0;
@@ -93,10 +77,10 @@ void SampleRunner::run(const Job &job, std::string_view activity, std::span<cons
       std::deque<Interpreter> interpreters;
       while (interpreters.size() < size)
         interpreters.emplace_back(plan_, job, pool);
-      for (lock.lock(); !failure && started < chosen.size();) {
+      for (lock.lock(); !failure && started < sampleCount();) {
         turn = started;
-        const std::span cohort = chosen.subspan(turn, std::min(size, chosen.size() - turn));
-        started += cohort.size();
+        started = std::min(turn + size, sampleCount());
+        const auto cohort = llvm::seq(turn, started);
         const auto readings =
             llvm::map_to_vector(cohort, [&](size_t sample) { return reader_.fetch(sample); });
         lock.unlock();
@@ -111,7 +95,7 @@ void SampleRunner::run(const Job &job, std::string_view activity, std::span<cons
         }
         takeNamingTheFault(turns, take);
         lock.lock();
-        job.report(activity, finished += cohort.size(), chosen.size());
+        job.report(activity, finished += cohort.size(), sampleCount());
       }
     } catch (...) {
       if (!lock)
@@ -123,8 +107,8 @@ void SampleRunner::run(const Job &job, std::string_view activity, std::span<cons
     }
   };
 
-  job.report(activity, 0, chosen.size());
-  inParallel(std::min(workerCount_, chosen.size()), work);
+  job.report(activity, 0, sampleCount());
+  inParallel(workerCount_, work);
   if (failure)
     std::rethrow_exception(failure);
 }

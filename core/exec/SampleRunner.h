@@ -36,15 +36,11 @@ public:
                size_t threads = quantlens::workerCount());
 
   size_t sampleCount() const { return reader_.size(); }
-  samples::Contents contents() const { return reader_.contents(); }
   size_t workerCount() const { return workerCount_; }
 
   /// Gives each sample a turn, with new interpreters. Of several failures, that of the earliest
   /// turn is thrown, and an Error from `take` gets the sample's number.
   void run(const Job &job, std::string_view activity, llvm::function_ref<void(Turn)> take);
-  /// Only the `chosen` samples. Ascending order is fastest.
-  void run(const Job &job, std::string_view activity, std::span<const size_t> chosen,
-           llvm::function_ref<void(Turn)> take);
   /// Gives up to `size` samples their turns at once. If that throws an Error, each of them is tried
   /// alone to find the one at fault. Above 1, the plan must have no state.
   void runInCohorts(const Job &job, std::string_view activity, size_t size, TakeCohort take);
@@ -52,9 +48,6 @@ public:
   LoadedSample load(size_t sample);
 
 private:
-  void run(const Job &job, std::string_view activity, std::span<const size_t> chosen, size_t size,
-           TakeCohort take);
-  std::vector<size_t> allSamples() const;
   std::vector<Tensor> toInputs(std::vector<samples::Array> arrays) const;
 
   const Plan &plan_;

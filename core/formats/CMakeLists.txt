@@ -3,7 +3,7 @@ add_subdirectory(tensorflow)
 add_subdirectory(tflite)
 
 quantlens_library(formats
-  SOURCES ModelFile.cpp ReadBack.cpp mlir/ExecutorGraphs.cpp mlir/MlirText.cpp mlir/NamesAndSignatures.cpp
+  SOURCES ModelFile.cpp ReadBack.cpp mlir/ExecutorGraphs.cpp mlir/FreezeVariables.cpp mlir/MlirText.cpp mlir/NamesAndSignatures.cpp
           mlir/SchemaSpelling.cpp
   PUBLIC quantlens_tflite
   PRIVATE quantlens_tensorflow MLIRParser)

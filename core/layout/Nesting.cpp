@@ -146,6 +146,7 @@ std::vector<bool> findFarWays(Nesting &nesting, const Job &job) {
     areFar[index] = findFarEdges(plan);
   }
   std::vector<bool> isFar;
+  isFar.reserve(nesting.ways.size());
   for (const auto &way : nesting.ways)
     isFar.push_back(llvm::any_of(way, [&](auto at) -> bool { return areFar[at.plan][at.edge]; }));
   return isFar;

@@ -9,10 +9,9 @@
 #include "core/passes/KeptFloat.h"
 #include "core/passes/PassSupport.h"
 #include "core/passes/Quantizable.h"
+#include "core/recipe/Names.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
-
-#include <llvm/ADT/StringSwitch.h>
 
 namespace quantlens::passes {
 using namespace mlir;
@@ -189,20 +188,14 @@ struct Calibrate : impl::CalibratePassBase<Calibrate> {
   }
 
   analysis::RangeRule rule() const {
-    const auto method = llvm::StringSwitch<std::optional<recipe::RangeMethod>>(ranges.getValue())
-                            .Case("min-max", recipe::RangeMethod::MinMax)
-                            .Case("percentile", recipe::RangeMethod::Percentile)
-                            .Case("least-error", recipe::RangeMethod::LeastError)
-                            .Default(std::nullopt);
-    if (!method)
-      fail("calibrate: ranges must be min-max, percentile or least-error, not '{0}'",
-           printable(ranges.getValue()));
+    const auto method = concerning(
+        "calibrate: ranges", [&] { return recipe::parse<recipe::RangeMethod>(ranges.getValue()); });
     if (!(percentile > 50 && percentile <= 100))
       fail("calibrate: the percentile must be above 50 and at most 100, not {0}",
            formatNumber(percentile));
     if (bits != 8 && bits != 16)
       fail("calibrate: bits must be 8 or 16, not {0}", bits.getValue());
-    return {*method, percentile, bits};
+    return {method, percentile, bits};
   }
 };
 

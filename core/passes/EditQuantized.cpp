@@ -11,6 +11,7 @@
 #include "core/passes/Quantizable.h"
 #include "core/passes/Reencode.h"
 #include "core/passes/SameScale.h"
+#include "core/passes/fixes/Edits.h"
 #include "core/quant/Ranges.h"
 #include "core/support/Error.h"
 #include "core/support/Text.h"
@@ -82,12 +83,7 @@ void spellOutClamp(OpResult result) {
 
 /// Replaces a cast that has become needless. An output keeps its name.
 void bypass(Operation *cast) {
-  const Value input = cast->getOperand(0);
-  const ir::tfl::TensorInfoAttr info = ir::infoOf(cast->getResult(0));
-  if (info && input.getDefiningOp() &&
-      llvm::any_of(cast->getUsers(), llvm::IsaPred<func::ReturnOp>))
-    ir::setInfo(input, info);
-  cast->getResult(0).replaceAllUsesWith(input);
+  fixes::replaceValue(cast->getResult(0), cast->getOperand(0));
   cast->erase();
 }
 

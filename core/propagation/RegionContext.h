@@ -17,7 +17,6 @@ public:
 
   /// In program order.
   std::vector<ir::quantfork::RegionOp> regions() const { return regions_; }
-  StateStore &states() { return store_; }
 
   /// Applies the constraint of the region's kernel. False if it lacked a type that a neighbour may
   /// yet supply. Warns about a kernel that the target lacks, and throws an Error if a rule fails.

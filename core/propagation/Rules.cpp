@@ -32,11 +32,15 @@ void Rules::typeConstant(Port port, const OpFacts &facts) {
   std::optional<int32_t> axis;
   if (isWeights && options_.isSigned && options_.perAxisWeights && facts.weightAxis >= 0)
     axis = facts.weightAxis;
+  if (axis && *axis >= std::ssize(constant->shape))
+    fail("{0}: its weights have no axis {1}", ir::describe(port.op), *axis);
   // Other constants meet activations in the kernel, so they take the activations' width.
   const int bits = isWeights && facts.bias ? options_.weightBits : options_.activationBits;
   const quant::Storage storage = quant::storageFor(bits, options_.isSigned, isWeights || bits > 8);
-  store_.require(port, typeFor(quant::paramsForConstant(constant->tensor(), storage, axis)),
-                 isWeights ? Rule::Weights : Rule::Constant);
+  const quant::Params params = quant::paramsForConstant(constant->tensor(), storage, axis);
+  // No scale holds an infinite value.
+  if (quant::faultIn(params, std::nullopt).empty())
+    store_.require(port, typeFor(params), isWeights ? Rule::Weights : Rule::Constant);
 }
 
 bool Rules::hasOtherWidth(Port port) const {

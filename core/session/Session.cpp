@@ -262,6 +262,7 @@ void Session::setSamples(const samples::Source &samples, const Job &job) {
   self.sampleContents = samples.isRandom() ? concerning(self.model.string(), check) : check();
   self.samples = samples;
   self.sampleTimes = timesOf(samples);
+  self.surveyed.reset();
   self.measurements.clear();
   self.history.dropFrom(
       [](const HistoryEntry &entry) { return llvm::is_contained(entry.passes, calibrationPass); });

@@ -54,7 +54,10 @@ std::string describeCoverage(const quant::Params &params) {
   if (!params.axis)
     return describe(params.range());
   quant::Params widest = params;
-  widest.scales = {std::ranges::max(params.scales)};
+  const size_t channel = std::ranges::max_element(params.scales) - params.scales.begin();
+  widest.scales = {params.scales[channel]};
+  if (channel < params.zeroPoints.size())
+    widest.zeroPoints = {params.zeroPoints[channel]};
   return describe(widest.range()) + " (in the widest channel)";
 }
 

@@ -35,7 +35,9 @@ void removeRangeOpsAndFuse(exec::Program &program, std::vector<Layer> &layers) {
     }
     if (layer.isFused) {
       const size_t producer = producers[op.inputs.front()];
-      ops[producer].options.add("fused_activation_function", op.name);
+      // A RELU after a RELU6 changes nothing.
+      if (ops[producer].options.text("fused_activation_function") != "RELU6")
+        ops[producer].options.add("fused_activation_function", op.name);
       ops[producer].outputs = op.outputs;
       kept[producer].positions.push_back(position);
       producers[op.outputs.front()] = producer;

@@ -59,6 +59,7 @@ Outputs::Outputs(const exec::Program &program) {
     Probe probe{program.tensors[output].name, output};
     const exec::Op *origin = originOf(output, producers);
     if (origin && (origin->name == "ARG_MAX" || origin->name == "ARG_MIN")) {
+      probe.picksLowest = origin->name == "ARG_MIN";
       probe.result = origin->inputs.front();
       origin = originOf(probe.result, producers);
     }
@@ -215,7 +216,9 @@ std::optional<int64_t> Outputs::topClassOf(const Reading &reading) const {
       return *scores.data() > 0.5F ? 1 : 0;
     if (scores.count() > 1 && scores.shape().back() == scores.count() &&
         (probe.holdsProbabilities || probe.parts.empty()))
-      return std::ranges::max_element(scores.values()) - scores.values().begin();
+      return (probe.picksLowest ? std::ranges::min_element(scores.values())
+                                : std::ranges::max_element(scores.values())) -
+             scores.values().begin();
   }
   return std::nullopt;
 }

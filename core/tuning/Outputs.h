@@ -45,6 +45,7 @@ private:
     std::optional<float> beta;
     float temperature = 1;
     bool holdsProbabilities = false;
+    bool picksLowest = false;
     /// For a part: the operands of the CONCATENATION, and which of them it is.
     std::vector<TensorId> parts;
     size_t part = 0;

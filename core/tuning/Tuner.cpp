@@ -117,7 +117,8 @@ private:
 
     // Soft readings chose each stage, but the true ones have the last word.
     const std::vector<double> before = start_.score.heldOut.total(&Errors::OfSample::noises);
-    if (relativeError(best_.score.heldOut.total(&Errors::OfSample::noises), before) > 1) {
+    if (relativeError(best_.score.heldOut.total(&Errors::OfSample::noises), before) >
+        relativeError(before, before)) {
       best_ = start_;
       for (snapshot::Tuning::Stage &stage : report_.stages)
         stage.wasKept = false;

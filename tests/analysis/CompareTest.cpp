@@ -114,6 +114,40 @@ TEST_F(Compare, EqualisedChannelsAreNoError) {
   expectExact(compared(chain(first, second, "a"), chain(scaled, undone, "b")), 2);
 }
 
+TEST_F(Compare, GainsAreUndoneByGroupedAndMultiplyingConvolutions) {
+  const Tensor first = weights();
+  const auto gain = [](int64_t channel) { return 0.25 + 0.5 * static_cast<double>(channel); };
+  for (const bool isDepthwise : {false, true}) {
+    // Either has twice as many outputs; the first has two groups.
+    const Tensor filter =
+        exec::randomFloats(random, isDepthwise ? exec::Shape{1, 1, 1, 2 * width}
+                                               : exec::Shape{2 * width, 1, 1, width / 2});
+    const auto build = [&](bool hasGains) {
+      std::vector<double> values = valuesOf(filter);
+      for (int64_t at = 0; hasGains && at < filter.count(); ++at)
+        values[at] /=
+            gain(isDepthwise ? at / 2 : at / (filter.count() / 2) * (width / 2) + at % (width / 2));
+      const Tensor scaled = mapped(
+          first, [&](int64_t row, int64_t, double x) { return hasGains ? x * gain(row) : x; });
+      RowModel model;
+      const auto convolve = [&](const char *name, TensorId from, const Tensor &taps,
+                                int64_t count) {
+        return model.shaped(
+            model.op(name, {from, model.constant(taps), exec::noTensor},
+                     {{"stride_w", int64_t{1}}, {"stride_h", int64_t{1}}, {"padding", "VALID"}}),
+            count);
+      };
+      const TensorId pixel =
+          model.apply("RESHAPE", {model.row(width)}, {{"new_shape", exec::Shape{1, 1, 1, width}}});
+      convolve(isDepthwise ? "DEPTHWISE_CONV_2D" : "CONV_2D",
+               convolve("CONV_2D", pixel, scaled.reshaped({width, 1, 1, width}), width),
+               exec::tensorOf(filter.shape(), values), 2 * width);
+      return model.plain("");
+    };
+    expectExact(compared(build(false), build(true)), 3);
+  }
+}
+
 TEST_F(Compare, TheGainOfADeadChannelIsReadOffItsBias) {
   const Tensor first = weights();
   const Tensor second = weights();

@@ -216,16 +216,18 @@ void restoreSession(const Trial &trial) {
   });
 }
 
-void parseDevice(const Trial &trial) {
-  snapshot::Target device;
-  if (!trial.attempt([&] {
-        device = concerning(trial.file.string(),
-                            [&] { return snapshot::parseTarget(contentsOf(trial.file)); });
-      }))
-    return;
-  require(nameOf(snapshot::parseTarget(nameOf(device))) == nameOf(device),
-          "a device is read as it is named");
-  withModel(trial, placeModel(trial), [&](Session &session) { session.check(device); });
+void propagateForDevice(const Trial &trial) {
+  static const std::string model = contentsOf(sourcePath("resources/samples/digits_cnn.tflite"));
+  withModel(trial, trial.folder.write("model.tflite", model), [&](Session &session) {
+    trial.attempt([&] {
+      session.setSamples({.randomCount = 1}, trial.job);
+      session.runPasses(
+          "calibrate, quant-wrap-regions, xla-hlo-propagate-quant{target=" + trial.file.string() +
+              "}, quant-unwrap-regions, tfl-quantize, tfl-post-quantize",
+          trial.job);
+    });
+    exportAndRead(trial, session, "result.tflite");
+  });
 }
 
 } // namespace
@@ -245,7 +247,7 @@ std::span<const Target> allTargets() {
       {"samples", "input.npz", mutateBytes, readSamples},
       {"recipe", "input.json", mutateText, applyRecipe},
       {"session", "input.qlens", mutateText, restoreSession},
-      {"device", "input.txt", mutateText, parseDevice},
+      {"device", "input.json", mutateText, propagateForDevice},
   };
   return targets;
 }

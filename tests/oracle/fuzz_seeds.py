@@ -98,6 +98,20 @@ def recipes() -> Iterator[bytes]:
         yield json.dumps({"version": 1} | choices, indent=1).encode()
 
 
+def devices() -> Iterator[bytes]:
+    product = {"inputs": ["qi8", "qi8n", "qi32"], "outputs": ["qi8"], "constraint": "CustomScale"}
+    fixed = {"scale": 0.00390625, "zero_point": -128}
+    kernels = [
+        {"name": "tfl.add", "constraint": "OutputInputSameScale"},
+        {"name": "tfl.conv_2d", "weight_axis": 0, **product},
+        {"name": "tfl.fully_connected", **product},
+        {"name": "tfl.softmax", "constraint": "OutputInputFreeScale", "fixed_output": fixed},
+        {"name": "tfl.reshape", "inputs": ["any", "any"], "constraint": "OutputInputSameScale"},
+    ]
+    for base in ("cpu", "tflite"):
+        yield json.dumps({"version": 1, "extends": base, "kernels": kernels}, indent=1).encode()
+
+
 def main(cli: str, folder: Path) -> None:
     models = [model for text in texts() for model in converted(cli, ["convert"], text)]
     for sample in files("resources/samples/*.tflite"):
@@ -113,7 +127,7 @@ def main(cli: str, folder: Path) -> None:
         "samples": arrays(),
         "recipe": recipes(),
         "session": files("tests/session/*/*.qlens"),
-        "device": [b"tflite:2.13.1", b"micro", b"accelerator", b"none"],
+        "device": devices(),
     }
     for target, contents in seeds.items():
         (folder / target).mkdir(parents=True, exist_ok=True)

@@ -119,6 +119,9 @@ class FaultTest(ProgramTest):
         os.symlink(CNN, self.folder / "link.tflite")
         for command in (("quantize", *DATA), ("tune", *DATA), ("extract", "--ops", "1-9")):
             self.assertIn("overwrite the model", self.refusal(*command, CNN, "-o", "link.tflite"))
+        rounding = ("--passes", "tfl-store-float16", "-o", "link.tflite")
+        self.assertIn("overwrite the model", self.refusal("convert", CNN, *rounding))
+        self.assertIn("end in .png", self.refusal("--screenshot", CNN, program="quantlens"))
         self.cli("convert", CNN, "-o", "link.tflite")
         self.assertTrue((self.folder / "link.tflite").is_symlink())
         self.assertEqual(self.cli_json("info", CNN)["precisions"], {"float32": 9})

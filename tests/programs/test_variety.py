@@ -160,6 +160,28 @@ class SavedOnWindows(VarietyTest):
                 self.assertIn(f"{name}: the text is in UTF-16; save it as UTF-8", refusal)
 
 
+class DeviceFiles(ProgramTest):
+    def test_an_axis_that_the_weights_lack_is_refused(self):
+        kernel = {"name": "k", "constraint": "CustomScale", "weight_axis": 2}
+        self.write("device.json", json.dumps({"kernels": [kernel]}).encode())
+        self.write(
+            "region.mlir",
+            b"""!f = tensor<2x2xf32>
+            func.func @main(%x: !f) -> !f {
+              %w = arith.constant dense<1.0> : !f
+              %y = "quantfork.region"(%x, %w) <{logical_kernel = "k", output_specs = [f32],
+                  input_specs = [!quant.uniform<i8:f32, 0.1>, f32]}> ({
+              ^bb0(%a: !f, %b: !f):
+                "quantfork.return"(%a) : (!f) -> ()
+              }) : (!f, !f) -> !f
+              return %y : !f
+            }""",
+        )
+        passes = "func.func(xla-hlo-propagate-quant{target=device.json})"
+        refusal = self.refusal("convert", "region.mlir", "--passes", passes, "-o", "out.mlir")
+        self.assertIn("its weights have no axis 2", refusal)
+
+
 class OtherFiles(VarietyTest):
     def test_other_frameworks_are_named_with_the_way_on(self):
         header = b'{"w":{"dtype":"F32","shape":[1],"data_offsets":[0,4]}}'

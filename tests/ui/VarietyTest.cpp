@@ -81,6 +81,16 @@ TEST_F(Variety, ADroppedBinFileIsAModelOrSamplesByItsContents) {
   EXPECT_EQ(state().sampleContents.count, 3) << message();
 }
 
+TEST_F(Variety, ADroppedImageIsShownAsASample) {
+  QImage image(8, 8, QImage::Format_Grayscale8);
+  image.fill(Qt::gray);
+  image.save(toQt(scratch / "one.png"));
+  drop({sample("digits_cnn.tflite"), scratch / "one.png"});
+  awaitSamplePreview();
+  clickButton("useSamples");
+  EXPECT_EQ(state().sampleContents.count, 1) << message();
+}
+
 TEST_F(Variety, ASessionSavedOnWindowsOpens) {
   fs::copy(testing::sourcePath("tests/session/version1"), scratch.path());
   const QString text = toQt(testing::contentsOf(scratch / "tuned.qlens")).replace("\n", "\r\n");

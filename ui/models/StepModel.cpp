@@ -39,7 +39,7 @@ void StepModel::setState(const session::State &state) {
 
 void StepModel::setOutputErrors(const std::vector<std::optional<double>> &sqnrDb) {
   for (size_t at = 0; at < std::min(steps_.size(), sqnrDb.size()); ++at)
-    steps_[at].outputSqnrDb = sqnrDb[at];
+    steps_[at].outputSqnrDb = steps_[at].hasRun ? sqnrDb[at] : std::nullopt;
   Q_EMIT dataChanged(index(0), index(rowCount() - 1));
 }
 

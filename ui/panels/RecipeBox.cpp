@@ -105,6 +105,9 @@ RecipeBox::RecipeBox(Workbench &workbench, const RepairCommands &repair)
   connect(remove_, &QAbstractButton::clicked, this, &RecipeBox::removeRules);
   connect(rules_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
           [this] { remove_->setEnabled(rules_->selectionModel()->hasSelection()); });
+  // A change starts from the shown recipe, which lacks an edit that is under way.
+  connect(&workbench, &Workbench::busyChanged, this,
+          [this] { setEnabled(!workbench_.unfinishedWork()); });
   connect(&workbench, &Workbench::documentChanged, this, &RecipeBox::showRecipe);
 }
 
@@ -174,7 +177,9 @@ void RecipeBox::submit() {
   if (sender() == percentile_)
     recipe.percentile = percentile_->value();
   recipe.perTensor = perTensor_->isChecked();
-  recipe.signature = signature_->currentIndex() > 0 ? signature_->currentText().toStdString() : "";
+  if (sender() == signature_)
+    recipe.signature =
+        signature_->currentIndex() > 0 ? signature_->currentText().toStdString() : "";
   // A choice that the new mode lacks goes back to its default.
   if (std::ranges::count(ioTypesOf(recipe.mode), recipe.io) == 0)
     recipe.io = IoType::Float;

@@ -79,9 +79,15 @@ Fit fitWeights(const Constants &weights, const Constants &bias, const Factors &i
   const int64_t multiplier = std::max<int64_t>(channels / std::max<int64_t>(inputChannels, 1), 1);
   Fit fit{Factors(channels, 1)};
   Factors tapGains(isDense ? taps : 0);
-  for (int64_t tap = 0; tap < std::ssize(tapGains); ++tap)
-    tapGains[tap] = factorAt(inputGains, tap);
+  // A grouped convolution's filter reads only the input channels of its group.
+  const int64_t depth = ours.shape().back();
+  const bool isGrouped = isDense && ours.rank() == 4 && inputChannels > depth;
+  const int64_t perGroup =
+      isGrouped ? std::max<int64_t>(channels * depth / inputChannels, 1) : channels;
   for (int64_t channel = 0; channel < channels; ++channel) {
+    for (int64_t tap = 0; channel % perGroup == 0 && tap < std::ssize(tapGains); ++tap)
+      tapGains[tap] =
+          factorAt(inputGains, isGrouped ? channel / perGroup * depth + tap % depth : tap);
     double ownPower = 0;
     double product = 0;
     double power = 0;

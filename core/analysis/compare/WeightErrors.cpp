@@ -11,6 +11,26 @@ using exec::Tensor;
 
 namespace {
 
+/// For the weights in turn, the gain of the input channel that each multiplies.
+std::vector<float> gainsByWeight(const Pair &pair, const exec::Op &op, TensorId input,
+                                 const Tensor &weights) {
+  const std::span<const float> gains = pair.gains.of(input);
+  const int64_t channels = pair.quantized.channelsOf(input);
+  const bool isDepthwise = op.name == "DEPTHWISE_CONV_2D";
+  if (gains.empty() || channels == 0 || (!isDepthwise && op.name != "CONV_2D") ||
+      weights.rank() != 4 || weights.dim(3) == channels)
+    return {gains.begin(), gains.end()};
+  const int64_t depth = weights.dim(3);
+  std::vector<float> each(weights.count());
+  for (int64_t index = 0; index < weights.count(); ++index) {
+    const int64_t group = index * (channels / depth) / weights.count();
+    const int64_t channel =
+        isDepthwise ? index % depth * channels / depth : group * depth + index % depth;
+    each[index] = gains[channel % gains.size()];
+  }
+  return each;
+}
+
 /// The reference's weights as they are once the op's input and result have their gains.
 Tensor equalised(const Pair &pair, const exec::Op &op, const Tensor &weights, int axis,
                  exec::BufferPool &pool) {
@@ -18,8 +38,9 @@ Tensor equalised(const Pair &pair, const exec::Op &op, const Tensor &weights, in
     return pair.quantized.isActivation(id) && holdsRealValues(pair.quantized.info(id));
   });
   const std::span<const float> after = pair.gains.of(op.outputs.front());
-  const Tensor undone =
-      input == op.inputs.end() ? weights : withoutGains(weights, pair.gains.of(*input), pool);
+  const Tensor undone = input == op.inputs.end()
+                            ? weights
+                            : withoutGains(weights, gainsByWeight(pair, op, *input, weights), pool);
   if (axis != 0 || std::ssize(after) != weights.dim(0))
     return withGains(undone, after, pool);
   Tensor result = pool.allocate(ElementType::Float32, weights.shape());

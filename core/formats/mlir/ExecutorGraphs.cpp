@@ -1,4 +1,5 @@
 #include "core/formats/mlir/TensorFlowText.h"
+#include "core/ir/FunctionType.h"
 #include "core/ir/tf/TfDialect.h"
 #include "core/support/Error.h"
 
@@ -221,8 +222,7 @@ void exposeEnds(func::FuncOp function) {
     }
   }
   body.back().setOperands(outputs);
-  function.setType(FunctionType::get(function.getContext(), body.getArgumentTypes(),
-                                     ValueRange(outputs).getTypes()));
+  ir::updateFunctionType(function);
 }
 
 } // namespace

@@ -4,10 +4,7 @@
 #include "core/ir/tf/TfDialect.h"
 #include "core/support/Error.h"
 
-#include <llvm/ADT/BitVector.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
-#include <mlir/IR/Verifier.h>
 
 namespace quantlens::mlir_text {
 using namespace mlir;
@@ -18,43 +15,6 @@ namespace {
 constexpr StringLiteral entryFunction = "tf.entry_function";
 constexpr StringLiteral exportedNames = "tf_saved_model.exported_names";
 constexpr StringLiteral indexPath = "tf_saved_model.index_path";
-
-/// The variable's handle and the parameters that calls pass it to; nothing if it is not only read.
-std::optional<llvm::SetVector<BlockArgument>> readOnlyHandles(BlockArgument variable,
-                                                              const SymbolTable &symbols) {
-  llvm::SetVector<BlockArgument> handles;
-  handles.insert(variable);
-  for (size_t next = 0; next < handles.size(); ++next) {
-    for (OpOperand &use : handles[next].getUses()) {
-      const StringRef name = ir::tf::opNameOf(use.getOwner());
-      const auto symbol = use.getOwner()->getAttrOfType<FlatSymbolRefAttr>("f");
-      auto callee = symbol && name.ends_with("PartitionedCall")
-                        ? symbols.lookup<func::FuncOp>(symbol.getAttr())
-                        : nullptr;
-      if (callee && !callee.isExternal() && use.getOperandNumber() < callee.getNumArguments())
-        handles.insert(callee.getArgument(use.getOperandNumber()));
-      else if (name != "ReadVariableOp")
-        return std::nullopt;
-    }
-  }
-  return handles;
-}
-
-/// Lets the parameter carry the variable's value rather than its handle.
-void passByValue(BlockArgument handle, Type type) {
-  handle.setType(type);
-  for (Operation *read : llvm::make_early_inc_range(handle.getUsers())) {
-    if (ir::tf::opNameOf(read) != "ReadVariableOp" || read->getNumOperands() != 1)
-      continue;
-    OpBuilder builder(read);
-    read->replaceAllUsesWith(
-        ir::tf::createOp(builder, read->getLoc(), "Identity", read->getResultTypes(), handle));
-    read->erase();
-  }
-  auto function = cast<func::FuncOp>(handle.getOwner()->getParentOp());
-  function.setType(FunctionType::get(type.getContext(), handle.getOwner()->getArgumentTypes(),
-                                     function.getResultTypes()));
-}
 
 /// TensorFlow fuses the op's type, as "Conv2D:", with the node's name, as "conv@function".
 StringRef nameIn(Location location) {
@@ -138,41 +98,6 @@ std::vector<ir::Signature::Binding> bindingsIn(ArrayAttr portAttributes) {
 }
 
 } // namespace
-
-void freezeVariables(ModuleOp module) {
-  DenseMap<Attribute, ElementsAttr> values;
-  for (Operation &op : llvm::make_early_inc_range(*module.getBody())) {
-    if (op.getName().getDialectNamespace() != "tf_saved_model" || !op.use_empty())
-      continue;
-    values[op.getAttr("sym_name")] = op.getAttrOfType<ElementsAttr>("value");
-    op.erase();
-  }
-  // A module that is not valid is left for the caller's own check to refuse.
-  if (values.empty() || failed(verify(module)))
-    return;
-  const SymbolTable symbols(module);
-  for (func::FuncOp function : ir::subgraphsOf(module)) {
-    llvm::BitVector frozen(function.getNumArguments());
-    for (BlockArgument argument : function.getArguments()) {
-      const auto variable = function.getArgAttrOfType<FlatSymbolRefAttr>(
-          argument.getArgNumber(), "tf_saved_model.bound_input");
-      const ElementsAttr value = variable ? values.lookup(variable.getAttr()) : nullptr;
-      const auto handles = value ? readOnlyHandles(argument, symbols) : std::nullopt;
-      if (!handles)
-        continue;
-      for (const BlockArgument handle : *handles)
-        passByValue(handle, value.getType());
-      OpBuilder builder = OpBuilder::atBlockBegin(&function.front());
-      argument.replaceAllUsesWith(ir::tf::createOp(builder, NameLoc::get(variable.getAttr()),
-                                                   "Const", value.getType(), {},
-                                                   NamedAttribute("value", value))
-                                      ->getResult(0));
-      frozen.set(argument.getArgNumber());
-    }
-    if (frozen.any())
-      (void)function.eraseArguments(frozen);
-  }
-}
 
 void adoptNamesAndSignatures(ModuleOp module) {
   std::vector<ir::Signature> signatures;

@@ -5,6 +5,7 @@
 #include "core/ir/TensorInfo.h"
 #include "core/ir/tf/TfTypes.h"
 #include "core/passes/PassSupport.h"
+#include "core/passes/lowering/Values.h"
 #include "core/passes/tensorflow/TfPasses.h"
 #include "core/support/Error.h"
 #include "core/support/Limits.h"
@@ -30,12 +31,6 @@ SmallVector<Operation *> callsIn(Operation *root) {
       calls.push_back(op);
   });
   return calls;
-}
-
-/// The caller's name for a result wins over the function's.
-void handOnName(Value callResult, OpResult inlined) {
-  if (const ir::tfl::TensorInfoAttr info = ir::infoOf(callResult))
-    ir::setInfo(inlined, info);
 }
 
 class Inliner {
@@ -133,9 +128,9 @@ SmallVector<Operation *> Inliner::inlineCall(Operation *call) {
   function.walk([](Operation *op) { op->removeDiscardableAttr(attrMap); });
 
   Operation *terminator = body.getTerminator();
+  // The caller's name for a result wins over the function's.
   for (const auto [result, returned] : llvm::zip(call->getResults(), terminator->getOperands()))
-    if (const auto inlined = dyn_cast<OpResult>(returned))
-      handOnName(result, inlined);
+    lowering::handOnName(result, returned);
   for (auto [argument, operand] : llvm::zip(body.getArguments(), call->getOperands()))
     argument.replaceAllUsesWith(operand);
   const bool changesTypes = call->getResultTypes() != terminator->getOperandTypes();
