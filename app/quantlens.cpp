@@ -59,7 +59,8 @@ void waitFor(ui::MainWindow &window) {
 
 void saveScreenshot(QWidget &window, const std::string &path) {
   QBuffer png;
-  window.grab().save(&png, "PNG");
+  // The quickest level of compression.
+  window.grab().save(&png, "PNG", 89);
   writeFileAtomically(path,
                       [&](llvm::raw_ostream &out) { out.write(png.data().data(), png.size()); });
 }

@@ -1,8 +1,20 @@
 #include "ui/JobQueue.h"
 
+#include <malloc.h>
+
 namespace quantlens::ui {
 
-JobQueue::JobQueue() : thread_([this](const std::stop_token &stop) { serve(stop); }) {}
+/// glibc grows a worker's heap a page at a time, with a system call each, and shrinks it as soon as
+/// it can. That is a third of a step on a large graph.
+static void growHeapsInLargeSteps() {
+  mallopt(M_TOP_PAD, 64 << 20);
+  // Its largest; with the padding set, it no longer rises by itself.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+}
+
+JobQueue::JobQueue() : thread_([this](const std::stop_token &stop) { serve(stop); }) {
+  growHeapsInLargeSteps();
+}
 
 void JobQueue::post(std::function<void()> task) {
   const std::scoped_lock lock(mutex_);

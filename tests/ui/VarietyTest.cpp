@@ -3,6 +3,7 @@
 #include "ui/Strings.h"
 #include "ui/Style.h"
 
+#include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QListView>
@@ -86,6 +87,7 @@ TEST_F(Variety, ADroppedImageIsShownAsASample) {
   image.fill(Qt::gray);
   image.save(toQt(scratch / "one.png"));
   drop({sample("digits_cnn.tflite"), scratch / "one.png"});
+  widget<QComboBox>("normalisation").setCurrentText("0 to 1");
   awaitSamplePreview();
   clickButton("useSamples");
   EXPECT_EQ(state().sampleContents.count, 1) << message();

@@ -177,8 +177,8 @@ void Beside::requestSides() {
   Q_EMIT changed();
 }
 
-void Beside::requestMatching(std::shared_ptr<const Side> left, std::shared_ptr<const Side> right,
-                             bool shareIds) {
+void Beside::requestMatching(const std::shared_ptr<const Side> &left,
+                             const std::shared_ptr<const Side> &right, bool shareIds) {
   sharesIds_ = shareIds;
   if (differences_ && differences_->left().side == left && differences_->right().side == right) {
     isMatching_ = false;

@@ -65,8 +65,8 @@ private:
   void choose(session::View::Beside choice);
   void followDocument(const Document *previous);
   void requestSides();
-  void requestMatching(std::shared_ptr<const snapshot::Side> left,
-                       std::shared_ptr<const snapshot::Side> right, bool shareIds);
+  void requestMatching(const std::shared_ptr<const snapshot::Side> &left,
+                       const std::shared_ptr<const snapshot::Side> &right, bool shareIds);
   std::shared_ptr<const Picture> knownPictureOf(const snapshot::Side &side) const;
   void exhibit(const snapshot::Side &side, std::shared_ptr<const Picture> picture);
   void replaceDifferences(std::shared_ptr<const snapshot::Differences> differences);
