@@ -1,15 +1,15 @@
-add_executable(pass_benchmark PassBenchmark.cpp)
-target_link_libraries(pass_benchmark PRIVATE quantlens_formats quantlens_session)
-set_target_properties(pass_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-                      ${PROJECT_BINARY_DIR}/tests/bin)
-
-add_executable(library_benchmark LibraryBenchmark.cpp)
-target_link_libraries(library_benchmark PRIVATE quantlens_session)
-set_target_properties(library_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-                      ${PROJECT_BINARY_DIR}/tests/bin)
-
 find_package(Qt6 REQUIRED COMPONENTS Widgets)
-add_executable(window_benchmark TimedWindow.cpp WindowBenchmark.cpp WindowResponse.cpp)
-target_link_libraries(window_benchmark PRIVATE quantlens_ui)
-set_target_properties(window_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-                      ${PROJECT_BINARY_DIR}/tests/bin)
+
+function(benchmark name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name}_benchmark ${ARG_SOURCES})
+  target_link_libraries(${name}_benchmark PRIVATE ${ARG_LIBRARIES})
+  set_target_properties(${name}_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                        ${PROJECT_BINARY_DIR}/tests/bin)
+endfunction()
+
+benchmark(layout SOURCES LayoutBenchmark.cpp LIBRARIES quantlens_drawing)
+benchmark(library SOURCES LibraryBenchmark.cpp LIBRARIES quantlens_session)
+benchmark(pass SOURCES PassBenchmark.cpp LIBRARIES quantlens_formats quantlens_session)
+benchmark(window SOURCES TimedWindow.cpp WindowBenchmark.cpp WindowResponse.cpp
+          LIBRARIES quantlens_ui)
