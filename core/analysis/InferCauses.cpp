@@ -5,7 +5,8 @@
 #include "core/quant/Bias.h"
 #include "core/snapshot/Describe.h"
 
-#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace quantlens::analysis {
@@ -79,18 +80,15 @@ std::pair<int, Index> claimOf(const Graph &graph, Index tensor) {
   return {factsOf(producer).sameScale ? -1 : 1, -tensor};
 }
 
-struct Hop {
-  Index tensor = none;
-  const Node *op = nullptr;
-};
+using Hop = CauseInference::Hop;
 
-/// From `start` through same-scale ops to the tensor that gave them their scale. That one is last.
-std::vector<Hop> pathToGroupSource(const Graph &graph, Index start) {
-  llvm::DenseMap<Index, Hop> cameFrom{{start, {}}};
-  llvm::DenseMap<Index, bool> seenOps;
-  std::vector<Index> group = {start};
+/// The tensors that same-scale ops join with `start`, each with its first hop towards that.
+llvm::MapVector<Index, Hop> groupAround(const Graph &graph, Index start) {
+  llvm::MapVector<Index, Hop> group;
+  group[start] = {};
+  llvm::DenseSet<Index> seenOps;
   for (size_t next = 0; next < group.size(); ++next) {
-    const Index member = group[next];
+    const Index member = group.begin()[static_cast<ptrdiff_t>(next)].first;
     std::vector<Index> ops = graph.tensors[member].consumers;
     ops.push_back(graph.tensors[member].producer);
     for (const Index op : ops) {
@@ -99,26 +97,30 @@ std::vector<Hop> pathToGroupSource(const Graph &graph, Index start) {
       const std::vector<Index> sharing = sharingScaleAt(graph.nodes[op]);
       if (!llvm::is_contained(sharing, member))
         continue;
-      seenOps[op] = true;
-      for (const Index other : sharing) {
-        const std::optional<quant::Params> &params = graph.tensors[other].params;
-        if (params && params->scales == graph.tensors[start].params->scales &&
-            cameFrom.try_emplace(other, Hop{member, &graph.nodes[op]}).second)
-          group.push_back(other);
-      }
+      seenOps.insert(op);
+      for (const Index other : sharing)
+        if (const std::optional<quant::Params> &params = graph.tensors[other].params;
+            params && params->scales == graph.tensors[start].params->scales)
+          group.try_emplace(other, Hop{member, &graph.nodes[op]});
     }
   }
-  std::vector<Hop> path = {
-      {std::ranges::max(group, {}, [&](Index member) { return claimOf(graph, member); })}};
-  while (path.back().tensor != start)
-    path.push_back(cameFrom.at(path.back().tensor));
-  std::ranges::reverse(path);
-  return path;
+  return group;
 }
 
 } // namespace
 
-void inferCauses(const Graph &graph, Index tensor, int depth, Causes &causes) {
+Hop CauseInference::hopFrom(const Graph &graph, Index tensor) {
+  if (!hops_.contains({&graph, tensor})) {
+    std::vector<std::pair<std::pair<int, Index>, Index>> claims;
+    for (const auto &[member, hop] : groupAround(graph, tensor))
+      claims.emplace_back(claimOf(graph, member), member);
+    for (const auto &[member, hop] : groupAround(graph, std::ranges::max(claims).second))
+      hops_[{&graph, member}] = hop;
+  }
+  return hops_.lookup({&graph, tensor});
+}
+
+void CauseInference::infer(const Graph &graph, Index tensor, int depth, Causes &causes) {
   auto add = [&](Kind kind, Index subject, const Node *op, const std::string &detail = "") {
     Cause &cause = causes.emplace_back(makeCause(kind, graph, subject, op, detail));
     cause.depth = depth;
@@ -128,13 +130,12 @@ void inferCauses(const Graph &graph, Index tensor, int depth, Causes &causes) {
   if (const Node *op = depth == 0 ? opBiasedBy(graph, tensor) : nullptr) {
     add(Kind::Bias, tensor, op);
     for (const unsigned factor : {factsOf(*op).bias.input, factsOf(*op).bias.weights})
-      inferCauses(graph, op->inputs[factor].tensor, depth + 1, causes);
+      infer(graph, op->inputs[factor].tensor, depth + 1, causes);
     return;
   }
-  const std::vector<Hop> path = pathToGroupSource(graph, tensor);
-  for (const Hop &hop : llvm::drop_end(path))
-    add(Kind::SameScale, hop.tensor, hop.op);
-  const Index source = path.back().tensor;
+  Index source = tensor;
+  for (Hop hop = hopFrom(graph, source); hop.op; hop = hopFrom(graph, source))
+    add(Kind::SameScale, std::exchange(source, hop.tensor), hop.op);
   const Tensor &subject = graph.tensors[source];
   if (isFixedOutput(graph, source))
     add(Kind::FixedOutput, source, &graph.nodes[subject.producer],

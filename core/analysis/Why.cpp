@@ -134,7 +134,7 @@ public:
     if (!addRecorded(graph, tensor, neighbours, causes) &&
         !addRange(steps_.size() - 1, graph, sourceOf(graph, tensor), *graph.tensors[tensor].params,
                   0, causes))
-      inferCauses(graph, tensor, 0, causes);
+      inference_.infer(graph, tensor, 0, causes);
     return causes;
   }
 
@@ -217,7 +217,7 @@ private:
       return true;
     const Tensor &subject = graph.tensors[source];
     if (subject.params)
-      inferCauses(graph, source, depth, causes);
+      inference_.infer(graph, source, depth, causes);
     else
       causes
           .emplace_back(
@@ -256,6 +256,7 @@ private:
   }
 
   std::vector<IndexedStep> steps_;
+  mutable CauseInference inference_;
 };
 
 Explainer::Explainer(llvm::ArrayRef<PastStep> history) : impl_(std::make_unique<Impl>(history)) {}
