@@ -185,9 +185,10 @@ private:
 
   /// A tuning takes minutes. Stopping it either drops it, or quantizes the best model so far.
   void timeTuning() {
-    constexpr double lastMoment = 60;
     Timing stall;
-    for (double moment = 0.1; moment < lastMoment && !state().tuning; moment *= 3) {
+    for (const double moment : {0.1, 0.3, 0.9, 2.7, 8.1, 24.3}) {
+      if (state().tuning)
+        break;
       const std::pair dropped(cancels_, slowestCancel_);
       stall.raiseTo(stallOf([&] {
         workbench.tune({});
