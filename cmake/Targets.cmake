@@ -27,7 +27,7 @@ function(quantlens_test name)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                         ${PROJECT_BINARY_DIR}/tests/bin)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST TEST_PREFIX ${name}. PROPERTIES
-                       TIMEOUT 120)
+                       TIMEOUT 120 ENVIRONMENT ASAN_OPTIONS=${QUANTLENS_ASAN_OPTIONS})
 endfunction()
 
 # The folder for the files generated from the current source folder, included by the same path.
