@@ -95,7 +95,8 @@ void checkVersion(const json::Value &value) {
 /// The fewest digits that read back the same; LLVM would write 99.99 with seventeen.
 std::string numberText(double value) {
   std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+  // Adding 0 turns -0 into 0, which is how it would be read.
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value + 0.0).ptr};
 }
 
 std::string stringText(StringRef text) {

@@ -128,7 +128,9 @@ bool Session::Impl::isEditOnly() const {
 }
 
 std::vector<Stage> Session::Impl::stages() const {
-  return isEditOnly() ? stagesForEditing(recipe) : stagesFor(recipe, startsWithLowering);
+  return concerning(model.string(), [&] {
+    return isEditOnly() ? stagesForEditing(recipe) : stagesFor(recipe, startsWithLowering);
+  });
 }
 
 void Session::Impl::countStages() {
