@@ -88,7 +88,7 @@ protected:
   }
   static size_t marksIn(const GraphView &graph, Aspect aspect) {
     return std::ranges::count_if(graph.differences()->items, [&](snapshot::Aspects aspects) {
-      return aspects[static_cast<size_t>(aspect)];
+      return aspects.test(static_cast<size_t>(aspect));
     });
   }
 
