@@ -38,7 +38,9 @@ void readAs(OpOperand &operand, const Encoding &encoding) {
 
 bool isConvertible(const TensorView &operand) {
   if (operand.isConstant())
-    return (operand.isSound || isFloat(operand.type)) && ir::denseBytesOf(operand.value);
+    return (operand.isSound || operand.is(ElementType::Float32) ||
+            operand.is(ElementType::Float16)) &&
+           ir::denseBytesOf(operand.value);
   return operand.is(ElementType::Float32) || (operand.isPerTensor() && operand.isNarrowInteger());
 }
 
