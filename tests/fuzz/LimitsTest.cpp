@@ -92,7 +92,8 @@ TEST_F(Limits, CallsThatMultiply) {
 }
 
 TEST_F(Limits, ALoopThatNeverEnds) {
-  std::string model = testing::contentsOf(testing::sourcePath("tests/fuzz/seeds/control-flow.mlir"));
+  std::string model =
+      testing::contentsOf(testing::sourcePath("tests/fuzz/seeds/control-flow.mlir"));
   const std::string_view increment = "%one = arith.constant dense<1>";
   model.replace(model.find(increment), increment.size(), "%one = arith.constant dense<0>");
   EXPECT_THAT([&] { run(model); }, failsWith("the limit is 1,000,000 rounds"));

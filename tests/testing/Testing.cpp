@@ -1,6 +1,5 @@
 #include "tests/testing/Testing.h"
 
-
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
