@@ -103,22 +103,18 @@ int run(const Options &options) {
       workbench.goTo(options.steps);
     if (options.smallSteps)
       workbench.seek(*options.smallSteps);
-    if (options.foldedLevel)
-      QObject::connect(
-          &workbench, &ui::Workbench::busyChanged, &window,
-          [&] { workbench.setFolding({.openLevels = *options.foldedLevel - 1}); },
-          static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
     // Queued, so that the panels have taken their sizes by then.
+    const auto whenOpened = [&](auto action) {
+      QObject::connect(
+          &workbench, &ui::Workbench::busyChanged, &window, action,
+          static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+    };
+    if (options.foldedLevel)
+      whenOpened([&] { workbench.setFolding({.openLevels = *options.foldedLevel - 1}); });
     if (!isSession || !options.find.empty())
-      QObject::connect(
-          &workbench, &ui::Workbench::busyChanged, &window,
-          [&] { window.showFirstMatch(QString::fromStdString(options.find)); },
-          static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+      whenOpened([&] { window.showFirstMatch(QString::fromStdString(options.find)); });
     if (!options.beside.empty())
-      QObject::connect(
-          &workbench, &ui::Workbench::busyChanged, &window,
-          [&] { putBeside(window, options.beside); },
-          static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+      whenOpened([&] { putBeside(window, options.beside); });
   }
   window.show();
   if (!isScreenshot)

@@ -36,7 +36,7 @@ void Backend::compareWith(const std::filesystem::path &other, const Job &job) {
 void Backend::adopt(std::unique_ptr<session::Project> opened, const Job &job,
                     const snapshot::Folding &folding) {
   const session::State state = opened->session().state();
-  pictures_ = {std::make_shared<Picture>(state.snapshot, job, folding)};
+  pictures_ = {makeBulky<Picture>(state.snapshot, job, folding)};
   setFolding(folding);
   narrowing_ =
       state.current == 0 ? pictures_.front()->narrowing() : narrowingOf(opened->imported());

@@ -224,10 +224,9 @@ private:
         if (const int label = level.graph.labels[run.front()]; label != unlabelled)
           longestRuns[label] = std::max(longestRuns[label], run.size());
       const auto isVoid = [&](int label) {
-        return scopes_[level.scopes[label]].scope.isGuessed
-                   ? 3 * longestRuns[label] < 2 * level.sizes[label] ||
-                         longestRuns[label] == members.size()
-                   : longestRuns[label] == members.size();
+        const bool isScattered = 3 * longestRuns[label] < 2 * level.sizes[label];
+        return longestRuns[label] == members.size() ||
+               (isScattered && scopes_[level.scopes[label]].scope.isGuessed);
       };
       if (!skipScopes(members, level, isVoid))
         return level;

@@ -2,7 +2,6 @@
 
 #include "core/analysis/compare/RealValues.h"
 #include "core/exec/View.h"
-#include "core/support/CancelPoint.h"
 
 namespace quantlens::analysis {
 using exec::Tensor;
@@ -192,7 +191,6 @@ std::optional<double> LayerMeter::sqnrDbWithoutClipping() const {
 }
 
 snapshot::LayerError LayerMeter::result() const {
-  cancelPoint();
   const Network &network = pair_.quantized;
   snapshot::LayerError error{
       .node = network.nodeOf(layer_.named),
